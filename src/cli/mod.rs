@@ -1,0 +1,62 @@
+//! Arguments and printing: a file for each command.
+
+mod logging;
+
+use std::{io, process::ExitCode};
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::text::printable_lines;
+
+/// A tournament harness for game-playing bots in any language
+#[derive(Parser)]
+#[command(name = "palestra", version)]
+struct Cli {
+    /// Say more on stderr; twice for still more
+    #[arg(short, long, global = true, action = clap::ArgAction::Count)]
+    verbose: u8,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {}
+
+impl Command {
+    fn run(self) -> Result<Exit> {
+        match self {}
+    }
+}
+
+/// How a command ended, as its exit code.
+#[derive(Clone, Copy)]
+enum Exit {
+    Done = 0,
+    /// `verify` or `check` found a fault, or `sprt` rejected.
+    Fault = 1,
+    /// Bad usage or input, or the run could not go on.
+    Failed = 2,
+    Undecided = 3,
+    Interrupted = 130,
+}
+
+/// Runs the `palestra` command on this process's arguments.
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    logging::start(cli.verbose);
+    let exit = cli.command.run().unwrap_or_else(|error| {
+        if reader_left(&error) {
+            return Exit::Done;
+        }
+        tracing::error!("{}", printable_lines(&format!("{error:#}")));
+        Exit::Failed
+    });
+    ExitCode::from(exit as u8)
+}
+
+/// As in `palestra … | head`.
+fn reader_left(error: &anyhow::Error) -> bool {
+    let cause = error.downcast_ref::<io::Error>();
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}

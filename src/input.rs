@@ -1,0 +1,30 @@
+//! Users' text files, in UTF-8 or, with a byte-order mark, UTF-16.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::Path,
+};
+
+use anyhow::{Context, Result, ensure};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// The most that a tournament file, a `bot.toml` or an option's file may hold.
+const MAX_BYTES: u64 = 1 << 20;
+
+/// The file as UTF-8, with no byte-order mark.
+pub(crate) fn open(path: &Path) -> io::Result<impl Read + use<>> {
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    Ok(decoder.utf8_passthru(true).strip_bom(true).build(File::open(path)?))
+}
+
+/// The whole of a small file.
+pub(crate) fn read(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    open(path)
+        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    ensure!(bytes.len() as u64 <= MAX_BYTES, "{} is over the limit of 1 MiB", path.display());
+    String::from_utf8(bytes)
+        .with_context(|| format!("{} is not UTF-8 text; save it as UTF-8", path.display()))
+}

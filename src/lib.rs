@@ -1,0 +1,11 @@
+//! A headless tournament harness for game-playing bots.
+
+mod cli;
+mod input;
+mod record;
+mod seed;
+mod text;
+
+#[doc(hidden)]
+pub use cli::main;
+pub use seed::Seed;

@@ -1,0 +1,5 @@
+//! The `palestra` command.
+
+fn main() -> std::process::ExitCode {
+    palestra::main()
+}

@@ -1,0 +1,33 @@
+//! The time that a bot is given.
+
+use std::{fmt, time::Duration};
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Clock {
+    pub move_ms: u64,
+    pub bank_ms: u64,
+    pub increment_ms: u64,
+    /// A grace that bots are not told of.
+    pub margin_ms: u64,
+    pub start_ms: u64,
+}
+
+impl Default for Clock {
+    fn default() -> Self {
+        Self { move_ms: 1000, bank_ms: 0, increment_ms: 0, margin_ms: 50, start_ms: 10_000 }
+    }
+}
+
+impl fmt::Display for Clock {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let time = |ms| humantime::format_duration(Duration::from_millis(ms));
+        write!(f, "{} a move", time(self.move_ms))?;
+        if self.bank_ms > 0 || self.increment_ms > 0 {
+            write!(f, ", a bank of {} + {}", time(self.bank_ms), time(self.increment_ms))?;
+        }
+        Ok(())
+    }
+}

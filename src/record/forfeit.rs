@@ -1,0 +1,56 @@
+//! The ways to lose without being outplayed, and where they put a seat in the ranking.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Forfeit {
+    pub seat: usize,
+    /// `None` for a seat that never got ready.
+    #[serde(default)]
+    pub ply: Option<usize>,
+    pub kind: ForfeitKind,
+    #[serde(default)]
+    pub detail: String,
+    /// The bot was not started, since it had failed this way match after match.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub benched: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ForfeitKind {
+    Timeout,
+    Crash,
+    Illegal,
+    Malformed,
+    Memory,
+    Processes,
+    Scratch,
+    Resign,
+    /// From another release or another harness.
+    #[serde(untagged)]
+    Other(String),
+}
+
+impl fmt::Display for ForfeitKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+/// Each seat's rank: by score, above the forfeits, of which a later one is above an earlier one.
+pub(crate) fn ranks(players: usize, scores: Option<&[u32]>, forfeits: &[Forfeit]) -> Vec<u32> {
+    #[derive(PartialEq, PartialOrd)]
+    enum Finish {
+        Forfeited(Option<usize>),
+        Scored(Option<u32>),
+    }
+    let finish = |seat: usize| match forfeits.iter().find(|forfeit| forfeit.seat == seat) {
+        Some(forfeit) => Finish::Forfeited(forfeit.ply),
+        None => Finish::Scored(scores.map(|scores| scores[seat])),
+    };
+    let above = |seat| (0..players).filter(|&other| finish(other) > finish(seat)).count();
+    (0..players).map(|seat| 1 + above(seat) as u32).collect()
+}

@@ -1,0 +1,68 @@
+//! What a results folder stores: above all, one [`Record`] for each match.
+
+mod clock;
+mod forfeit;
+mod reader;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+pub(crate) use clock::Clock;
+pub(crate) use forfeit::{Forfeit, ForfeitKind, ranks};
+pub(crate) use reader::{Line, LogReader};
+
+use crate::seed::Seed;
+
+/// The version of the stored formats. Every earlier one must stay readable.
+pub(crate) const FORMAT: u32 = 1;
+
+/// The log's name in a results folder.
+pub(crate) const LOG_FILE: &str = "matches.jsonl";
+
+/// A finished match: one line of a log, with all that it takes to replay it.
+///
+/// Lists that are not by ply are by seat.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub format: u32,
+    pub id: String,
+    pub game: String,
+    pub options: Map<String, Value>,
+    /// Shared by the matches that have the same cards and opening.
+    pub deal: String,
+    pub seed: Seed,
+    pub bots: Vec<String>,
+    pub moves: Vec<String>,
+    /// `None` when forfeits ended the match before the game was over.
+    pub scores: Option<Vec<u32>>,
+    pub ranks: Vec<u32>,
+    pub forfeits: Vec<Forfeit>,
+    /// Counts from 1. A lone match has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub round: Option<u64>,
+    #[serde(default)]
+    pub opening_plies: usize,
+    #[serde(default)]
+    pub clock: Clock,
+    #[serde(default)]
+    pub bot_seeds: Vec<u32>,
+    #[serde(default)]
+    pub fingerprints: Vec<String>,
+    /// Wall time by ply; 0 for the plies that the referee played.
+    #[serde(default)]
+    pub times_us: Vec<u64>,
+    /// Wall time over the match's plies.
+    #[serde(default)]
+    pub think_us: Vec<u64>,
+    /// Processor time, with that of threads and children.
+    #[serde(default)]
+    pub cpu_us: Vec<u64>,
+    /// What the bots said of their moves, by ply.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub info: BTreeMap<usize, Value>,
+    /// Of Palestra.
+    #[serde(default)]
+    pub version: String,
+}
