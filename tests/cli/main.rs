@@ -1,0 +1,3 @@
+//! Tests of the real binary, with real child processes.
+
+mod support;
