@@ -28,3 +28,8 @@ pub(crate) fn read(path: &Path) -> Result<String> {
     String::from_utf8(bytes)
         .with_context(|| format!("{} is not UTF-8 text; save it as UTF-8", path.display()))
 }
+
+/// A small JSON file.
+pub(crate) fn read_json(path: &Path) -> Result<serde_json::Value> {
+    serde_json::from_str(&read(path)?).with_context(|| format!("{} is not JSON", path.display()))
+}

@@ -1,5 +1,7 @@
 //! A headless tournament harness for game-playing bots.
 
+pub mod games;
+
 mod cli;
 mod input;
 mod record;

@@ -1,6 +1,8 @@
 //! Arguments and printing: a file for each command.
 
+mod game_args;
 mod logging;
+mod perft;
 
 use std::{io, process::ExitCode};
 
@@ -21,11 +23,16 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Count the move sequences of a given length, to check an engine of your own
+    Perft(perft::Args),
+}
 
 impl Command {
     fn run(self) -> Result<Exit> {
-        match self {}
+        match self {
+            Self::Perft(args) => args.run(),
+        }
     }
 }
 

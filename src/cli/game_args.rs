@@ -1,0 +1,43 @@
+//! The arguments that name a game and set its options.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Map, Value};
+
+use crate::{
+    games::{GameKind, Setup},
+    input,
+};
+
+#[derive(clap::Args)]
+pub(super) struct GameArgs {
+    /// The game; `palestra games` lists them
+    pub game: GameKind,
+    /// Set one of the game's options; a VALUE of @FILE is read from that JSON file
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    options: Vec<String>,
+}
+
+impl GameArgs {
+    pub(super) fn setup(&self, players: usize) -> Result<Setup> {
+        let mut options = Map::new();
+        for setting in &self.options {
+            let (key, text) = setting
+                .split_once('=')
+                .with_context(|| format!("--set takes KEY=VALUE, not `{setting}`"))?;
+            let key = key.trim();
+            let earlier = options.insert(key.to_owned(), value(text.trim())?);
+            ensure!(earlier.is_none(), "`{key}` is set twice");
+        }
+        Ok(Setup::new(self.game, players, &options)?)
+    }
+}
+
+/// A file's JSON, or else JSON, or else a string.
+fn value(text: &str) -> Result<Value> {
+    match text.strip_prefix('@') {
+        Some(path) => input::read_json(Path::new(path)),
+        None => Ok(serde_json::from_str(text).unwrap_or_else(|_| text.into())),
+    }
+}

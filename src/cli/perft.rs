@@ -1,0 +1,45 @@
+//! `palestra perft`
+
+use std::io::{self, Write};
+
+use anyhow::{Context, Result};
+
+use super::{Exit, game_args::GameArgs};
+use crate::{Seed, text::shortened};
+
+const EXAMPLES: &str = "\
+Examples:
+  palestra perft musketeers 6
+  palestra perft bloc 4 --set columns=3 --set rows=3
+  palestra perft musketeers 2 --moves 'c3-c4 c2-c3'";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(flatten)]
+    game: GameArgs,
+    /// The number of plies; a finished game is not extended
+    depth: u8,
+    /// The number of seats
+    #[arg(long, value_name = "N", default_value_t = 2)]
+    players: usize,
+    /// The deal, for games with cards
+    #[arg(long, value_name = "N", default_value = "0")]
+    seed: Seed,
+    /// Moves to play first, with spaces between them
+    #[arg(long, value_name = "MOVES")]
+    moves: Option<String>,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        let mut position = self.game.setup(self.players)?.deal(self.seed);
+        for (ply, text) in self.moves.unwrap_or_default().split_whitespace().enumerate() {
+            position
+                .play(text)
+                .with_context(|| format!("cannot play `{}` at ply {ply}", shortened(text, 40)))?;
+        }
+        writeln!(io::stdout(), "{}", position.perft(self.depth))?;
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,79 @@
+//! The tunnel, and where a pirate lands in it.
+
+use super::Symbol;
+
+/// The start, the 48 spaces of the longest tunnel, and the boat.
+const POSITIONS: usize = 50;
+
+/// Sets of spaces have a bit for each position.
+#[derive(Clone, Debug)]
+pub(super) struct Tunnel {
+    /// The spaces of each symbol.
+    spaces: [u64; 6],
+    crowds: [u8; POSITIONS],
+    occupied: u64,
+    /// The spaces with one or two pirates.
+    footholds: u64,
+    boat: u8,
+}
+
+impl Tunnel {
+    /// `track` has at most 48 spaces.
+    pub(super) fn new(track: &[Symbol]) -> Self {
+        let mut spaces = [0; 6];
+        for (&symbol, space) in track.iter().zip(1..) {
+            spaces[symbol as usize] |= 1 << space;
+        }
+        let boat = track.len() as u8 + 1;
+        Self { spaces, crowds: [0; POSITIONS], occupied: 0, footholds: 0, boat }
+    }
+
+    pub(super) fn track(&self) -> Vec<Symbol> {
+        let mut track = vec![Symbol::Bottle; usize::from(self.boat) - 1];
+        for (symbol, mut spaces) in Symbol::ALL.into_iter().zip(self.spaces) {
+            while spaces != 0 {
+                track[spaces.trailing_zeros() as usize - 1] = symbol;
+                spaces &= spaces - 1;
+            }
+        }
+        track
+    }
+
+    pub(super) fn boat(&self) -> u8 {
+        self.boat
+    }
+
+    /// The next empty space with `symbol`, or the boat. `from` is not the boat.
+    pub(super) fn forward(&self, from: u8, symbol: Symbol) -> u8 {
+        let stops = self.spaces[symbol as usize] & !self.occupied | 1 << self.boat;
+        from + 1 + (stops >> (from + 1)).trailing_zeros() as u8
+    }
+
+    /// The nearest space behind with one or two pirates.
+    pub(super) fn back(&self, from: u8) -> Option<u8> {
+        (self.footholds & ((1 << from) - 1)).checked_ilog2().map(|space| space as u8)
+    }
+
+    pub(super) fn crowd(&self, space: u8) -> u8 {
+        self.crowds[usize::from(space)]
+    }
+
+    pub(super) fn enter(&mut self, position: u8) {
+        self.recount(position, 1);
+    }
+
+    pub(super) fn leave(&mut self, position: u8) {
+        self.recount(position, -1);
+    }
+
+    fn recount(&mut self, position: u8, change: i8) {
+        if position == 0 || position == self.boat {
+            return;
+        }
+        let crowd = self.crowd(position).wrapping_add_signed(change);
+        self.crowds[usize::from(position)] = crowd;
+        let with = |set: u64, member| set & !(1 << position) | u64::from(member) << position;
+        self.occupied = with(self.occupied, crowd > 0);
+        self.footholds = with(self.footholds, matches!(crowd, 1 | 2));
+    }
+}

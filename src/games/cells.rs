@@ -1,0 +1,155 @@
+//! Sets of cells as bitboards.
+
+use std::{
+    array,
+    ops::{BitAnd, BitOr, Sub},
+};
+
+use super::grid::{Cell, Direction, Size, Step};
+
+/// A bit for each cell, row after row. Rows are longer than any board's, so that a shift off one
+/// side lands on no cell of the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Cells<const WORDS: usize = 1>([u64; WORDS]);
+
+impl<const WORDS: usize> Cells<WORDS> {
+    pub(super) const NONE: Self = Self([0; WORDS]);
+
+    /// Bits in a row.
+    const STRIDE: usize = match WORDS {
+        1 => 8,
+        2..=4 => 16,
+        _ => 32,
+    };
+
+    pub(super) fn fits(size: Size) -> bool {
+        usize::from(size.columns) < Self::STRIDE
+            && usize::from(size.rows) * Self::STRIDE <= 64 * WORDS
+    }
+
+    /// Here and below, `cell` must be on a board that fits.
+    #[inline]
+    pub(super) fn only(cell: Cell) -> Self {
+        let index = Self::index(cell);
+        Self(array::from_fn(|word| u64::from(word == index / 64) << (index % 64)))
+    }
+
+    #[inline]
+    pub(super) fn contains(&self, cell: Cell) -> bool {
+        let index = Self::index(cell);
+        self.0[index / 64] >> (index % 64) & 1 == 1
+    }
+
+    #[inline]
+    fn index(cell: Cell) -> usize {
+        usize::from(cell.row) * Self::STRIDE + usize::from(cell.column)
+    }
+
+    #[inline]
+    fn cell(word: usize, bit: u32) -> Cell {
+        let index = word * 64 + bit as usize;
+        Cell { column: (index % Self::STRIDE) as u8, row: (index / Self::STRIDE) as u8 }
+    }
+
+    #[inline]
+    pub(super) fn is_empty(self) -> bool {
+        self == Self::NONE
+    }
+
+    #[inline]
+    pub(super) fn len(self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// Row by row from the bottom.
+    #[inline]
+    pub(super) fn iter(mut self) -> impl Iterator<Item = Cell> {
+        let mut word = 0;
+        std::iter::from_fn(move || {
+            while *self.0.get(word)? == 0 {
+                word += 1;
+            }
+            let bit = self.0[word].trailing_zeros();
+            self.0[word] &= self.0[word] - 1;
+            Some(Self::cell(word, bit))
+        })
+    }
+
+    #[inline]
+    pub(super) fn shifted(self, direction: Direction) -> Self {
+        let word = |index: usize| self.0.get(index).copied().unwrap_or(0);
+        let raised = |by| array::from_fn(|i| word(i) << by | word(i.wrapping_sub(1)) >> (64 - by));
+        let lowered = |by| array::from_fn(|i| word(i) >> by | word(i + 1) << (64 - by));
+        Self(match direction {
+            Direction::Up => raised(Self::STRIDE),
+            Direction::Right => raised(1),
+            Direction::Down => lowered(Self::STRIDE),
+            Direction::Left => lowered(1),
+        })
+    }
+
+    /// The cells next to these, some of them off the board.
+    #[inline]
+    pub(super) fn neighbors(self) -> Self {
+        self.shifted(Direction::Up)
+            | self.shifted(Direction::Right)
+            | self.shifted(Direction::Down)
+            | self.shifted(Direction::Left)
+    }
+
+    /// `start` and all of these cells that are connected to it.
+    #[inline]
+    pub(super) fn group(self, start: Cell) -> Self {
+        let mut group = Self::only(start);
+        loop {
+            let grown = group | group.neighbors() & self;
+            if grown == group {
+                return group;
+            }
+            group = grown;
+        }
+    }
+
+    /// Visits every step from one of these cells onto an adjacent one of `targets`.
+    #[inline]
+    pub(super) fn each_step(self, targets: Self, mut visit: impl FnMut(Step)) {
+        for direction in Direction::ALL {
+            for to in (self.shifted(direction) & targets).iter() {
+                visit(Step { from: to.toward(direction.opposite()), to });
+            }
+        }
+    }
+}
+
+impl<const WORDS: usize> FromIterator<Cell> for Cells<WORDS> {
+    fn from_iter<I: IntoIterator<Item = Cell>>(cells: I) -> Self {
+        cells.into_iter().fold(Self::NONE, |set, cell| set | Self::only(cell))
+    }
+}
+
+impl<const WORDS: usize> BitAnd for Cells<WORDS> {
+    type Output = Self;
+
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        Self(array::from_fn(|i| self.0[i] & other.0[i]))
+    }
+}
+
+impl<const WORDS: usize> BitOr for Cells<WORDS> {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(array::from_fn(|i| self.0[i] | other.0[i]))
+    }
+}
+
+impl<const WORDS: usize> Sub for Cells<WORDS> {
+    type Output = Self;
+
+    #[inline]
+    fn sub(self, other: Self) -> Self {
+        Self(array::from_fn(|i| self.0[i] & !other.0[i]))
+    }
+}

@@ -1,0 +1,120 @@
+//! What the referee and the built-in bots need of a game, beyond its public face.
+
+use std::ops::RangeInclusive;
+
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use super::{Game, SetupError, Viewer, notation::Notation, options::ReadOptions};
+use crate::seed::Rng;
+
+/// What is true of a game whatever its options.
+pub(crate) struct Facts {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub players: RangeInclusive<usize>,
+    /// By seat; empty where the seats are alike.
+    pub roles: &'static [&'static str],
+    pub suggested_opening_plies: usize,
+    /// Whether a view leaves anything to guess, if only the order of a stock.
+    pub hides_cards: bool,
+    /// How many random plies a search should play before it trusts [`Engine::estimate`].
+    pub playout_plies: usize,
+}
+
+impl Facts {
+    pub(super) fn check_players(&self, players: usize) -> Result<(), SetupError> {
+        if self.players.contains(&players) {
+            return Ok(());
+        }
+        Err(SetupError(format!("{} is for {} players, not {players}", self.name, self.seats())))
+    }
+
+    /// "2" or "2 to 5".
+    pub(crate) fn seats(&self) -> String {
+        match (self.players.start(), self.players.end()) {
+            (least, most) if least == most => least.to_string(),
+            (least, most) => format!("{least} to {most}"),
+        }
+    }
+}
+
+/// What a view does not say of itself.
+#[derive(Clone, Copy)]
+pub(crate) struct Seats {
+    pub viewer: usize,
+    pub to_move: Option<usize>,
+}
+
+pub(crate) trait Engine:
+    Game<Options: ReadOptions, Move: Notation, View: DeserializeOwned>
+{
+    const FACTS: &Facts;
+
+    /// The options as a log keeps them. Bots get them as they serialize.
+    fn logged_options(options: &Self::Options) -> Value {
+        serde_json::to_value(options).expect("options are plain data")
+    }
+
+    /// A state that `view` could be a view of, with all that it hides drawn from `rng`.
+    /// `None` if no match looks like that.
+    fn from_view(
+        options: &Self::Options,
+        view: &Self::View,
+        seats: Seats,
+        rng: &mut Rng,
+    ) -> Option<Self>;
+
+    /// Visits the legal moves, in a fixed order.
+    fn each_move(&self, visit: impl FnMut(Self::Move));
+
+    /// One of the legal moves, each equally likely. The game must not be over.
+    fn random_move(&self, rng: &mut Rng) -> Self::Move {
+        let mut count = 0;
+        self.each_move(|_| count += 1);
+        let (wanted, mut index, mut chosen) = (rng.below(count), 0, None);
+        self.each_move(|choice| {
+            if index == wanted {
+                chosen = Some(choice);
+            }
+            index += 1;
+        });
+        chosen.expect("a game that is not over has a move")
+    }
+
+    /// Makes a move that is known to be legal.
+    fn apply(&mut self, choice: Self::Move);
+
+    /// How well `seat` stands in a game that is not over, from 0 (lost) to 1 (won).
+    fn estimate(&self, seat: usize) -> f32;
+
+    /// Why a game that is over ended, as a sentence.
+    fn ending(&self) -> String;
+
+    /// The view that shows every hand.
+    fn open_view(&self) -> Self::View {
+        self.view(0)
+    }
+
+    /// Appends a view as compact JSON.
+    fn write_view(&self, viewer: Viewer, out: &mut Vec<u8>) {
+        match viewer {
+            Viewer::Seat(seat) => write_json(&self.view(seat), out),
+            Viewer::All => write_json(&self.open_view(), out),
+        }
+    }
+}
+
+pub(super) fn write_json(value: &impl Serialize, out: &mut Vec<u8>) {
+    serde_json::to_writer(out, value).expect("views are plain data");
+}
+
+/// Squeezes a lead of any size into an estimate. A lead of 1 gives 0.75.
+pub(super) fn chance(lead: f32) -> f32 {
+    0.5 + 0.5 * lead / (1.0 + lead.abs())
+}
+
+/// The scores of a game for two that `winner` has won.
+pub(super) fn win_for(winner: usize) -> Vec<u32> {
+    (0..2).map(|seat| u32::from(seat == winner)).collect()
+}

@@ -1,0 +1,96 @@
+//! Games' options, as people write them.
+
+use std::ops::RangeInclusive;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::SetupError;
+use crate::text::{printable, shortened, suggestion};
+
+pub(crate) trait ReadOptions: Sized {
+    const NAMES: &[&str];
+
+    /// Checks the values, and fills in defaults.
+    fn read_values(given: &Given) -> Result<Self, SetupError>;
+
+    fn read(given: &Map<String, Value>) -> Result<Self, SetupError> {
+        let Some(unknown) = given.keys().find(|name| !Self::NAMES.contains(&name.as_str())) else {
+            return Self::read_values(&Given(given));
+        };
+        let known = match Self::NAMES {
+            [] => "none".to_owned(),
+            names => names.join(", "),
+        };
+        Err(SetupError(format!(
+            "there is no option `{}` (this game has {known}){}",
+            printable(&shortened(unknown, 40)),
+            suggestion(unknown, Self::NAMES.iter().copied())
+        )))
+    }
+}
+
+/// Implements `Deserialize` by way of [`ReadOptions`], so that no unchecked options exist.
+macro_rules! deserialize_by_reading {
+    ($options:ty) => {
+        impl<'de> serde::Deserialize<'de> for $options {
+            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                Self::read(&serde::Deserialize::deserialize(from)?)
+                    .map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+pub(super) use deserialize_by_reading;
+
+/// The options that a user has set.
+pub(crate) struct Given<'a>(&'a Map<String, Value>);
+
+impl Given<'_> {
+    pub(super) fn value(&self, name: &str) -> Option<&Value> {
+        self.0.get(name)
+    }
+
+    /// The option as `read` understands it; `wanted` says what that takes.
+    pub(super) fn get<T>(
+        &self,
+        name: &str,
+        wanted: &str,
+        read: impl FnOnce(&Value) -> Option<T>,
+    ) -> Result<Option<T>, SetupError> {
+        let refuse = |value| SetupError(format!("`{name}` must be {wanted}, not {}", shown(value)));
+        self.value(name).map(|value| read(value).ok_or_else(|| refuse(value))).transpose()
+    }
+
+    pub(super) fn number<T: TryFrom<u64>>(
+        &self,
+        name: &str,
+        range: RangeInclusive<u64>,
+    ) -> Result<Option<T>, SetupError> {
+        let wanted = format!("a whole number from {} to {}", range.start(), range.end());
+        self.get(name, &wanted, |value| {
+            value.as_u64().filter(|number| range.contains(number))?.try_into().ok()
+        })
+    }
+}
+
+/// A user's value, fit for a message.
+pub(super) fn shown(value: &Value) -> String {
+    printable(&shortened(&value.to_string(), 40))
+}
+
+/// The options of a game that has none.
+#[derive(Clone, Debug, Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct NoOptions {}
+
+impl ReadOptions for NoOptions {
+    const NAMES: &[&str] = &[];
+
+    fn read_values(_: &Given) -> Result<Self, SetupError> {
+        Ok(Self {})
+    }
+}
+
+deserialize_by_reading!(NoOptions);
