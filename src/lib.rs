@@ -4,8 +4,11 @@ pub mod games;
 
 mod cli;
 mod input;
+mod rating;
 mod record;
+mod report;
 mod seed;
+mod standings;
 mod text;
 
 #[doc(hidden)]

@@ -45,3 +45,17 @@ pub(crate) fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a st
         _ => String::new(),
     }
 }
+
+/// "a", "a and b" or "a, b and c"; a long list ends in "and 7 more".
+pub(crate) fn listed(items: impl IntoIterator<Item = String>) -> String {
+    const MOST: usize = 6;
+    let mut items = Vec::from_iter(items);
+    if items.len() > MOST {
+        let more = items.split_off(MOST - 1).len();
+        items.push(format!("{more} more"));
+    }
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}

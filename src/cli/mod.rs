@@ -1,8 +1,10 @@
 //! Arguments and printing: a file for each command.
 
+mod export;
 mod game_args;
 mod logging;
 mod perft;
+mod ratings;
 
 use std::{io, process::ExitCode};
 
@@ -26,12 +28,18 @@ struct Cli {
 enum Command {
     /// Count the move sequences of a given length, to check an engine of your own
     Perft(perft::Args),
+    /// Print Elo tables from results folders or logs
+    Ratings(ratings::Args),
+    /// Write the matches as PGN or CSV, for other programs
+    Export(export::Args),
 }
 
 impl Command {
     fn run(self) -> Result<Exit> {
         match self {
             Self::Perft(args) => args.run(),
+            Self::Ratings(args) => args.run(),
+            Self::Export(args) => args.run(),
         }
     }
 }

@@ -1,8 +1,10 @@
 //! What a results folder stores: above all, one [`Record`] for each match.
 
 mod clock;
+mod digest;
 mod forfeit;
 mod reader;
+mod replace;
 
 use std::collections::BTreeMap;
 
@@ -10,8 +12,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub(crate) use clock::Clock;
+pub(crate) use digest::Digest;
 pub(crate) use forfeit::{Forfeit, ForfeitKind, ranks};
-pub(crate) use reader::{Line, LogReader};
+pub(crate) use reader::{Line, LogReader, for_each_line};
+pub(crate) use replace::replace_file;
 
 use crate::seed::Seed;
 

@@ -1,6 +1,7 @@
 //! Reads a log line by line, in constant memory.
 
 use std::{
+    collections::HashSet,
     io::{BufRead, BufReader, Read},
     path::{Path, PathBuf},
 };
@@ -8,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{FORMAT, LOG_FILE};
+use super::{Digest, FORMAT, LOG_FILE};
 use crate::input;
 
 const MAX_LINE_BYTES: u64 = 64 << 20;
@@ -25,6 +26,26 @@ pub(crate) struct Line<'a> {
     pub text: &'a str,
     pub number: u64,
     path: &'a Path,
+}
+
+/// Visits the lines of logs and results folders. A file that is named twice is read once.
+pub(crate) fn for_each_line(
+    paths: &[PathBuf],
+    mut visit: impl FnMut(&Line) -> Result<()>,
+) -> Result<()> {
+    let mut files = HashSet::new();
+    for path in paths {
+        let mut log = LogReader::open(path)?;
+        // A pipe has no canonical path.
+        if !files.insert(log.path.canonicalize().unwrap_or_else(|_| log.path.clone())) {
+            tracing::info!("{} is given twice, and counts once", log.path.display());
+            continue;
+        }
+        while let Some(line) = log.next_line()? {
+            visit(&line)?;
+        }
+    }
+    Ok(())
 }
 
 impl LogReader {
@@ -69,10 +90,22 @@ impl LogReader {
 /// can leave zeros in place of the bytes that never reached the disk.
 pub(super) fn is_torn(tail: &[u8]) -> bool {
     let unfinished = |error: serde_json::Error| error.is_eof() || tail.starts_with(b"{");
-    tail.ends_with(b"\0") || serde_json::from_slice::<IgnoredAny>(tail).is_err_and(unfinished)
+    // A whole value with more after it is damage, or a log with other line endings.
+    let first = IgnoredAny::deserialize(&mut serde_json::Deserializer::from_slice(tail));
+    tail.ends_with(b"\0") || first.is_err_and(unfinished)
 }
 
 impl<'a> Line<'a> {
+    /// A line that is in no file.
+    pub fn detached(text: &'a str) -> Self {
+        Self { text, number: 1, path: Path::new("a new match") }
+    }
+
+    /// The same for lines that are equal as JSON values. Compare it within one run; never store it.
+    pub fn identity(&self) -> u64 {
+        Digest::of_json(self.text).0
+    }
+
     /// Reads the fields that `T` names. A line of a newer format is an error.
     pub fn parse<T: Deserialize<'a>>(&self) -> Result<T> {
         self.check_format()?;

@@ -1,0 +1,37 @@
+//! `palestra export`
+
+use std::{
+    io::{self, BufWriter, Write},
+    path::PathBuf,
+};
+
+use anyhow::Result;
+
+use super::Exit;
+use crate::report::{self, ExportFormat};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  palestra export results/demo --format csv > matches.csv
+  palestra export results/demo --format pgn --game bloc > bloc.pgn")]
+pub(super) struct Args {
+    /// Results folders or match logs
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// How to write the matches
+    #[arg(long, value_enum, ignore_case = true)]
+    format: ExportFormat,
+    /// Only this game's matches
+    #[arg(long)]
+    game: Option<String>,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        let mut out = BufWriter::new(io::stdout().lock());
+        report::export(&self.paths, self.game.as_deref(), self.format, &mut out)?;
+        out.flush()?;
+        Ok(Exit::Done)
+    }
+}

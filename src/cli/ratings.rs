@@ -1,0 +1,60 @@
+//! `palestra ratings`
+
+use std::{
+    io::{self, BufWriter, IsTerminal, Write},
+    path::PathBuf,
+};
+
+use anyhow::Result;
+
+use super::Exit;
+use crate::{
+    report::{self, Format},
+    standings::{Anchor, Standings},
+    text::printable,
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  palestra ratings results/demo
+  palestra ratings monday.jsonl tuesday.jsonl --anchor random=0
+  palestra ratings results/demo --format csv > ratings.csv
+
+A line from elsewhere needs only a game, the bots in seat order and their ranks:
+  {\"game\":\"chess\",\"bots\":[\"ana\",\"ben\"],\"ranks\":[1,2]}")]
+pub(super) struct Args {
+    /// Results folders or match logs
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// How to write the tables
+    #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Table)]
+    format: Format,
+    /// Fix one bot's rating, in place of a mean of 0
+    #[arg(long, value_name = "NAME=ELO")]
+    anchor: Option<Anchor>,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        print(&Standings::read(&self.paths, self.anchor.as_ref())?, self.format)?;
+        Ok(Exit::Done)
+    }
+}
+
+/// Puts the tables on stdout, and their warnings on stderr unless they are on the screen already.
+pub(super) fn print(standings: &Standings, format: Format) -> io::Result<()> {
+    let stdout = io::stdout().lock();
+    if format != Format::Table || !stdout.is_terminal() {
+        let tables = standings.tables.iter().map(|table| (table.title.as_str(), &table.warnings));
+        let overall = standings.overall.iter().map(|overall| ("Overall", &overall.warnings));
+        for (title, warnings) in tables.chain(overall) {
+            for warning in warnings {
+                tracing::warn!("{}", printable(&format!("{title}: {}", warning.text)));
+            }
+        }
+    }
+    let mut out = BufWriter::new(stdout);
+    report::write(standings, format, &mut out)?;
+    out.flush()
+}

@@ -1,0 +1,92 @@
+//! The tables for a spreadsheet: a row for each bot of each table.
+
+use std::io::{self, Write};
+
+use crate::{
+    standings::{Standing, Standings, Warning, brief_options},
+    text::printable,
+};
+
+const HEADER: &str = "game,players,options,name,elo,error,pool,matches,wins,draws,losses,forfeits,\
+    rank,best_rank,worst_rank,stronger_than_next,unbounded,score,seat_scores,forfeit_kinds,\
+    think_us,cpu_us,warnings";
+
+/// A CSV writer whose errors keep their kind, so that a broken pipe is known for one.
+pub(crate) struct Sheet<W: Write>(csv::Writer<W>);
+
+impl<W: Write> Sheet<W> {
+    /// `header` is the columns' names, with commas between.
+    pub fn new(out: W, header: &str) -> io::Result<Self> {
+        let mut sheet = Self(csv::Writer::from_writer(out));
+        sheet.row(header.split(','))?;
+        Ok(sheet)
+    }
+
+    /// Other people's text goes through [`csv_text`] first.
+    pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<[u8]>>) -> io::Result<()> {
+        self.0.write_record(cells).map_err(|error| match error.kind() {
+            csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+            _ => error.into(),
+        })
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// `text` as a cell that a spreadsheet will not take for a formula.
+pub(crate) fn csv_text(text: &str) -> String {
+    let text = printable(text);
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
+}
+
+/// An empty cell for `None`.
+pub(super) fn optional(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+pub(super) fn write(standings: &Standings, out: &mut dyn Write) -> io::Result<()> {
+    let mut sheet = Sheet::new(out, HEADER)?;
+    let mut write_table = |table: [String; 3], bots: &[Standing], warnings: &[Warning]| {
+        let warnings = Vec::from_iter(warnings.iter().map(|warning| warning.kind)).join(" ");
+        bots.iter()
+            .try_for_each(|bot| sheet.row(table.iter().chain(&cells(bot)).chain([&warnings])))
+    };
+    for table in &standings.tables {
+        let options = csv_text(&brief_options(&table.options));
+        let about = [csv_text(&table.game), table.players.to_string(), options];
+        write_table(about, &table.bots, &table.warnings)?;
+    }
+    if let Some(overall) = &standings.overall {
+        write_table(["overall", "", ""].map(String::from), &overall.bots, &overall.warnings)?;
+    }
+    sheet.finish()
+}
+
+fn cells(bot: &Standing) -> Vec<String> {
+    let seat_score = |(seat, score): (usize, &Option<f64>)| Some(format!("{seat}={}", (*score)?));
+    let seat_scores = bot.seat_scores.iter().enumerate().filter_map(seat_score);
+    let kinds = bot.forfeit_kinds.iter().map(|(kind, count)| format!("{kind}={count}"));
+    vec![
+        csv_text(&bot.name),
+        bot.elo.to_string(),
+        bot.error.to_string(),
+        bot.pool.to_string(),
+        bot.matches.to_string(),
+        bot.wins.to_string(),
+        bot.draws.to_string(),
+        bot.losses.to_string(),
+        bot.forfeits.to_string(),
+        bot.rank.to_string(),
+        bot.rank_range[0].to_string(),
+        bot.rank_range[1].to_string(),
+        optional(bot.stronger_than_next),
+        bot.unbounded.to_string(),
+        bot.score.to_string(),
+        Vec::from_iter(seat_scores).join(" "),
+        csv_text(&Vec::from_iter(kinds).join(" ")),
+        optional(bot.think_us),
+        optional(bot.cpu_us),
+    ]
+}

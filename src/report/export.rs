@@ -1,0 +1,131 @@
+//! The matches themselves, for other programs.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use anyhow::{Context, Result, ensure};
+use serde_json::value::RawValue;
+
+use super::{Sheet, csv::optional, csv_text, pgn};
+use crate::{
+    record::for_each_line,
+    standings::{Entry, Finish, Heading, Seen, brief_options},
+    text::{count, listed},
+};
+
+const HEADER: &str = "id,game,players,options,round,deal,seat,role,bot,rank,score,result,\
+    forfeit,forfeit_ply,think_us,cpu_us";
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub(crate) enum ExportFormat {
+    /// Two-seat results, for Ordo and BayesElo
+    Pgn,
+    /// A row for each seat of each match
+    Csv,
+}
+
+/// Writes the matches of `game`, or of all games, in the order of the logs.
+pub(crate) fn export(
+    paths: &[PathBuf],
+    game: Option<&str>,
+    format: ExportFormat,
+    out: &mut dyn Write,
+) -> Result<()> {
+    match format {
+        ExportFormat::Csv => {
+            let mut sheet = Sheet::new(out, HEADER)?;
+            for_each_match(paths, game, |entry, heading| write_seats(entry, heading, &mut sheet))?;
+            Ok(sheet.finish()?)
+        }
+        ExportFormat::Pgn => {
+            let (mut left_out, mut titles) = (0_u64, BTreeSet::new());
+            for_each_match(paths, game, |entry, heading| {
+                if entry.bots.len() > 2 {
+                    left_out += 1;
+                    return Ok(());
+                }
+                titles.insert(heading.title.clone());
+                pgn::write(entry, heading, out)
+            })?;
+            if left_out > 0 {
+                let matches = count(left_out, "match", "matches");
+                tracing::warn!("left out {matches} of more than two seats; `--format csv` has all");
+            }
+            if titles.len() > 1 {
+                let titles = listed(titles.iter().map(|title| format!("`{title}`")));
+                tracing::warn!("Ordo and BayesElo will pool {titles}; `--game` chooses one game");
+            }
+            Ok(())
+        }
+    }
+}
+
+fn for_each_match(
+    paths: &[PathBuf],
+    game: Option<&str>,
+    mut visit: impl FnMut(&Entry, &Heading) -> io::Result<()>,
+) -> Result<()> {
+    let (mut seen, mut headings, mut found) = (Seen::default(), HashMap::new(), false);
+    for_each_line(paths, |line| {
+        let Some(entry) = seen.admit(line)? else { return Ok(()) };
+        let table = entry.table();
+        if !headings.contains_key(&table) {
+            headings.insert(table, Heading::of(&entry).with_context(|| line.place())?);
+        }
+        if game.is_none_or(|game| headings[&table].is_of(game)) {
+            found = true;
+            visit(&entry, &headings[&table])?;
+        }
+        Ok(())
+    })?;
+    seen.close();
+    if let Some(game) = game.filter(|_| !headings.is_empty()) {
+        let games = BTreeSet::from_iter(headings.into_values().map(|heading| heading.game));
+        ensure!(found, "no match of `{game}`; the matches are of {}", listed(games));
+    }
+    Ok(())
+}
+
+fn write_seats(entry: &Entry, heading: &Heading, sheet: &mut Sheet<impl Write>) -> io::Result<()> {
+    let shared = [
+        label(entry.id),
+        csv_text(&entry.game),
+        entry.bots.len().to_string(),
+        csv_text(&brief_options(&heading.options)),
+        optional(entry.round()),
+        label(entry.deal),
+    ];
+    let [scores, think_us, cpu_us] =
+        [entry.scores, entry.think_us, entry.cpu_us].map(|field| entry.by_seat::<f64>(field));
+    for (seat, bot) in entry.bots.iter().enumerate() {
+        let forfeit = entry.forfeit(seat);
+        let result = match entry.finish(seat) {
+            Finish::Win => "win",
+            Finish::Draw => "draw",
+            Finish::Loss => "loss",
+        };
+        let own = [
+            seat.to_string(),
+            heading.seats[seat].clone(),
+            csv_text(bot),
+            entry.ranks[seat].to_string(),
+            optional(scores.get(seat)),
+            result.to_owned(),
+            csv_text(&optional(forfeit.map(|forfeit| &forfeit.kind))),
+            optional(forfeit.and_then(|forfeit| forfeit.ply)),
+            optional(think_us.get(seat)),
+            optional(cpu_us.get(seat)),
+        ];
+        sheet.row(shared.iter().chain(&own))?;
+    }
+    Ok(())
+}
+
+/// A string's text, or any other value as it was written.
+fn label(field: Option<&RawValue>) -> String {
+    let written = field.map_or("", RawValue::get);
+    csv_text(&serde_json::from_str::<String>(written).unwrap_or_else(|_| written.to_owned()))
+}

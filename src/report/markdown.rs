@@ -1,0 +1,52 @@
+//! The tables as GitHub-flavored Markdown.
+
+use std::io::{self, Write};
+
+use super::section::{Column, LEGEND, sections};
+use crate::{standings::Standings, text::printable};
+
+pub(super) fn write(standings: &Standings, out: &mut dyn Write) -> io::Result<()> {
+    if standings.tables.is_empty() {
+        return writeln!(out, "No matches.");
+    }
+    for section in sections(standings) {
+        writeln!(out, "## {}: {}\n", escaped(&section.title), section.about)?;
+        write_grid(&[&section.names[..], &section.ratings, &section.seats].concat(), out)?;
+        for (label, text) in section.notes {
+            let label = if label.ends_with(char::is_alphabetic) { label } else { "Sweep" };
+            writeln!(out, "- **{label}:** {}", escaped(&text))?;
+        }
+        writeln!(out)?;
+        if let Some(opponents) = section.opponents.filter(|columns| !columns.is_empty()) {
+            write_grid(&[section.names, opponents].concat(), out)?;
+        }
+    }
+    writeln!(out, "{LEGEND}")
+}
+
+fn write_grid(columns: &[Column], out: &mut dyn Write) -> io::Result<()> {
+    let mut write_row = |cell: &dyn Fn(&Column) -> String| {
+        writeln!(out, "| {} |", Vec::from_iter(columns.iter().map(cell)).join(" | "))
+    };
+    write_row(&|column| escaped(&column.header))?;
+    write_row(&|column| if column.is_text { "---" } else { "--:" }.to_owned())?;
+    for row in 0..columns[0].cells.len() {
+        write_row(&|column| escaped(column.cells[row].trim_end()))?;
+    }
+    writeln!(out)
+}
+
+/// For use inside a line.
+fn escaped(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for c in printable(text).chars() {
+        match c {
+            // Not every renderer takes a backslash before these.
+            '<' => safe += "&lt;",
+            '&' => safe += "&amp;",
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => safe.extend(['\\', c]),
+            _ => safe.push(c),
+        }
+    }
+    safe
+}

@@ -1,0 +1,173 @@
+//! A table as columns of words, the same for the terminal and for Markdown.
+
+use crate::{
+    standings::{Overall, Standing, Standings, Table, Warning},
+    text::{count, listed, shortened},
+};
+
+pub(super) const LEGEND: &str = "± is half of the 95% interval, ranks the likely range of ranks, and \
+    > next the chance of being stronger than the bot below. Scores, also by seat and against each \
+    bot, are the share of opponents beaten. Time is thinking time per match.";
+
+/// Follows a rating that only the prior bounds.
+const UNBOUNDED: &str = "*";
+
+/// The most bots whose forfeits are spelled out under a table.
+const MAX_FORFEITERS: usize = 8;
+
+/// Nothing in it is escaped yet.
+pub(super) struct Section {
+    pub title: String,
+    /// Follows the title.
+    pub about: String,
+    /// Each bot's place and name, which begin every grid.
+    pub names: Vec<Column>,
+    pub ratings: Vec<Column>,
+    pub seats: Vec<Column>,
+    /// `None` when there are too many bots for a crosstable.
+    pub opponents: Option<Vec<Column>>,
+    /// Each a label and its text.
+    pub notes: Vec<(&'static str, String)>,
+}
+
+#[derive(Clone)]
+pub(super) struct Column {
+    pub header: String,
+    pub cells: Vec<String>,
+    /// Set flush left, unlike numbers.
+    pub is_text: bool,
+}
+
+impl Column {
+    fn new<T>(header: &str, rows: &[T], cell: impl Fn(&T) -> String) -> Self {
+        Self { header: header.to_owned(), cells: rows.iter().map(cell).collect(), is_text: false }
+    }
+}
+
+pub(super) fn sections(standings: &Standings) -> impl Iterator<Item = Section> {
+    standings.tables.iter().map(of_game).chain(standings.overall.iter().map(of_all_games))
+}
+
+fn of_game(table: &Table) -> Section {
+    let Table { bots, seats, .. } = table;
+    let seat_column =
+        |seat: usize| Column::new(&seats[seat].name, bots, |bot| percent(bot.seat_scores[seat]));
+    // Two bots' scores against each other are their scores.
+    let opponents = if bots.len() > 2 { 0..bots.len() } else { 0..0 };
+    let mut notes = vec![("Result", table.summary.clone()), ("Seats", seat_advantage(table))];
+    notes.extend(remarks(bots, &table.warnings));
+    Section {
+        title: table.title.clone(),
+        about: count(table.matches, "match", "matches"),
+        names: names(bots),
+        ratings: ratings(bots),
+        seats: (0..seats.len()).map(seat_column).collect(),
+        opponents: table.crosstable.as_ref().map(|rows| {
+            let header = |place: usize| format!("v{}", place + 1);
+            opponents
+                .map(|j| Column::new(&header(j), rows, |row| percent(row[j].score())))
+                .collect()
+        }),
+        notes,
+    }
+}
+
+fn of_all_games(overall: &Overall) -> Section {
+    let mut notes = vec![("Result", overall.summary.clone())];
+    notes.extend(remarks(&overall.bots, &overall.warnings));
+    Section {
+        title: "Overall".to_owned(),
+        about: overall.method.clone(),
+        names: names(&overall.bots),
+        ratings: ratings(&overall.bots),
+        seats: Vec::new(),
+        opponents: Some(Vec::new()),
+        notes,
+    }
+}
+
+/// The rows are numbered straight through, as the crosstable's columns are.
+fn names(bots: &[Standing]) -> Vec<Column> {
+    let places = Vec::from_iter(1..=bots.len());
+    let names = Column { is_text: true, ..Column::new("bot", bots, |bot| bot.name.clone()) };
+    vec![Column::new("#", &places, usize::to_string), names]
+}
+
+fn ratings(bots: &[Standing]) -> Vec<Column> {
+    let any = |test: fn(&Standing) -> bool| bots.iter().any(test);
+    let column = |header, cell: &dyn Fn(&Standing) -> String| Column::new(header, bots, cell);
+    let unmarked = if any(|bot| bot.unbounded) { " " } else { "" };
+    let elo = |bot: &Standing| {
+        format!("{}{}", whole(bot.elo), if bot.unbounded { UNBOUNDED } else { unmarked })
+    };
+    let columns = [
+        any(|bot| bot.pool > 0).then(|| column("pool", &|bot| bot.pool.to_string())),
+        Some(column("Elo", &elo)),
+        Some(column("±", &|bot| whole(bot.error).to_string())),
+        Some(column("ranks", &|bot| match bot.rank_range {
+            [best, worst] if best == worst => best.to_string(),
+            [best, worst] => format!("{best}-{worst}"),
+        })),
+        Some(column("> next", &|bot| bot.stronger_than_next.map(chance).unwrap_or_default())),
+        Some(column("W-D-L", &|bot| format!("{}-{}-{}", bot.wins, bot.draws, bot.losses))),
+        Some(column("score", &|bot| percent(Some(bot.score)))),
+        any(|bot| bot.forfeits > 0).then(|| column("forfeits", &|bot| bot.forfeits.to_string())),
+        any(|bot| bot.think_us.is_some())
+            .then(|| column("time", &|bot| bot.think_us.map(duration).unwrap_or_default())),
+    ];
+    columns.into_iter().flatten().collect()
+}
+
+fn seat_advantage(table: &Table) -> String {
+    let last = table.players - 1;
+    let advantage = |seat: usize| {
+        let (name, error) = (&table.seats[seat].name, whole(table.seats[seat].error));
+        format!("{name} {:+} ± {error}", whole(table.seat_elo[seat]))
+    };
+    format!("{} Elo against {}.", listed((0..last).map(advantage)), table.seats[last].name)
+}
+
+fn remarks(bots: &[Standing], warnings: &[Warning]) -> Vec<(&'static str, String)> {
+    let forfeits = |bot: &Standing| {
+        let kinds = bot.forfeit_kinds.iter().map(|(kind, count)| format!("{count} {kind}"));
+        format!("{} {}", shortened(&bot.name, 40), listed(kinds))
+    };
+    let mut forfeiters: Vec<String> =
+        bots.iter().filter(|b| b.forfeits > 0).map(forfeits).collect();
+    if forfeiters.len() > MAX_FORFEITERS {
+        let more = forfeiters.split_off(MAX_FORFEITERS - 1).len();
+        forfeiters.push(format!("{more} more bots, in the JSON and CSV"));
+    }
+    let forfeits = (!forfeiters.is_empty()).then(|| ("Forfeits", forfeiters.join("; ") + "."));
+    let warning = |warning: &Warning| match warning.kind {
+        "sweep" => (UNBOUNDED, warning.text.clone()),
+        _ => ("Warning", warning.text.clone()),
+    };
+    forfeits.into_iter().chain(warnings.iter().map(warning)).collect()
+}
+
+fn whole(number: f64) -> i64 {
+    number.round() as i64
+}
+
+/// 0% and 100% mean none and all.
+fn percent(share: Option<f64>) -> String {
+    match share {
+        Some(share) if share == 0.0 || share == 1.0 => format!("{}%", share * 100.0),
+        Some(share) => format!("{:.0}%", share.clamp(0.01, 0.99) * 100.0),
+        None => "-".to_owned(),
+    }
+}
+
+fn chance(chance: f64) -> String {
+    if chance > 0.99 { ">99%".to_owned() } else { percent(Some(chance)) }
+}
+
+fn duration(us: u64) -> String {
+    let (number, unit) = match us {
+        0..1000 => return format!("{us}µs"),
+        1000..999_500 => (us as f64 / 1e3, "ms"),
+        _ => (us as f64 / 1e6, "s"),
+    };
+    format!("{number:.*}{unit}", usize::from(number < 9.95))
+}

@@ -1,0 +1,94 @@
+//! One bot's running totals.
+
+use std::collections::BTreeMap;
+
+use super::{Entry, Finish, Standing, rounded};
+use crate::record::ForfeitKind;
+
+#[derive(Clone, Default)]
+pub(super) struct Account {
+    wins: u64,
+    draws: u64,
+    losses: u64,
+    forfeits: BTreeMap<ForfeitKind, u64>,
+    score: Mean,
+    pub seat_scores: Vec<Mean>,
+    pub think_us: Mean,
+    pub cpu_us: Mean,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Mean {
+    /// In fixed point, so that the order of the terms cannot change it.
+    sum: u128,
+    count: u64,
+}
+
+impl Account {
+    pub fn new(seats: usize) -> Self {
+        Self { seat_scores: vec![Mean::default(); seats], ..Self::default() }
+    }
+
+    pub fn add(&mut self, entry: &Entry, seat: usize) {
+        match entry.finish(seat) {
+            Finish::Win => self.wins += 1,
+            Finish::Draw => self.draws += 1,
+            Finish::Loss => self.losses += 1,
+        }
+        let score = entry.share_beaten(seat);
+        self.score.add(score);
+        self.seat_scores[seat].add(score);
+        if let Some(forfeit) = entry.forfeit(seat) {
+            *self.forfeits.entry(forfeit.kind.clone()).or_default() += 1;
+        }
+    }
+
+    /// With the same bot's account in another table, whose seats are other roles.
+    pub fn joined(mut self, other: &Self) -> Self {
+        self.wins += other.wins;
+        self.draws += other.draws;
+        self.losses += other.losses;
+        for (kind, count) in &other.forfeits {
+            *self.forfeits.entry(kind.clone()).or_default() += count;
+        }
+        self.score = self.score.joined(other.score);
+        self.think_us = self.think_us.joined(other.think_us);
+        self.cpu_us = self.cpu_us.joined(other.cpu_us);
+        self
+    }
+
+    /// The bot's row, still without a rating.
+    pub fn standing(&self, name: &str) -> Standing {
+        Standing {
+            name: name.to_owned(),
+            matches: self.score.count,
+            wins: self.wins,
+            draws: self.draws,
+            losses: self.losses,
+            forfeits: self.forfeits.values().sum(),
+            score: self.score.value().map_or(0.0, rounded),
+            seat_scores: self.seat_scores.iter().map(|mean| mean.value().map(rounded)).collect(),
+            forfeit_kinds: self.forfeits.clone(),
+            think_us: self.think_us.value().map(|us| us.round() as u64),
+            cpu_us: self.cpu_us.value().map(|us| us.round() as u64),
+            ..Standing::default()
+        }
+    }
+}
+
+impl Mean {
+    const ONE: f64 = (1 << 24) as f64;
+
+    pub fn add(&mut self, value: f64) {
+        self.sum += u128::from((value * Self::ONE) as u64);
+        self.count += 1;
+    }
+
+    pub fn joined(self, other: Self) -> Self {
+        Self { sum: self.sum + other.sum, count: self.count + other.count }
+    }
+
+    pub fn value(self) -> Option<f64> {
+        (self.count > 0).then(|| self.sum as f64 / Self::ONE / self.count as f64)
+    }
+}

@@ -1,0 +1,56 @@
+//! What a table is of, and what people call it.
+
+use anyhow::{Context, Result};
+use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
+
+use super::Entry;
+use crate::text::shortened;
+
+/// A longer option value, such as a deck, is named by a hash.
+const MAX_VALUE_CHARS: usize = 24;
+
+pub(crate) struct Heading {
+    pub game: String,
+    pub options: Map<String, Value>,
+    /// The game, with the player count and the options where they are not the usual ones.
+    pub title: String,
+    /// What each seat is called.
+    pub seats: Vec<String>,
+}
+
+impl Heading {
+    pub fn of(entry: &Entry) -> Result<Self> {
+        let options: Map<String, Value> =
+            serde_json::from_str(entry.options()).context("cannot read `options`")?;
+        let players = entry.bots.len();
+        let mut parts = vec![shortened(&entry.game, 40)];
+        parts.extend((players != 2).then(|| format!("{players} players")));
+        parts.extend(options.iter().map(setting));
+        let seats = (0..players).map(|seat| format!("seat {seat}")).collect();
+        Ok(Self { game: entry.game.to_string(), title: parts.join(", "), options, seats })
+    }
+
+    /// Whether `name` is this game's, as a user might type it.
+    pub fn is_of(&self, name: &str) -> bool {
+        self.game.to_lowercase() == name.to_lowercase()
+    }
+
+    pub(super) fn order(&self) -> impl Ord + use<> {
+        (self.game.clone(), self.seats.len(), Value::from(self.options.clone()).to_string())
+    }
+}
+
+/// "columns=6 rows=7", short even when a value is long.
+pub(crate) fn brief_options(options: &Map<String, Value>) -> String {
+    Vec::from_iter(options.iter().map(setting)).join(" ")
+}
+
+fn setting((key, value): (&String, &Value)) -> String {
+    let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    if text.chars().count() <= MAX_VALUE_CHARS {
+        return format!("{key}={text}");
+    }
+    let hash = Sha256::digest(text);
+    format!("{key}=custom-{:02x}{:02x}{:02x}", hash[0], hash[1], hash[2])
+}

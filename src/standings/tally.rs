@@ -1,0 +1,71 @@
+//! Sorts matches into tables as they come.
+
+use std::collections::{HashMap, hash_map};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Anchor, Heading, Seen, Standings, ledger::Ledger, overall::Combined};
+use crate::{
+    record::{Digest, Line, Record},
+    text::suggestion,
+};
+
+const MAX_TABLES: usize = 1000;
+
+#[derive(Default)]
+pub(crate) struct Tally {
+    seen: Seen,
+    ledgers: HashMap<Digest, Ledger>,
+}
+
+impl Tally {
+    pub fn add(&mut self, line: &Line) -> Result<()> {
+        let Some(entry) = self.seen.admit(line)? else { return Ok(()) };
+        let tables = self.ledgers.len();
+        let ledger = match self.ledgers.entry(entry.table()) {
+            hash_map::Entry::Occupied(known) => known.into_mut(),
+            hash_map::Entry::Vacant(new) => {
+                ensure!(
+                    tables < MAX_TABLES,
+                    "{}: over the limit of {MAX_TABLES} tables; each game, player count and \
+                     `options` has its own",
+                    line.place()
+                );
+                new.insert(Ledger::new(Heading::of(&entry).with_context(|| line.place())?))
+            }
+        };
+        ledger.add(&entry).with_context(|| line.place())
+    }
+
+    /// Adds a match just as its line in the log would.
+    pub fn add_record(&mut self, record: &Record) -> Result<()> {
+        self.add(&Line::detached(&serde_json::to_string(record)?))
+    }
+
+    /// The standings so far.
+    pub fn finish(&self, anchor: Option<&Anchor>) -> Result<Standings> {
+        let mut ledgers: Vec<&Ledger> = self.ledgers.values().collect();
+        ledgers.sort_by_cached_key(|ledger| ledger.heading.order());
+        if let Some(Anchor { name, .. }) = anchor {
+            let mut names: Vec<&str> = ledgers.iter().flat_map(|ledger| ledger.names()).collect();
+            if !names.is_empty() && !names.contains(&name.as_str()) {
+                names.sort_unstable();
+                bail!("the anchor `{name}` is in none of the matches{}", suggestion(name, names));
+            }
+        }
+        let (mut tables, mut combined) = (Vec::new(), Combined::default());
+        for ledger in &ledgers {
+            let (table, largest_pool) =
+                ledger.table(anchor).with_context(|| ledger.heading.title.clone())?;
+            tables.push(table);
+            combined.add(largest_pool);
+        }
+        Ok(Standings { overall: combined.overall(&ledgers, anchor), tables })
+    }
+
+    /// Like [`Self::finish`], but first frees what only more lines would need.
+    pub(super) fn close(mut self, anchor: Option<&Anchor>) -> Result<Standings> {
+        std::mem::take(&mut self.seen).close();
+        self.finish(anchor)
+    }
+}
