@@ -5,7 +5,10 @@ use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use super::Entry;
-use crate::text::shortened;
+use crate::{
+    games::{GameKind, Setup},
+    text::shortened,
+};
 
 /// A longer option value, such as a deck, is named by a hash.
 const MAX_VALUE_CHARS: usize = 24;
@@ -24,20 +27,30 @@ impl Heading {
         let options: Map<String, Value> =
             serde_json::from_str(entry.options()).context("cannot read `options`")?;
         let players = entry.bots.len();
-        let mut parts = vec![shortened(&entry.game, 40)];
+        let kind = GameKind::ALL.into_iter().find(|kind| kind.name() == entry.game);
+        let usual = kind.and_then(|kind| Setup::new(kind, players, &Map::new()).ok());
+        let is_unusual = |&(key, value): &(&String, &Value)| {
+            usual.as_ref().is_none_or(|usual| usual.options().get(key) != Some(value))
+        };
+        let mut parts = vec![shortened(kind.map_or(&entry.game, |kind| kind.title()), 40)];
         parts.extend((players != 2).then(|| format!("{players} players")));
-        parts.extend(options.iter().map(setting));
-        let seats = (0..players).map(|seat| format!("seat {seat}")).collect();
+        parts.extend(options.iter().filter(is_unusual).map(setting));
+        let seats = match kind.map(GameKind::roles).filter(|roles| roles.len() == players) {
+            Some(roles) => roles.iter().map(|&role| role.to_owned()).collect(),
+            None => (0..players).map(|seat| format!("seat {seat}")).collect(),
+        };
         Ok(Self { game: entry.game.to_string(), title: parts.join(", "), options, seats })
     }
 
     /// Whether `name` is this game's, as a user might type it.
     pub fn is_of(&self, name: &str) -> bool {
-        self.game.to_lowercase() == name.to_lowercase()
+        self.game.eq_ignore_ascii_case(name)
+            || name.parse().is_ok_and(|kind: GameKind| kind.name() == self.game)
     }
 
     pub(super) fn order(&self) -> impl Ord + use<> {
-        (self.game.clone(), self.seats.len(), Value::from(self.options.clone()).to_string())
+        let options = Value::from(self.options.clone()).to_string();
+        (self.game.clone(), self.seats.len(), self.title.clone(), options)
     }
 }
 

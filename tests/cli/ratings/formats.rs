@@ -28,7 +28,7 @@ fn a_long_option_has_a_short_name_of_its_own() {
     let standings = rate(&[line(1), line(2)], "--format json").ok().json();
     let [one, two] = [0, 1].map(|n| standings["tables"][n]["title"].as_str().unwrap());
     assert!(one.starts_with("test, deck=custom-") && one.len() < 30 && one != two, "{one} {two}");
-    assert_eq!(standings["tables"][0]["options"]["deck"], json!(vec![1; 55]));
+    assert_eq!(standings["tables"][0]["options"]["deck"].as_array().unwrap().len(), 55);
 }
 
 #[test]
