@@ -1,0 +1,44 @@
+// A Palestra bot that plays every game at random. Make `choose` cleverer.
+"use strict";
+
+const readline = require("node:readline");
+
+/**
+ * @typedef {object} Turn
+ * @property {string} game
+ * @property {number} seat
+ * @property {number} ply
+ * @property {Record<string, unknown>} state
+ * @property {string[]} legal
+ */
+
+let seed = 0;
+
+/**
+ * A whole number below `limit`. Math.random takes no seed, so its matches could not be repeated.
+ * @param {number} limit
+ * @returns {number}
+ */
+function random(limit) {
+  seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;
+  return Math.floor((seed / 2 ** 32) * limit);
+}
+
+/**
+ * Picks one of `turn.legal`. The position is in `turn.state`.
+ * @param {Turn} turn
+ * @returns {string}
+ */
+function choose(turn) {
+  return turn.legal[random(turn.legal.length)];
+}
+
+readline.createInterface({ input: process.stdin }).on("line", (line) => {
+  const message = JSON.parse(line);
+  if (message.type === "start") {
+    seed = message.seed;
+    console.log(JSON.stringify({ ready: true }));
+  } else if (message.type === "turn") {
+    console.log(JSON.stringify({ ply: message.ply, move: choose(message) }));
+  }
+});

@@ -1,0 +1,79 @@
+"""An alpha-beta search that knows no rules: it asks the referee with `what_if`."""
+
+import contextlib
+import itertools
+import json
+import random
+import sys
+import time
+from typing import Any
+
+QUESTIONS = 3000  # for each move, unless half of its time is gone first
+WIN = 1000.0
+Json = dict[str, Any]
+
+
+def estimate(game: str, seat: int, position: Json) -> float:
+    """How good a position looks for `seat`. Better guesses make a better bot."""
+    state, scores = position["state"], position["scores"]
+    if scores:
+        mine, best = scores[seat], max(scores[:seat] + scores[seat + 1 :])
+        return WIN if mine > best else -WIN if mine < best else 0
+    if game == "musketeers":  # they want to keep out of each other's rows and columns
+        cells = [i for i, c in enumerate("".join(state["board"])) if c == "M"]
+        spread = len({i // 5 for i in cells}) + len({i % 5 for i in cells})
+        return -spread if seat else spread
+    if game == "bloc":  # stones that can still capture
+        text, down = " ".join(state["board"]), len(state["board"][0]) + 1
+        pairs = [(i, i + step) for step in (1, down) for i in range(len(text) - step)]
+        mobile = {i for a, b in pairs if text[a] + text[b] in ("wb", "bw") for i in (a, b)}
+        return sum(1 if text[i] == "wb"[seat] else -1 for i in mobile)
+    if game == "abyss" and state["colors"]:  # stones on the board
+        stones = ["".join(state["board"]).count(c[0]) for c in state["colors"]]
+        return stones[seat] - stones[1 - seat]
+    if game == "cartagena":  # the way that the pirates have come, and cards to go on
+        return float(sum(state["pirates"][seat]) + 5 * state["hand_sizes"][seat])
+    return 0
+
+
+def choose(turn: Json) -> str:
+    deadline, asked = time.monotonic() + turn["time_ms"] / 2000, itertools.count()
+
+    def ask(line: list[str]) -> Json:
+        if next(asked) >= QUESTIONS or time.monotonic() > deadline:
+            raise TimeoutError
+        print(json.dumps({"ply": turn["ply"], "what_if": line}), flush=True)
+        position: Json = json.loads(input())
+        return position
+
+    def search(node: Json, line: list[str], depth: int, low: float, high: float) -> float:
+        if depth == 0 or not node["legal"]:
+            return estimate(turn["game"], turn["seat"], node)
+        is_mine = node["to_move"] == turn["seat"]
+        for move in list(node["legal"]):
+            node[move] = node.get(move) or ask([*line, move])  # kept for the next pass
+            value = search(node[move], [*line, move], depth - 1, low, high)
+            if value > low if is_mine else value < high:
+                low, high = (value, high) if is_mine else (low, value)
+                node["legal"].remove(move)
+                node["legal"].insert(0, move)  # the best so far comes first
+            if low >= high:
+                break
+        return low if is_mine else high
+
+    random.shuffle(turn["legal"])
+    root = {**turn, "to_move": turn["seat"]}
+    with contextlib.suppress(TimeoutError):
+        for depth in range(1, 40):
+            if abs(search(root, [], depth, -WIN, WIN)) == WIN:
+                break
+    return str(root["legal"][0])
+
+
+for text in sys.stdin:
+    message = json.loads(text)
+    if message["type"] == "start":
+        random.seed(message["seed"])
+        print(json.dumps({"ready": True}), flush=True)
+    elif message["type"] == "turn":
+        print(json.dumps({"ply": message["ply"], "move": choose(message)}), flush=True)
