@@ -3,12 +3,14 @@
 pub mod games;
 
 mod cli;
+mod draw;
 mod input;
 mod rating;
 mod record;
 mod report;
 mod seed;
 mod standings;
+mod strategy;
 mod text;
 
 #[doc(hidden)]

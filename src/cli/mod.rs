@@ -1,7 +1,9 @@
 //! Arguments and printing: a file for each command.
 
+mod bot;
 mod export;
 mod game_args;
+mod games;
 mod logging;
 mod perft;
 mod ratings;
@@ -26,20 +28,26 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// List the games, or show one game's rules, options and notation
+    Games(games::Args),
     /// Count the move sequences of a given length, to check an engine of your own
     Perft(perft::Args),
     /// Print Elo tables from results folders or logs
     Ratings(ratings::Args),
     /// Write the matches as PGN or CSV, for other programs
     Export(export::Args),
+    /// Run a built-in bot on stdin and stdout
+    Bot(bot::Args),
 }
 
 impl Command {
     fn run(self) -> Result<Exit> {
         match self {
+            Self::Games(args) => args.run(),
             Self::Perft(args) => args.run(),
             Self::Ratings(args) => args.run(),
             Self::Export(args) => args.run(),
+            Self::Bot(args) => args.run(),
         }
     }
 }

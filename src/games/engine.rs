@@ -12,6 +12,8 @@ use crate::seed::Rng;
 pub(crate) struct Facts {
     pub name: &'static str,
     pub title: &'static str,
+    /// The rules, options and notation, in Markdown.
+    pub page: &'static str,
     pub players: RangeInclusive<usize>,
     /// By seat; empty where the seats are alike.
     pub roles: &'static [&'static str],
@@ -20,6 +22,8 @@ pub(crate) struct Facts {
     pub hides_cards: bool,
     /// How many random plies a search should play before it trusts [`Engine::estimate`].
     pub playout_plies: usize,
+    /// How much a search should favor moves that it has seldom tried: UCB1's constant.
+    pub exploration: f32,
 }
 
 impl Facts {

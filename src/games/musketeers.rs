@@ -113,11 +113,13 @@ impl Engine for Musketeers {
     const FACTS: &Facts = &Facts {
         name: "musketeers",
         title: "The Three Musketeers",
+        page: include_str!("../../protocol/games/musketeers.md"),
         players: 2..=2,
         roles: &["musketeers", "guards"],
         suggested_opening_plies: 0,
         hides_cards: false,
         playout_plies: usize::MAX,
+        exploration: 0.7,
     };
 
     fn from_view(_: &NoOptions, view: &View, seats: Seats, _: &mut Rng) -> Option<Self> {

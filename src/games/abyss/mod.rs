@@ -118,11 +118,13 @@ impl Engine for Abyss {
     const FACTS: &Facts = &Facts {
         name: "abyss",
         title: "Abyss",
+        page: include_str!("../../../protocol/games/abyss.md"),
         players: 2..=2,
         roles: &["placer", "chooser"],
         suggested_opening_plies: 2 * STONES_EACH,
         hides_cards: false,
         playout_plies: usize::MAX,
+        exploration: 0.5,
     };
 
     fn from_view(_: &NoOptions, view: &View, seats: Seats, _: &mut Rng) -> Option<Self> {

@@ -118,11 +118,13 @@ impl Engine for Bloc {
     const FACTS: &Facts = &Facts {
         name: "bloc",
         title: "Bloc",
+        page: include_str!("../../../protocol/games/bloc.md"),
         players: 2..=2,
         roles: &["white", "black"],
         suggested_opening_plies: 0,
         hides_cards: false,
         playout_plies: usize::MAX,
+        exploration: 0.5,
     };
 
     fn from_view(options: &Options, view: &View, _: Seats, _: &mut Rng) -> Option<Self> {

@@ -174,11 +174,13 @@ impl Engine for Cartagena {
     const FACTS: &Facts = &Facts {
         name: "cartagena",
         title: "Cartagena",
+        page: include_str!("../../../protocol/games/cartagena.md"),
         players: 2..=5,
         roles: &[],
         suggested_opening_plies: 0,
         hides_cards: true,
         playout_plies: 0,
+        exploration: 0.05,
     };
 
     fn from_view(options: &Options, view: &View, _: Seats, rng: &mut Rng) -> Option<Self> {

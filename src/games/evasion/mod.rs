@@ -122,11 +122,13 @@ impl Engine for Evasion {
     const FACTS: &Facts = &Facts {
         name: "evasion",
         title: "Evasión",
+        page: include_str!("../../../protocol/games/evasion.md"),
         players: 2..=2,
         roles: &["fugitives", "police"],
         suggested_opening_plies: 0,
         hides_cards: true,
         playout_plies: 0,
+        exploration: 0.1,
     };
 
     fn logged_options(options: &Options) -> Value {
