@@ -35,8 +35,19 @@ impl Seed {
         Self(u128::from_le_bytes(std::array::from_fn(|i| digest[i])))
     }
 
+    pub(crate) fn random() -> std::io::Result<Self> {
+        let mut bytes = [0; 16];
+        getrandom::fill(&mut bytes).map_err(|error| std::io::Error::other(error.to_string()))?;
+        Ok(Self(u128::from_le_bytes(bytes)))
+    }
+
     pub(crate) fn bits(self) -> u128 {
         self.0
+    }
+
+    /// Its low 64 bits as 16 hex digits, to name a match, a deal or a build.
+    pub(crate) fn label(self) -> String {
+        format!("{:016x}", self.0 as u64)
     }
 
     fn from_hex(text: &str) -> Result<Self, BadSeed> {

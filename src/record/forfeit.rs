@@ -18,6 +18,13 @@ pub(crate) struct Forfeit {
     pub benched: bool,
 }
 
+impl Forfeit {
+    /// The detail without the bot's own output, which is quoted after its first line.
+    pub fn cause(&self) -> &str {
+        self.detail.lines().next().unwrap_or_default()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum ForfeitKind {

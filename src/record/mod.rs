@@ -1,10 +1,15 @@
 //! What a results folder stores: above all, one [`Record`] for each match.
 
 mod clock;
+mod debug;
 mod digest;
 mod forfeit;
+mod limits;
+mod manifest;
 mod reader;
 mod replace;
+mod replay;
+mod writer;
 
 use std::collections::BTreeMap;
 
@@ -12,10 +17,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub(crate) use clock::Clock;
+pub(crate) use debug::{debug_path, read_debug, write_debug};
 pub(crate) use digest::Digest;
 pub(crate) use forfeit::{Forfeit, ForfeitKind, ranks};
+pub(crate) use limits::Limits;
+pub(crate) use manifest::{BotEntry, GameEntry, Manifest, Pairing, Placing, Plan, SetAside, Shard};
 pub(crate) use reader::{Line, LogReader, for_each_line};
-pub(crate) use replace::replace_file;
+pub(crate) use replace::{replace_file, replace_file_with};
+pub(crate) use writer::{LogWriter, copy_log};
 
 use crate::seed::Seed;
 
@@ -69,4 +78,10 @@ pub(crate) struct Record {
     /// Of Palestra.
     #[serde(default)]
     pub version: String,
+}
+
+impl Record {
+    pub fn forfeit(&self, seat: usize) -> Option<&Forfeit> {
+        self.forfeits.iter().find(|forfeit| forfeit.seat == seat)
+    }
 }

@@ -2,25 +2,34 @@
 
 use std::{
     fs::File,
-    io::{self, Write},
+    io::{BufWriter, IntoInnerError, Write},
     path::Path,
 };
 
 use anyhow::{Context, Result};
 
 pub(crate) fn replace_file(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
-    replace(path, bytes.as_ref()).with_context(|| format!("cannot write {}", path.display()))
+    replace_file_with(path, |out| Ok(out.write_all(bytes.as_ref())?))
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let folder = folder.unwrap_or(Path::new("."));
-    // A plain temporary file would be readable by its owner alone.
-    let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path)?;
-    File::open(folder)?.sync_all()
+/// For content too large to hold. If `fill` fails, the old file stays.
+pub(crate) fn replace_file_with<T>(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
+    let replace = || {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let folder = folder.unwrap_or(Path::new("."));
+        // A plain temporary file would be readable by its owner alone.
+        let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+        let mut out = BufWriter::with_capacity(1 << 16, draft.as_file());
+        let filled = fill(&mut out)?;
+        out.into_inner().map_err(IntoInnerError::into_error)?.sync_all()?;
+        draft.persist(path)?;
+        File::open(folder)?.sync_all()?;
+        anyhow::Ok(filled)
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
 }
 
 #[cfg(test)]
