@@ -5,6 +5,7 @@ pub mod games;
 mod cli;
 mod draw;
 mod input;
+mod process;
 mod rating;
 mod record;
 mod report;

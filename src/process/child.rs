@@ -1,0 +1,249 @@
+//! The referee's end of a bot's three pipes.
+
+use std::{
+    future::poll_fn,
+    io,
+    mem::MaybeUninit,
+    ops::Range,
+    os::fd::OwnedFd,
+    pin::Pin,
+    sync::Arc,
+    task::{Context, Poll, ready},
+    time::Duration,
+};
+
+use tokio::{
+    io::{AsyncRead, AsyncWrite, ReadBuf},
+    net::unix::pipe::{Receiver, Sender},
+    time::Sleep,
+};
+
+use super::{
+    host::Keeper,
+    tail::Tail,
+    tree::{Breach, Tree},
+};
+
+pub(crate) const MAX_LINE_BYTES: usize = 1 << 20;
+
+/// With this much unread, the referee stops listening to a bot until it has caught up.
+const MAX_BACKLOG_BYTES: usize = 16 << 20;
+
+const CHUNK_BYTES: usize = 16 << 10;
+
+/// A running bot. Dropping it kills the bot and all that it started.
+pub(crate) struct Child {
+    pipes: Pipes,
+    pub(super) tree: Arc<Tree>,
+    pub(super) keeper: Keeper,
+}
+
+pub(crate) enum Event {
+    /// See [`Child::line`].
+    Line,
+    /// The bot has been handed all of the outbox.
+    Sent,
+    /// A line is past [`MAX_LINE_BYTES`].
+    Overlong,
+    /// Its stdout has ended, as it does when the bot dies.
+    Closed,
+    Alarm,
+}
+
+impl Child {
+    pub(super) fn new(pipes: Pipes, tree: Arc<Tree>, keeper: Keeper) -> Self {
+        Self { pipes, tree, keeper }
+    }
+
+    /// What is added here is sent during [`Self::next`] or [`Self::nudge`].
+    pub fn outbox(&mut self) -> &mut Vec<u8> {
+        &mut self.pipes.outbox
+    }
+
+    /// Keeps all three pipes moving until something happens.
+    pub async fn next(&mut self, mut alarm: Pin<&mut Sleep>) -> Event {
+        poll_fn(|cx| match alarm.as_mut().poll(cx) {
+            Poll::Ready(()) => Poll::Ready(Event::Alarm),
+            Poll::Pending => self.pipes.poll(cx),
+        })
+        .await
+    }
+
+    /// Like [`Self::next`], but reads no line: it only waits for [`Event::Sent`].
+    pub async fn flush(&mut self, mut alarm: Pin<&mut Sleep>) -> Event {
+        poll_fn(|cx| {
+            self.pipes.poll_stderr(cx);
+            match self.pipes.poll_stdin(cx) {
+                Poll::Ready(()) => Poll::Ready(Event::Sent),
+                Poll::Pending => alarm.as_mut().poll(cx).map(|()| Event::Alarm),
+            }
+        })
+        .await
+    }
+
+    /// Sends as much as the bot's pipe takes now, for a message that needs no answer.
+    pub async fn nudge(&mut self) {
+        self.tree.release();
+        let _ = poll_fn(|cx| Poll::Ready(self.pipes.poll_stdin(cx))).await;
+    }
+
+    /// The line of the last [`Event::Line`], with its ending.
+    pub fn line(&self) -> &[u8] {
+        &self.pipes.inbox[self.pipes.line.clone()]
+    }
+
+    /// What has come after the last whole line.
+    pub fn partial_line(&self) -> &[u8] {
+        &self.pipes.inbox[self.pipes.line.end..]
+    }
+
+    /// Files the last line as debug output.
+    pub fn keep_line(&mut self) {
+        self.pipes.debug.push(&self.pipes.inbox[self.pipes.line.clone()]);
+    }
+
+    /// The end of the debug output since the last call.
+    pub fn take_debug(&mut self) -> String {
+        self.pipes.debug.take()
+    }
+
+    /// The processor time of the bot and its descendants so far.
+    pub fn cpu(&self) -> Duration {
+        self.tree.cpu()
+    }
+
+    /// Measures now what the watchdog measures from time to time.
+    pub fn breach(&self) -> Option<Breach> {
+        self.tree.inspect()
+    }
+
+    pub(super) fn into_parts(self) -> (Pipes, Arc<Tree>, Keeper) {
+        (self.pipes, self.tree, self.keeper)
+    }
+}
+
+/// A stream is `None` once it has ended.
+pub(super) struct Pipes {
+    stdin: Option<Sender>,
+    stdout: Option<Receiver>,
+    stderr: Option<Receiver>,
+    outbox: Vec<u8>,
+    inbox: Vec<u8>,
+    /// The last whole line in `inbox`.
+    line: Range<usize>,
+    /// How far `inbox` has been searched for the next newline.
+    searched: usize,
+    debug: Tail,
+}
+
+impl Pipes {
+    /// Also returns the bot's ends.
+    pub fn new() -> io::Result<(Self, [OwnedFd; 3])> {
+        let (bot_stdin, stdin) = io::pipe()?;
+        let (stdout, bot_stdout) = io::pipe()?;
+        let (stderr, bot_stderr) = io::pipe()?;
+        let pipes = Self {
+            stdin: Some(Sender::from_owned_fd(stdin.into())?),
+            stdout: Some(Receiver::from_owned_fd(stdout.into())?),
+            stderr: Some(Receiver::from_owned_fd(stderr.into())?),
+            outbox: Vec::new(),
+            inbox: Vec::new(),
+            line: 0..0,
+            searched: 0,
+            debug: Tail::default(),
+        };
+        Ok((pipes, [bot_stdin.into(), bot_stdout.into(), bot_stderr.into()]))
+    }
+
+    /// Ends the bot's input once the outbox is sent, and files all of its output as debug output.
+    /// Ready when both of its streams have ended.
+    pub fn poll_drain(&mut self, cx: &mut Context) -> Poll<()> {
+        if self.poll_stdin(cx).is_ready() {
+            self.stdin = None;
+        }
+        self.debug.push(&self.inbox[self.line.end..]);
+        self.inbox.truncate(self.line.end);
+        while poll_chunk(&mut self.stdout, cx, |bytes| self.debug.push(bytes)) == Poll::Ready(true)
+        {
+        }
+        self.poll_stderr(cx);
+        if self.stdout.is_none() && self.stderr.is_none() { Poll::Ready(()) } else { Poll::Pending }
+    }
+
+    pub fn take_debug(&mut self) -> String {
+        self.debug.take()
+    }
+
+    fn poll(&mut self, cx: &mut Context) -> Poll<Event> {
+        let _ = self.poll_stdin(cx);
+        let event = self.poll_line(cx);
+        // After stdout: a flood here can use up the task's turn, and must not starve the reply.
+        self.poll_stderr(cx);
+        event
+    }
+
+    fn poll_stdin(&mut self, cx: &mut Context) -> Poll<()> {
+        while !self.outbox.is_empty() {
+            let Some(stdin) = &mut self.stdin else { break };
+            match ready!(Pin::new(stdin).poll_write(cx, &self.outbox)) {
+                Ok(sent) => drop(self.outbox.drain(..sent)),
+                // The bot is dead or deaf, which its stdout or its clock will show.
+                Err(_) => self.stdin = None,
+            }
+        }
+        self.outbox.clear();
+        Poll::Ready(())
+    }
+
+    fn poll_stderr(&mut self, cx: &mut Context) {
+        while poll_chunk(&mut self.stderr, cx, |bytes| self.debug.push(bytes)) == Poll::Ready(true)
+        {
+        }
+    }
+
+    fn poll_line(&mut self, cx: &mut Context) -> Poll<Event> {
+        if self.outbox.len() > MAX_BACKLOG_BYTES {
+            return Poll::Pending;
+        }
+        loop {
+            let newline = self.inbox[self.searched..].iter().position(|&byte| byte == b'\n');
+            let end = newline.map_or(self.inbox.len(), |at| self.searched + at);
+            if end - self.line.end > MAX_LINE_BYTES {
+                return Poll::Ready(Event::Overlong);
+            }
+            if newline.is_some() {
+                self.searched = end + 1;
+                self.line = self.line.end..self.searched;
+                return Poll::Ready(Event::Line);
+            }
+            self.inbox.drain(..self.line.end);
+            self.line = 0..0;
+            self.searched = self.inbox.len();
+            if !ready!(poll_chunk(&mut self.stdout, cx, |bytes| self
+                .inbox
+                .extend_from_slice(bytes)))
+            {
+                return Poll::Ready(Event::Closed);
+            }
+        }
+    }
+}
+
+/// Hands `sink` the next bytes of `stream`. `false` means that it has ended.
+fn poll_chunk(
+    stream: &mut Option<Receiver>,
+    cx: &mut Context,
+    sink: impl FnOnce(&[u8]),
+) -> Poll<bool> {
+    let Some(receiver) = stream else { return Poll::Ready(false) };
+    let mut space = [MaybeUninit::uninit(); CHUNK_BYTES];
+    let mut chunk = ReadBuf::uninit(&mut space);
+    let open =
+        ready!(Pin::new(receiver).poll_read(cx, &mut chunk)).is_ok() && !chunk.filled().is_empty();
+    if open {
+        sink(chunk.filled());
+    } else {
+        *stream = None;
+    }
+    Poll::Ready(open)
+}

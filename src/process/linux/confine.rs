@@ -1,0 +1,133 @@
+//! Puts a bot in its sandbox: Landlock for files, seccomp for the rest, and no capabilities.
+
+use std::{
+    io,
+    os::{
+        fd::{AsRawFd, OwnedFd},
+        unix::process::CommandExt,
+    },
+    path::Path,
+    process::Command,
+};
+
+use landlock::{
+    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, PathFd, Ruleset,
+    RulesetAttr, RulesetCreatedAttr, RulesetError, Scope,
+};
+use rustix::{
+    process::{Resource, Rlimit, getpid, getrlimit, setrlimit},
+    thread::{CapabilitySet, CapabilitySets, set_capabilities, set_no_new_privs},
+};
+
+use super::seccomp::{self, Signals};
+use crate::{process::Sandbox, record::Limits};
+
+/// Before this version (Linux 6.2), Landlock lets a bot truncate any file of its user's.
+const OLDEST_ABI: i64 = 3;
+
+/// From this version on (Linux 6.12), Landlock keeps signals inside the sandbox.
+const SCOPED_ABI: i64 = 6;
+
+/// Makes Palestra use no more of Landlock than an older kernel has, for tests.
+const ABI_CAP_VARIABLE: &str = "PALESTRA_LANDLOCK_ABI";
+
+const MAX_OPEN_FILES: u64 = 1024;
+
+/// Whether this kernel can enforce the sandbox.
+pub(crate) fn check_sandbox() -> io::Result<()> {
+    if abi() < OLDEST_ABI {
+        return Err(io::Error::other(format!(
+            "the sandbox needs Landlock ABI {OLDEST_ABI} (Linux 6.2 or later, with Landlock \
+             enabled), and this kernel offers {}",
+            abi().max(0)
+        )));
+    }
+    seccomp::check()
+}
+
+/// Has `command` enter the sandbox as the last thing before it runs its program.
+#[expect(unsafe_code, reason = "only the child can confine itself")]
+pub(in crate::process) fn confine(
+    command: &mut Command,
+    sandbox: &Sandbox,
+    scratch: &Path,
+    limits: Limits,
+) -> io::Result<()> {
+    let is_scoped = abi() >= SCOPED_ABI;
+    let ruleset = ruleset(sandbox, scratch, is_scoped).map_err(io::Error::other)?;
+    let ruleset = ruleset.ok_or_else(|| io::Error::other("Landlock is not available"))?;
+    let enter = move || {
+        lower(Resource::Core, 0)?;
+        lower(Resource::Fsize, limits.scratch)?;
+        lower(Resource::Nofile, MAX_OPEN_FILES)?;
+        // With no new privileges allowed, even root does not get its capabilities back on exec.
+        set_no_new_privs(true)?;
+        let none = CapabilitySet::empty();
+        set_capabilities(
+            None,
+            CapabilitySets { effective: none, permitted: none, inheritable: none },
+        )?;
+        // SAFETY: neither call takes a pointer.
+        let failed = unsafe {
+            // Descriptors that the referee was started with would be a way around Landlock.
+            libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) != 0
+                || libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) != 0
+        };
+        if failed {
+            return Err(io::Error::last_os_error());
+        }
+        seccomp::install(if is_scoped { Signals::Scoped } else { Signals::OnlyTo(getpid()) })
+    };
+    // SAFETY: a keeper has one thread, so its child may allocate.
+    unsafe { command.pre_exec(enter) };
+    Ok(())
+}
+
+fn ruleset(
+    sandbox: &Sandbox,
+    scratch: &Path,
+    is_scoped: bool,
+) -> Result<Option<OwnedFd>, RulesetError> {
+    let all = AccessFs::from_all(ABI::V3);
+    let mut ruleset =
+        Ruleset::default().set_compatibility(CompatLevel::HardRequirement).handle_access(all)?;
+    if is_scoped {
+        ruleset = ruleset.scope(Scope::Signal)?;
+    }
+    // Best effort from here on only drops the rights of folders from the rules for files.
+    let mut ruleset = ruleset.create()?.set_compatibility(CompatLevel::BestEffort);
+
+    let write = all & !(AccessFs::MakeBlock | AccessFs::MakeChar);
+    let grants = (sandbox.read.iter().map(|path| (path.as_path(), AccessFs::from_read(ABI::V3))))
+        .chain(sandbox.list.iter().map(|path| (path.as_path(), BitFlags::from(AccessFs::ReadDir))))
+        .chain(sandbox.build_folder.as_deref().map(|path| (path, write)))
+        .chain([(scratch, write), (Path::new("/dev/null"), write)]);
+    for (path, rights) in grants {
+        // What has gone since the league began needs no rule.
+        if let Ok(path) = PathFd::new(path) {
+            ruleset = ruleset.add_rule(PathBeneath::new(path, rights))?;
+        }
+    }
+    Ok(ruleset.into())
+}
+
+#[expect(unsafe_code, reason = "the landlock crate does not tell the kernel's version")]
+fn abi() -> i64 {
+    const LANDLOCK_CREATE_RULESET_VERSION: u32 = 1;
+    // SAFETY: with this flag, the call reads no memory.
+    let offered = unsafe {
+        libc::syscall(
+            libc::SYS_landlock_create_ruleset,
+            0usize,
+            0usize,
+            LANDLOCK_CREATE_RULESET_VERSION,
+        )
+    };
+    let cap = std::env::var(ABI_CAP_VARIABLE).ok().and_then(|cap| cap.parse().ok());
+    cap.unwrap_or(i64::MAX).min(offered as i64)
+}
+
+fn lower(resource: Resource, limit: u64) -> io::Result<()> {
+    let limit = Some(getrlimit(resource).maximum.map_or(limit, |maximum| maximum.min(limit)));
+    Ok(setrlimit(resource, Rlimit { current: limit, maximum: limit })?)
+}

@@ -1,0 +1,117 @@
+//! Finds the program that a command names, and says why it would not start.
+
+use std::{
+    env,
+    fs::{self, File, Permissions},
+    io::{self, Read},
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use rustix::fs::{Access, access};
+
+/// An argument with one of these endings is the bot itself, so it has to exist.
+const SCRIPT_ENDINGS: [&str; 11] =
+    ["py", "js", "mjs", "cjs", "ts", "java", "jar", "sh", "rb", "pl", "lua"];
+
+/// The absolute path of `name`, for a command that runs in `dir`. Links are not followed, since a
+/// virtual environment's interpreter is one.
+pub(crate) fn locate(name: &str, dir: &Path) -> Result<PathBuf> {
+    let path = if name.contains('/') { dir.join(name) } else { search(name, dir)? };
+    let shown = path.display();
+    let metadata = fs::metadata(&path).with_context(|| format!("cannot find {shown}"))?;
+    ensure!(metadata.is_file(), "{shown} is not a file");
+    ensure!(
+        is_executable(&path),
+        "{shown} is not executable; run `chmod +x` on it, or name its interpreter first"
+    );
+    check_first_line(&path, dir).with_context(|| format!("cannot run {shown}"))?;
+    Ok(path)
+}
+
+/// Refuses `python3 missing.py`, which would otherwise forfeit every match.
+pub(crate) fn check_script(arguments: &[String], dir: &Path) -> Result<()> {
+    let is_switch = |word: &&String| ["-u", "-jar"].contains(&word.as_str());
+    if let Some(word) = arguments.iter().find(|word| !is_switch(word)) {
+        let script = dir.join(word);
+        let is_script =
+            script.extension().is_some_and(|end| SCRIPT_ENDINGS.iter().any(|e| end == *e));
+        ensure!(
+            !is_script || word.starts_with('-') || script.exists(),
+            "cannot find {}",
+            script.display()
+        );
+    }
+    Ok(())
+}
+
+/// Whether `program` belongs to the machine, like an interpreter, rather than to a bot.
+pub(crate) fn is_installed(program: &Path) -> bool {
+    let Some(folder) = program.parent() else { return false };
+    let mut system = search_path().chain(["/bin", "/usr/bin"].map(PathBuf::from));
+    system.any(|system| system == folder) || folder.with_file_name("pyvenv.cfg").exists()
+}
+
+/// A sandboxed linker cannot set the execute bit itself, and archives often lose it.
+pub(crate) fn make_executable(program: &Path) -> io::Result<()> {
+    let metadata = fs::symlink_metadata(program)?;
+    if !metadata.is_file() {
+        return Ok(());
+    }
+    fs::set_permissions(program, Permissions::from_mode(metadata.permissions().mode() | 0o100))
+}
+
+pub(super) fn search_path() -> impl Iterator<Item = PathBuf> {
+    let folders: Vec<_> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    folders.into_iter().filter(|folder| folder.is_absolute())
+}
+
+fn search(name: &str, dir: &Path) -> Result<PathBuf> {
+    let mut candidates = search_path().map(|folder| folder.join(name));
+    match candidates.find(|path| path.is_file() && is_executable(path)) {
+        Some(path) => Ok(path),
+        None if dir.join(name).is_file() => {
+            bail!("cannot find `{name}` on PATH; write `./{name}`, or name its interpreter first")
+        }
+        None => bail!("cannot find `{name}` on PATH; is it installed?"),
+    }
+}
+
+fn is_executable(path: &Path) -> bool {
+    access(path, Access::EXEC_OK).is_ok()
+}
+
+fn check_first_line(program: &Path, dir: &Path) -> Result<()> {
+    let mut head = Vec::new();
+    // A program can be executable without being readable.
+    let _ = File::open(program).and_then(|file| file.take(256).read_to_end(&mut head));
+    let line = head.split(|&byte| byte == b'\n').next().unwrap_or_default();
+    ensure!(
+        !line.starts_with(b"\xef\xbb\xbf#!"),
+        "a byte-order mark hides its #! line; save it without"
+    );
+    let Some(line) = line.strip_prefix(b"#!") else {
+        let is_text = !head.is_empty() && !head.contains(&0);
+        ensure!(!is_text, "it has no #! line; add one, or name its interpreter first");
+        return Ok(());
+    };
+    ensure!(
+        !line.ends_with(b"\r"),
+        "its #! line ends in CRLF; save it with Unix line endings (LF)"
+    );
+    let line = String::from_utf8_lossy(line);
+    let mut words = line.split_whitespace();
+    let interpreter = words.next().unwrap_or_default();
+    ensure!(
+        dir.join(interpreter).is_file(),
+        "its #! line names {interpreter}, which does not exist"
+    );
+    match words
+        .next()
+        .filter(|name| interpreter.ends_with("/env") && !name.contains(['-', '=', '/']))
+    {
+        Some(name) => search(name, dir).map(drop),
+        None => Ok(()),
+    }
+}

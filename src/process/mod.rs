@@ -1,0 +1,35 @@
+//! A bot's process: its start, pipes, limits, sandbox and end. All platform code is here.
+//!
+//! Each bot is the child of a *keeper*, a small `palestra` process that adopts whatever the bot
+//! leaves behind and kills it all when the bot ends or the referee does, however that happens.
+
+mod child;
+mod host;
+pub(crate) mod keeper;
+#[cfg(target_os = "linux")]
+mod linux;
+mod locate;
+#[cfg(not(target_os = "linux"))]
+mod portable;
+mod program;
+mod sandbox;
+mod scratch;
+mod stopwatch;
+mod tail;
+mod tree;
+mod watchdog;
+mod wire;
+
+#[cfg(target_os = "linux")]
+use linux as os;
+#[cfg(not(target_os = "linux"))]
+use portable as os;
+
+pub(crate) use child::{Child, Event, MAX_LINE_BYTES};
+pub(crate) use host::{Ended, Host, StartError, prepare};
+pub(crate) use locate::{check_script, is_installed, locate, make_executable};
+pub(crate) use os::{MEASURES_MEMORY, check_sandbox};
+pub(crate) use program::Program;
+pub(crate) use sandbox::{Sandbox, installation};
+pub(crate) use stopwatch::{Stopwatch, Verdict};
+pub(crate) use tree::Breach;

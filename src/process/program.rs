@@ -1,0 +1,18 @@
+//! What to start, and within which limits.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use super::Sandbox;
+use crate::record::Limits;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Program {
+    /// Absolute, so that neither `dir` nor `PATH` can change which file it is.
+    pub path: PathBuf,
+    pub arguments: Vec<String>,
+    pub dir: PathBuf,
+    pub limits: Limits,
+    pub sandbox: Option<Sandbox>,
+}

@@ -1,0 +1,80 @@
+//! The one folder that a sandboxed bot may write to.
+
+use std::{
+    fs::{self, Permissions},
+    io::{self, ErrorKind},
+    os::unix::fs::{MetadataExt, PermissionsExt},
+    path::{Path, PathBuf},
+};
+
+use rustix::io::Errno;
+
+/// What an entry counts for at least, so that empty files are not free.
+const ENTRY_BYTES: u64 = 4096;
+
+/// Removed when dropped.
+pub(super) struct Scratch(PathBuf);
+
+impl Scratch {
+    pub fn new() -> io::Result<Self> {
+        let mut builder = tempfile::Builder::new();
+        let folder = builder.prefix("palestra-").permissions(private()).tempdir()?;
+        Ok(Self(folder.keep()))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        if fs::remove_dir(&self.0).is_ok() {
+            return;
+        }
+        // The bot may have made folders that even their owner cannot list.
+        let mut folders = vec![self.0.clone()];
+        while let Some(folder) = folders.pop() {
+            let _ = fs::set_permissions(&folder, private());
+            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+            let inner = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+            folders.extend(inner.map(|entry| entry.path()));
+        }
+        let _ = fs::remove_dir_all(&self.0);
+    }
+}
+
+fn private() -> Permissions {
+    Permissions::from_mode(0o700)
+}
+
+/// Whether `folders` hold more than `limit` bytes, or something that hides its size.
+pub(super) fn exceeds(folders: &[PathBuf], limit: u64) -> bool {
+    let hides = |error: &io::Error| {
+        error.kind() == ErrorKind::PermissionDenied
+            || Errno::from_io_error(error) == Some(Errno::NAMETOOLONG)
+    };
+    let mut folders = folders.to_vec();
+    let mut total = 0;
+    while let Some(folder) = folders.pop() {
+        let entries = match fs::read_dir(folder) {
+            Ok(entries) => entries,
+            Err(error) if hides(&error) => return true,
+            Err(_) => continue,
+        };
+        for entry in entries.flatten() {
+            match entry.metadata() {
+                Ok(metadata) => {
+                    total += (metadata.blocks() * 512).max(ENTRY_BYTES);
+                    folders.extend(metadata.is_dir().then(|| entry.path()));
+                }
+                Err(error) if hides(&error) => return true,
+                Err(_) => {}
+            }
+            if total > limit {
+                return true;
+            }
+        }
+    }
+    false
+}

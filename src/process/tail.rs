@@ -1,0 +1,32 @@
+//! The end of a bot's debug output, where the stack trace is.
+
+const KEPT_BYTES: usize = 16 << 10;
+
+#[derive(Default)]
+pub(super) struct Tail {
+    bytes: Vec<u8>,
+    dropped: usize,
+}
+
+impl Tail {
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(bytes);
+        // Cutting seldom keeps a flood of short lines cheap.
+        if self.bytes.len() > 4 * KEPT_BYTES {
+            self.cut();
+        }
+    }
+
+    pub fn take(&mut self) -> String {
+        self.cut();
+        let Self { bytes, dropped } = std::mem::take(self);
+        let text = String::from_utf8_lossy(&bytes);
+        if dropped == 0 { text.into() } else { format!("[{dropped} bytes left out]\n{text}") }
+    }
+
+    fn cut(&mut self) {
+        let excess = self.bytes.len().saturating_sub(KEPT_BYTES);
+        self.bytes.drain(..excess);
+        self.dropped += excess;
+    }
+}

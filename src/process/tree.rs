@@ -1,0 +1,216 @@
+//! A bot with all of its descendants: measured, stopped and killed as one.
+
+use std::{
+    fmt,
+    path::PathBuf,
+    sync::{Mutex, MutexGuard, PoisonError},
+    time::Duration,
+};
+
+use bytesize::ByteSize;
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+
+use super::{Program, os, scratch, wire::Started};
+use crate::record::{ForfeitKind, Limits};
+
+/// A limit that a bot went over.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Breach {
+    Memory { used: u64, limit: u64 },
+    Processes { limit: usize },
+    Scratch { limit: u64 },
+}
+
+impl Breach {
+    pub fn kind(self) -> ForfeitKind {
+        match self {
+            Self::Memory { .. } => ForfeitKind::Memory,
+            Self::Processes { .. } => ForfeitKind::Processes,
+            Self::Scratch { .. } => ForfeitKind::Scratch,
+        }
+    }
+}
+
+impl fmt::Display for Breach {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Memory { used, limit } => {
+                write!(f, "used {} of memory; `memory` allows {}", ByteSize(used), ByteSize(limit))
+            }
+            Self::Processes { limit } => {
+                write!(f, "ran more processes and threads than the {limit} that `processes` allows")
+            }
+            Self::Scratch { limit } => {
+                write!(f, "wrote more than the {} that `scratch` allows", ByteSize(limit))
+            }
+        }
+    }
+}
+
+/// What the kernel says of one process.
+#[derive(Default)]
+pub(super) struct Usage {
+    pub threads: usize,
+    pub resident: u64,
+    /// The processor time of the children that it has waited for.
+    pub reaped_cpu: Duration,
+}
+
+pub(super) struct Tree {
+    pub keeper: Pid,
+    /// Empty when it is not pinned.
+    pub cores: Vec<usize>,
+    pub limits: Limits,
+    leader: Option<Pid>,
+    writable: Vec<PathBuf>,
+    earlier_cpu: Duration,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// As of the last census. Only these get signals, since an older id may be someone else's now.
+    members: Vec<Pid>,
+    reaped_cpu: Duration,
+    held: bool,
+    retired: bool,
+    breach: Option<Breach>,
+}
+
+impl Tree {
+    pub fn new(keeper: Pid, started: Started, program: &Program, cores: &[usize]) -> Self {
+        let leader = Pid::from_raw(started.pid);
+        let built_in = program.sandbox.iter().flat_map(|sandbox| sandbox.build_folder.clone());
+        Self {
+            keeper,
+            cores: cores.to_vec(),
+            limits: program.limits,
+            leader,
+            writable: started.scratch.into_iter().chain(built_in).collect(),
+            earlier_cpu: started.earlier_cpu,
+            state: Mutex::new(State { members: Vec::from_iter(leader), ..State::default() }),
+        }
+    }
+
+    pub fn members(&self) -> Vec<Pid> {
+        self.state().members.clone()
+    }
+
+    pub fn cpu(&self) -> Duration {
+        let state = self.state();
+        state.reaped_cpu + state.members.iter().filter_map(|&pid| os::cpu(pid)).sum::<Duration>()
+    }
+
+    pub fn hold(&self) {
+        let mut state = self.state();
+        if !std::mem::replace(&mut state.held, true) {
+            self.signal(&state, Signal::STOP);
+        }
+    }
+
+    pub fn release(&self) {
+        let mut state = self.state();
+        if std::mem::take(&mut state.held) {
+            self.signal(&state, Signal::CONT);
+        }
+    }
+
+    /// The keeper sees to any descendant that this misses.
+    pub fn kill(&self) {
+        self.signal(&self.state(), Signal::KILL);
+    }
+
+    /// Ends the watch, and tells whether it had killed the bot.
+    pub fn retire(&self) -> Option<Breach> {
+        let mut state = self.state();
+        state.retired = true;
+        state.breach
+    }
+
+    /// Takes in the processes that a census found below the keeper.
+    pub fn enroll(&self, found: impl Iterator<Item = Pid>) {
+        let mut state = self.state();
+        if state.retired {
+            return;
+        }
+        for pid in found {
+            if !state.members.contains(&pid) {
+                state.members.push(pid);
+            }
+        }
+    }
+
+    /// Measures the members, and kills them if they are over a limit.
+    pub fn inspect(&self) -> Option<Breach> {
+        // Not under the lock: the worker takes that at every ply.
+        let measured = self.members().into_iter().map(|pid| (pid, os::usage(pid)));
+        let (mut alive, mut gone, mut total) = (Vec::new(), Vec::new(), Usage::default());
+        for (pid, usage) in measured {
+            let Some(usage) = usage else {
+                gone.push(pid);
+                continue;
+            };
+            alive.push(pid);
+            total.threads += usage.threads;
+            total.resident += usage.resident;
+            total.reaped_cpu += usage.reaped_cpu;
+        }
+        let orphans = os::usage(self.keeper).unwrap_or_default().reaped_cpu;
+        let breach = self.check(&alive, &total);
+
+        let mut state = self.state();
+        if !state.retired {
+            state.members.retain(|pid| !gone.contains(pid));
+            state.reaped_cpu = total.reaped_cpu + orphans.saturating_sub(self.earlier_cpu);
+            state.breach = state.breach.or(breach);
+            if state.breach.is_some() {
+                self.signal(&state, Signal::KILL);
+            } else if state.held {
+                // Again, for newcomers and for a bot that has found a way to wake itself.
+                self.signal(&state, Signal::STOP);
+            }
+        }
+        state.breach
+    }
+
+    /// What it would be to overfill the scratch folder, if the bot has one.
+    pub fn scratch_breach(&self) -> Option<Breach> {
+        (!self.writable.is_empty()).then_some(Breach::Scratch { limit: self.limits.scratch })
+    }
+
+    fn check(&self, members: &[Pid], total: &Usage) -> Option<Breach> {
+        if total.threads > self.limits.processes {
+            return Some(Breach::Processes { limit: self.limits.processes });
+        }
+        if let Some(limit) = self.limits.memory {
+            let peaks = members.iter().filter_map(|&pid| os::peak_memory(pid));
+            let mut used = peaks.max().unwrap_or(0);
+            // The plain sum counts shared pages many times, but is far cheaper than the fair one.
+            if total.resident > limit {
+                used = used.max(members.iter().filter_map(|&pid| os::memory_share(pid)).sum());
+            }
+            if used > limit {
+                return Some(Breach::Memory { used, limit });
+            }
+        }
+        self.scratch_breach().filter(|_| {
+            let left = self.limits.scratch.checked_sub(os::unlinked_bytes(members));
+            left.is_none_or(|left| scratch::exceeds(&self.writable, left))
+        })
+    }
+
+    /// A failure means that the process has just ended.
+    fn signal(&self, state: &State, signal: Signal) {
+        // The group reaches the children that the last census was too early for.
+        if let Some(leader) = self.leader.filter(|leader| state.members.contains(leader)) {
+            let _ = kill_process_group(leader, signal);
+        }
+        for &pid in &state.members {
+            let _ = kill_process(pid, signal);
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

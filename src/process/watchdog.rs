@@ -1,0 +1,58 @@
+//! One thread that holds every bot to its limits, whether or not it is that bot's turn.
+//!
+//! The kernel's own limits do not fit: `RLIMIT_NPROC` is for a whole user, `RLIMIT_AS` breaks
+//! runtimes that reserve far more than they touch, and cgroups need root.
+
+use std::{
+    collections::HashMap,
+    io,
+    sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak},
+    thread,
+    time::Duration,
+};
+
+use rustix::process::{Pid, getpid};
+
+use super::{os::Census, tree::Tree};
+
+const PERIOD: Duration = Duration::from_millis(25);
+
+static TREES: Mutex<Vec<Weak<Tree>>> = Mutex::new(Vec::new());
+static CENSUS: LazyLock<Mutex<Census>> = LazyLock::new(|| Mutex::new(Census::new(getpid())));
+
+/// Call it before any thread is pinned: on a bot's own core, a fork bomb would starve the watchdog.
+pub(super) fn start() -> io::Result<()> {
+    let patrol = || {
+        loop {
+            thread::sleep(PERIOD);
+            let trees: Vec<_> = lock(&TREES).iter().filter_map(Weak::upgrade).collect();
+            inspect(&trees);
+        }
+    };
+    thread::Builder::new().name("watchdog".into()).spawn(patrol).map(drop)
+}
+
+pub(super) fn watch(tree: &Arc<Tree>) {
+    let mut trees = lock(&TREES);
+    trees.retain(|tree| tree.strong_count() > 0);
+    trees.push(Arc::downgrade(tree));
+}
+
+/// Finds the new members of `trees`, and measures them all.
+pub(super) fn inspect(trees: &[Arc<Tree>]) {
+    let mut by_keeper: HashMap<Pid, Vec<Pid>> = HashMap::new();
+    let mut census = lock(&CENSUS);
+    census.update();
+    for (pid, keeper) in census.descendants().filter(|(pid, keeper)| pid != keeper) {
+        by_keeper.entry(keeper).or_default().push(pid);
+    }
+    drop(census);
+    for tree in trees {
+        tree.enroll(by_keeper.get(&tree.keeper).into_iter().flatten().copied());
+        tree.inspect();
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
