@@ -1,0 +1,261 @@
+//! The course of a match: the start, the plies, the forfeits and the end.
+
+use std::{
+    collections::BTreeMap,
+    time::{Duration, Instant},
+};
+
+use serde_json::Value;
+
+use super::{
+    EXIT_TIME, Fixture, Played, Player, Referee, Void, draw_opening,
+    exchange::{Choice, Connection},
+    fault::{Failure, Fault},
+    fixture::SeatReport,
+    person,
+    scoresheet::Scoresheet,
+};
+use crate::{
+    process::Program,
+    protocol::Info,
+    record::{self, Forfeit, ForfeitKind, Record},
+    seed::Rng,
+};
+
+/// How often a match is begun before a machine that hinders it is given up on.
+const TRIES: usize = 3;
+
+/// Far more than an opening needs that passed the check of the settings.
+const OPENING_TRIES: usize = 100_000;
+
+impl Referee<'_> {
+    pub async fn play(&mut self, fixture: &Fixture<'_>) -> Result<Played, Void> {
+        let opening =
+            draw_opening(fixture.setup, fixture.seed, fixture.opening_plies, OPENING_TRIES)?;
+        for attempt in 1..=TRIES {
+            match Contest::new(self, fixture, attempt > 1).play(&opening).await {
+                Err(Void::Hindered) => tracing::debug!("match {}: {}", fixture.id, Void::Hindered),
+                result => return result,
+            }
+        }
+        Err(Void::Hindered)
+    }
+}
+
+struct Contest<'a, 'r> {
+    referee: &'a mut Referee<'r>,
+    fixture: &'a Fixture<'a>,
+    /// On a second try, in case it was a waiting bot that kept the machine busy.
+    always_wary: bool,
+    sheet: Scoresheet<'a>,
+    chairs: Vec<Chair>,
+    forfeits: Vec<Forfeit>,
+    info: BTreeMap<usize, Value>,
+}
+
+#[derive(Default)]
+struct Chair {
+    bot: Option<Connection>,
+    seed: u32,
+    /// What its process had used before this match.
+    earlier_cpu: Duration,
+    cpu: Duration,
+    thought: Duration,
+    report: SeatReport,
+}
+
+impl<'a, 'r> Contest<'a, 'r> {
+    fn new(referee: &'a mut Referee<'r>, fixture: &'a Fixture<'a>, always_wary: bool) -> Self {
+        let chair = |seat: usize| {
+            let seed = fixture.seed.derive("bot", &[&[seat as u8]]).bits() as u32 >> 1;
+            Chair { seed, ..Chair::default() }
+        };
+        Self {
+            referee,
+            fixture,
+            always_wary,
+            sheet: Scoresheet::new(fixture.setup, fixture.seed, fixture.clock),
+            chairs: (0..fixture.seats.len()).map(chair).collect(),
+            forfeits: Vec::new(),
+            info: BTreeMap::new(),
+        }
+    }
+
+    async fn play(mut self, opening: &[String]) -> Result<Played, Void> {
+        for text in opening {
+            self.sheet.play(text.clone(), None).expect("the opening was drawn from this deal");
+        }
+        // One at a time, so that each has the core to itself for its whole `start_time`.
+        for (seat, place) in self.fixture.seats.iter().enumerate() {
+            match (&place.benched, &place.entrant.player) {
+                (Some(forfeit), _) => {
+                    self.forfeits.push(Forfeit { seat, ply: None, ..forfeit.clone() })
+                }
+                (None, Player::Program(program)) => self.start(seat, program).await?,
+                (None, Player::Person) => {}
+            }
+        }
+        let mut stand_in = None;
+        while let Some(seat) = self.sheet.position.to_move() {
+            if self.chairs.len() - self.forfeits.len() <= 1 {
+                break;
+            }
+            if self.forfeits.iter().any(|forfeit| forfeit.seat == seat) {
+                let seed = || Rng::new(self.fixture.seed.derive("stand-in", &[]));
+                self.sheet.play_random(seat, stand_in.get_or_insert_with(seed));
+            } else if let Err(failure) = self.turn(seat).await {
+                let (kind, detail) = self.dismiss(seat, failure, false).await?;
+                self.forfeit(seat, Some(self.sheet.plies.len()), kind, detail);
+            }
+        }
+        Ok(self.finish().await)
+    }
+
+    async fn start(&mut self, seat: usize, program: &Program) -> Result<(), Void> {
+        let mut idle = self.referee.take_idle(&self.fixture.seats[seat].entrant.name);
+        loop {
+            let is_reused = idle.is_some();
+            let bot = match idle.take() {
+                Some(bot) => bot,
+                None => match self.referee.connect(program).await? {
+                    Ok(bot) => bot,
+                    Err(cause) => {
+                        self.forfeit(seat, None, ForfeitKind::Crash, cause);
+                        return Ok(());
+                    }
+                },
+            };
+            let chair = &mut self.chairs[seat];
+            chair.earlier_cpu = bot.cpu;
+            let bot = chair.bot.insert(bot);
+            self.referee.wary |= self.always_wary;
+            let failure = match self
+                .referee
+                .greet(bot, &mut self.sheet, seat, chair.seed, self.fixture.clock)
+                .await
+            {
+                Ok(time) => {
+                    chair.report.start_time = time;
+                    return Ok(());
+                }
+                Err(failure) => failure,
+            };
+            let (kind, detail) = self.dismiss(seat, failure, true).await?;
+            // What a process did after its last match says nothing of this one.
+            if !is_reused || kind == ForfeitKind::Timeout {
+                self.forfeit(seat, None, kind, detail);
+                return Ok(());
+            }
+        }
+    }
+
+    async fn turn(&mut self, seat: usize) -> Result<(), Failure> {
+        let chair = &mut self.chairs[seat];
+        let ply = self.sheet.plies.len();
+        let (choice, time) = if let Some(bot) = &mut chair.bot {
+            self.referee.wary |= self.always_wary;
+            self.referee.ask(bot, &mut self.sheet, seat, self.fixture.clock).await?
+        } else {
+            let asked = Instant::now();
+            (
+                person::choose(&mut self.sheet, seat).map_or(Choice::Resign, Choice::plain),
+                asked.elapsed(),
+            )
+        };
+        chair.thought += time;
+        chair.report.longest_ply = chair.report.longest_ply.max(time);
+        let Choice::Move { text, info, names_ply } = choice else {
+            self.forfeit(seat, Some(ply), ForfeitKind::Resign, "resigned".into());
+            return Ok(());
+        };
+        if let Err((text, rule)) = self.sheet.play(text, Some(time)) {
+            let may_be_stale = chair.report.moved && !names_ply;
+            return Err(Fault::Illegal { text, rule, may_be_stale }.into());
+        }
+        chair.report.moved = true;
+        match info {
+            Info::None => {}
+            Info::Kept(info) => drop(self.info.insert(ply, info)),
+            Info::Dropped => chair.report.dropped_info = true,
+        }
+        Ok(())
+    }
+
+    /// Ends the process of a seat that failed, and names the fault.
+    async fn dismiss(
+        &mut self,
+        seat: usize,
+        failure: Failure,
+        at_start: bool,
+    ) -> Result<(ForfeitKind, String), Void> {
+        let fault = match failure {
+            Failure::Fault(fault) => fault,
+            Failure::Void(void) => return Err(void),
+        };
+        let chair = &mut self.chairs[seat];
+        let bot = chair.bot.take().expect("only a process can fail");
+        let ended = self.referee.host.close(bot.child, fault.grace(at_start)).await;
+        let charge = fault.charge(&ended, at_start);
+        chair.cpu = ended.cpu.saturating_sub(chair.earlier_cpu);
+        chair.report.debug += &ended.debug;
+        Ok(charge)
+    }
+
+    fn forfeit(&mut self, seat: usize, ply: Option<usize>, kind: ForfeitKind, detail: String) {
+        self.forfeits.push(Forfeit { seat, ply, kind, detail, benched: false });
+    }
+
+    async fn finish(mut self) -> Played {
+        let fixture = self.fixture;
+        let scores = self.sheet.position.scores();
+        let ranks = record::ranks(self.chairs.len(), scores.as_deref(), &self.forfeits);
+        for (seat, chair) in self.chairs.iter_mut().enumerate() {
+            let Some(mut bot) = chair.bot.take() else { continue };
+            self.referee.post(&mut bot, seat, |out| {
+                self.sheet.write_end(seat, scores.as_deref(), &ranks, out)
+            });
+            let cpu = if self.referee.conduct.restart {
+                let ended = self.referee.host.close(bot.child, EXIT_TIME).await;
+                chair.report.debug += &ended.debug;
+                ended.cpu
+            } else {
+                bot.child.nudge().await;
+                bot.cpu = bot.child.cpu();
+                chair.report.debug += &bot.child.take_debug();
+                let cpu = bot.cpu;
+                self.referee.keep_idle(&fixture.seats[seat].entrant.name, bot).await;
+                cpu
+            };
+            chair.cpu = cpu.saturating_sub(chair.earlier_cpu);
+        }
+
+        let entrants = || fixture.seats.iter().map(|seat| seat.entrant);
+        let micros = |time: fn(&Chair) -> Duration| {
+            self.chairs.iter().map(|c| time(c).as_micros() as u64).collect()
+        };
+        let record = Record {
+            format: record::FORMAT,
+            id: fixture.id.clone(),
+            game: fixture.setup.kind().name().into(),
+            options: fixture.setup.options().clone(),
+            deal: fixture.seed.derive("name", &[]).label(),
+            seed: fixture.seed,
+            bots: entrants().map(|entrant| entrant.name.clone()).collect(),
+            moves: self.sheet.plies.into_iter().map(|ply| ply.text).collect(),
+            scores,
+            ranks,
+            forfeits: self.forfeits,
+            round: fixture.round,
+            opening_plies: fixture.opening_plies,
+            clock: fixture.clock,
+            bot_seeds: self.chairs.iter().map(|chair| chair.seed).collect(),
+            fingerprints: entrants().map(|entrant| entrant.fingerprint.clone()).collect(),
+            times_us: self.sheet.times_us,
+            think_us: micros(|chair| chair.thought),
+            cpu_us: micros(|chair| chair.cpu),
+            info: self.info,
+            version: env!("CARGO_PKG_VERSION").into(),
+        };
+        Played { record, seats: self.chairs.into_iter().map(|chair| chair.report).collect() }
+    }
+}

@@ -1,0 +1,219 @@
+//! One request to a bot and its answer, under the clock.
+
+use std::time::{Duration, Instant};
+
+use super::{
+    Referee, Void,
+    fault::{Failure, Fault},
+    scoresheet::Scoresheet,
+};
+use crate::{
+    process::{Child, Event, Program, StartError, Stopwatch, Verdict},
+    protocol::{Answer, Awaited, Info, read_answer},
+    record::Clock,
+    text::{printable, shortened},
+};
+
+/// A bot's process, and what the referee has learned of it.
+pub(super) struct Connection {
+    pub child: Child,
+    /// Its processor time at the last look.
+    pub cpu: Duration,
+    /// Whether its last answer took long enough for another bot to get in its way.
+    is_slow: bool,
+    has_memory_limit: bool,
+}
+
+/// A bot's answer to a turn.
+pub(super) enum Choice {
+    Move { text: String, info: Info, names_ply: bool },
+    Resign,
+}
+
+impl Choice {
+    pub fn plain(text: String) -> Self {
+        Self::Move { text, info: Info::None, names_ply: true }
+    }
+}
+
+/// The clock for one request.
+#[derive(Clone, Copy)]
+struct Allowance {
+    /// What does not come off the bank.
+    free_ms: u64,
+    told_ms: u64,
+    margin_ms: u64,
+}
+
+impl Referee<'_> {
+    /// `Ok(Err(_))` is a program that cannot be run, with the cause.
+    pub(super) async fn connect(
+        &mut self,
+        program: &Program,
+    ) -> Result<Result<Connection, String>, Void> {
+        let has_memory_limit = program.limits.memory.is_some();
+        match self.host.start(program).await {
+            Ok(child) => {
+                Ok(Ok(Connection { child, cpu: Duration::ZERO, is_slow: true, has_memory_limit }))
+            }
+            Err(error @ StartError::Unrunnable(_)) => Ok(Err(error.to_string())),
+            Err(error) => Err(Void::Start(error)),
+        }
+    }
+
+    /// Tells a bot that a match begins, and returns how long it took to get ready.
+    pub(super) async fn greet(
+        &mut self,
+        bot: &mut Connection,
+        sheet: &mut Scoresheet<'_>,
+        seat: usize,
+        seed: u32,
+        clock: Clock,
+    ) -> Result<Duration, Failure> {
+        self.post(bot, seat, |out| sheet.write_start(seat, seed, out));
+        let Clock { start_ms, margin_ms, .. } = clock;
+        let allowance = Allowance { free_ms: start_ms, told_ms: start_ms, margin_ms };
+        Ok(self.hear(bot, sheet, seat, Awaited::Ready, allowance).await?.1)
+    }
+
+    /// Asks a bot for its move, and answers its `what_if`s meanwhile.
+    pub(super) async fn ask(
+        &mut self,
+        bot: &mut Connection,
+        sheet: &mut Scoresheet<'_>,
+        seat: usize,
+        clock: Clock,
+    ) -> Result<(Choice, Duration), Failure> {
+        self.post(bot, seat, |out| sheet.write_turn(seat, out));
+        let awaited = Awaited::Move { ply: sheet.plies.len() };
+        let allowance = Allowance {
+            free_ms: clock.move_ms,
+            told_ms: sheet.time_ms(seat),
+            margin_ms: clock.margin_ms,
+        };
+        match self.hear(bot, sheet, seat, awaited, allowance).await? {
+            (Answer::Move { text, info, names_ply }, time) => {
+                Ok((Choice::Move { text, info, names_ply }, time))
+            }
+            (_, time) => Ok((Choice::Resign, time)),
+        }
+    }
+
+    /// Puts the line that `write` makes in a bot's outbox.
+    pub(super) fn post(&self, bot: &mut Connection, seat: usize, write: impl FnOnce(&mut Vec<u8>)) {
+        let outbox = bot.child.outbox();
+        let start = outbox.len();
+        write(outbox);
+        self.trace(seat, "<-", &outbox[start..]);
+    }
+
+    /// Sends the outbox, and waits for an answer other than `what_if`.
+    async fn hear(
+        &mut self,
+        bot: &mut Connection,
+        sheet: &mut Scoresheet<'_>,
+        seat: usize,
+        awaited: Awaited,
+        allowance: Allowance,
+    ) -> Result<(Answer, Duration), Failure> {
+        if self.wary || bot.is_slow {
+            self.host.make_way_for(&bot.child);
+        }
+        let allowed = Duration::from_millis(allowance.told_ms.saturating_add(allowance.margin_ms));
+        let mut watch = Stopwatch::start(&bot.child, allowed, bot.cpu);
+        self.alarm.as_mut().reset(watch.alarm().into());
+        let mut printed = None;
+        let mut answer = None;
+        let answer = loop {
+            let event = match answer {
+                // An answer counts once the bot has been handed all of the question.
+                Some(answer) if bot.child.outbox().is_empty() => break answer,
+                Some(_) => bot.child.flush(self.alarm.as_mut()).await,
+                None => bot.child.next(self.alarm.as_mut()).await,
+            };
+            match event {
+                Event::Line => {
+                    let line = bot.child.line();
+                    self.trace(seat, "->", line);
+                    match read_answer(line, awaited)
+                        .map_err(|why| Fault::Malformed(why.to_string(), quote(line)))?
+                    {
+                        Some(Answer::WhatIf { moves, sample }) => {
+                            self.post(bot, seat, |out| {
+                                sheet.write_what_if(seat, &moves, sample, out)
+                            });
+                        }
+                        Some(heard) => {
+                            answer = Some(heard);
+                            continue;
+                        }
+                        None => {
+                            printed = Some(quote(line));
+                            bot.child.keep_line();
+                        }
+                    }
+                    // Under a flood of lines, the runtime is slow to get round to its timers.
+                    if Instant::now() < watch.alarm() {
+                        continue;
+                    }
+                }
+                Event::Sent => continue,
+                Event::Overlong => return Err(Fault::Overlong.into()),
+                Event::Closed => return Err(Fault::Closed.into()),
+                Event::Alarm => {}
+            }
+            if self.is_aborted() {
+                return Err(Void::Aborted.into());
+            }
+            self.host.make_way_for(&bot.child);
+            match watch.check(&bot.child) {
+                Verdict::InTime => self.alarm.as_mut().reset(watch.alarm().into()),
+                Verdict::Hindered => return Err(Void::Hindered.into()),
+                Verdict::Late => {
+                    return Err(silence(&mut bot.child, allowance.told_ms, printed).into());
+                }
+            }
+        };
+
+        let (time, verdict) = watch.stop(&bot.child, Duration::from_millis(allowance.free_ms));
+        bot.is_slow = time > Duration::from_millis(1);
+        self.wary = bot.is_slow;
+        if bot.is_slow {
+            bot.cpu = bot.child.cpu();
+            if let Some(breach) = bot.has_memory_limit.then(|| bot.child.breach()).flatten() {
+                return Err(Fault::Breach(breach).into());
+            }
+        }
+        match verdict {
+            Verdict::InTime => Ok((answer, time)),
+            Verdict::Hindered => Err(Void::Hindered.into()),
+            Verdict::Late => Err(Fault::Late { told_ms: allowance.told_ms, time }.into()),
+        }
+    }
+
+    fn trace(&self, seat: usize, arrow: &str, line: &[u8]) {
+        if self.conduct.trace {
+            let line = String::from_utf8_lossy(line.trim_ascii_end());
+            tracing::info!("seat {seat} {arrow} {}", printable(&line));
+        }
+    }
+}
+
+/// What to make of a bot that has let its time run out.
+fn silence(child: &mut Child, told_ms: u64, printed: Option<String>) -> Fault {
+    if let Some(breach) = child.breach() {
+        return Fault::Breach(breach);
+    }
+    let has_request = child.outbox().is_empty();
+    match child.partial_line() {
+        [] if has_request => Fault::Silent { told_ms, printed },
+        [] => Fault::Deaf { told_ms },
+        partial => Fault::Unended { told_ms, printed: quote(partial) },
+    }
+}
+
+/// The beginning of a line, for a message.
+fn quote(line: &[u8]) -> String {
+    let line = &line[..line.len().min(800)];
+    shortened(String::from_utf8_lossy(line).trim_end(), 200)
+}

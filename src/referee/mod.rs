@@ -1,0 +1,112 @@
+//! One match among seats, each a process or a person.
+
+mod contest;
+mod exchange;
+mod fault;
+mod fixture;
+mod person;
+mod rerun;
+mod scoresheet;
+
+use std::{
+    collections::VecDeque,
+    io,
+    pin::Pin,
+    sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
+};
+
+use tokio::time::Sleep;
+
+use crate::process::{Host, StartError};
+use exchange::Connection;
+pub(crate) use fixture::{Entrant, Fixture, Played, Player, Seat, SeatReport};
+pub(crate) use rerun::{Rerun, messages};
+pub(crate) use scoresheet::{EndlessOpening, draw_opening};
+
+/// How long a bot has to exit once its input has ended.
+const EXIT_TIME: Duration = Duration::from_secs(1);
+
+/// The most processes that a referee keeps between matches.
+const MAX_IDLE: usize = 8;
+
+/// Plays one match after another on one core, and keeps the bots' processes for the next.
+pub(crate) struct Referee<'a> {
+    host: Host,
+    /// With their entrants' names; the longest unused comes first.
+    idle: VecDeque<(String, Connection)>,
+    alarm: Pin<Box<Sleep>>,
+    /// Whether to stop the waiting bots before the next request, rather than once it proves slow.
+    wary: bool,
+    conduct: Conduct<'a>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Conduct<'a> {
+    /// How many cores to claim; 0 for no pinning.
+    pub cores: usize,
+    /// A fresh process for every match.
+    pub restart: bool,
+    /// Show the lines both ways.
+    pub trace: bool,
+    /// Once set, the match in play is given up.
+    pub abort: &'a AtomicBool,
+}
+
+/// Why a match has no result. None of these is a bot's fault.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Void {
+    #[error("the machine was too busy or was suspended, so a bot did not get its time")]
+    Hindered,
+    #[error("interrupted")]
+    Aborted,
+    #[error(transparent)]
+    Start(StartError),
+    #[error(transparent)]
+    Opening(#[from] EndlessOpening),
+}
+
+impl<'a> Referee<'a> {
+    /// Runs `work` with a referee on this thread, which it pins, and then closes its bots.
+    pub fn preside<T>(
+        conduct: Conduct<'a>,
+        work: impl AsyncFnOnce(&mut Self) -> T,
+    ) -> io::Result<T> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let host = Host::new(conduct.cores)?;
+        Ok(runtime.block_on(async {
+            let alarm = Box::pin(tokio::time::sleep(Duration::ZERO));
+            let mut referee = Self { host, idle: VecDeque::new(), alarm, wary: false, conduct };
+            let result = work(&mut referee).await;
+            while !referee.is_aborted() && referee.close_idle().await {}
+            result
+        }))
+    }
+
+    pub fn host(&mut self) -> &mut Host {
+        &mut self.host
+    }
+
+    fn is_aborted(&self) -> bool {
+        self.conduct.abort.load(Ordering::Relaxed)
+    }
+
+    fn take_idle(&mut self, name: &str) -> Option<Connection> {
+        let index = self.idle.iter().position(|(idle, _)| idle == name)?;
+        self.idle.remove(index).map(|(_, connection)| connection)
+    }
+
+    async fn keep_idle(&mut self, name: &str, connection: Connection) {
+        self.idle.push_back((name.to_owned(), connection));
+        if self.idle.len() > MAX_IDLE {
+            self.close_idle().await;
+        }
+    }
+
+    /// `false` when there was none.
+    async fn close_idle(&mut self) -> bool {
+        let Some((_, connection)) = self.idle.pop_front() else { return false };
+        self.host.close(connection.child, EXIT_TIME).await;
+        true
+    }
+}
