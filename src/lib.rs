@@ -5,6 +5,7 @@ pub mod games;
 mod cli;
 mod draw;
 mod input;
+mod league;
 mod process;
 mod protocol;
 mod rating;

@@ -4,16 +4,26 @@ mod bot;
 mod export;
 mod game_args;
 mod games;
+mod interrupt;
+mod league;
 mod logging;
+mod match_args;
+mod outcome;
 mod perft;
+mod play;
+mod progress;
 mod ratings;
+mod replay;
+mod run;
+mod sprt;
+mod verify;
 
 use std::{io, process::ExitCode};
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::text::printable_lines;
+use crate::{process::keeper, text::printable_lines};
 
 /// A tournament harness for game-playing bots in any language
 #[derive(Parser)]
@@ -28,6 +38,16 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Play or resume a tournament, and print its tables
+    Run(run::Args),
+    /// Play one match
+    Play(play::Args),
+    /// Test whether a new bot is stronger than an old one
+    Sprt(sprt::Args),
+    /// Show a logged match, or feed it to a bot again
+    Replay(replay::Args),
+    /// Play logged matches through the engines again, and check their results
+    Verify(verify::Args),
     /// List the games, or show one game's rules, options and notation
     Games(games::Args),
     /// Count the move sequences of a given length, to check an engine of your own
@@ -38,11 +58,22 @@ enum Command {
     Export(export::Args),
     /// Run a built-in bot on stdin and stdout
     Bot(bot::Args),
+    #[command(name = keeper::COMMAND, hide = true)]
+    Keep,
 }
 
 impl Command {
     fn run(self) -> Result<Exit> {
+        if !matches!(self, Self::Bot(_) | Self::Keep) {
+            interrupt::exit_on_ctrl_c()?;
+        }
         match self {
+            Self::Run(args) => args.run(),
+            Self::Play(args) => args.run(),
+            Self::Sprt(args) => args.run(),
+            Self::Replay(args) => args.run(),
+            Self::Verify(args) => args.run(),
+            Self::Keep => Ok(keeper::serve().map(|()| Exit::Done)?),
             Self::Games(args) => args.run(),
             Self::Perft(args) => args.run(),
             Self::Ratings(args) => args.run(),

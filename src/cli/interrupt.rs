@@ -1,0 +1,57 @@
+//! Ctrl-C. In a league the first lets the running matches finish; anywhere else it ends the command.
+
+use std::{
+    io,
+    sync::{
+        Arc, LazyLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    thread,
+    time::Duration,
+};
+
+use signal_hook::{consts::SIGINT, flag::register_conditional_shutdown};
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::Exit;
+use crate::league::Stop;
+
+/// How long the workers get to kill their bots before the process ends regardless.
+const LAST_CALL: Duration = Duration::from_secs(3);
+
+static EXITS_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool::new(true)));
+
+pub(super) fn exit_on_ctrl_c() -> io::Result<()> {
+    register_conditional_shutdown(SIGINT, Exit::Interrupted as i32, EXITS_AT_ONCE.clone()).map(drop)
+}
+
+/// Runs `play`, and tells it of Ctrl-C and SIGTERM.
+pub(super) fn stoppable<T>(play: impl FnOnce(&Stop) -> T) -> io::Result<T> {
+    let stop = Arc::new(Stop::default());
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let (mut interrupt, mut terminate) = runtime.block_on(async {
+        io::Result::Ok((signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?))
+    })?;
+    let told = Arc::clone(&stop);
+    let listen = async move {
+        loop {
+            tokio::select! {
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => told.soon.store(true, Relaxed),
+            }
+            if told.soon.swap(true, Relaxed) {
+                break;
+            }
+            tracing::info!("letting the running matches finish; press Ctrl-C again to stop now");
+        }
+        told.now.store(true, Relaxed);
+        tokio::time::sleep(LAST_CALL).await;
+        std::process::exit(Exit::Interrupted as i32)
+    };
+    thread::Builder::new().spawn(move || runtime.block_on(listen))?;
+
+    EXITS_AT_ONCE.store(false, Relaxed);
+    let result = play(&stop);
+    EXITS_AT_ONCE.store(true, Relaxed);
+    Ok(result)
+}

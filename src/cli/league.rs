@@ -1,0 +1,127 @@
+//! What the commands that play or finish a league share.
+
+use std::{
+    io::{self, Write},
+    num::NonZero,
+    path::Path,
+    thread,
+};
+
+use anyhow::{Result, bail};
+
+use super::{Exit, interrupt};
+use crate::{
+    league::{Bot, Ending, Observer, Running},
+    record::{GameEntry, Manifest, Plan},
+    report::{self, Format},
+    seed::Seed,
+    standings::Standings,
+    text::{count, printable},
+};
+
+/// Below this, a bot could try every seed until one gives its own.
+const GUESSABLE_SEED: u128 = 1 << 80;
+
+#[derive(clap::Args)]
+pub(super) struct WorkerArgs {
+    /// Matches at a time [default: the cores allowed]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
+    jobs: Option<u16>,
+    /// Let the kernel place the matches, instead of giving each a core
+    #[arg(long)]
+    no_pin: bool,
+}
+
+impl WorkerArgs {
+    pub fn jobs(&self, bots: &[Bot]) -> usize {
+        let each = bots.iter().map(|bot| bot.limits.cores).max().unwrap_or(1);
+        let fitting = (thread::available_parallelism().map_or(1, NonZero::get) / each).max(1);
+        self.jobs.map_or(fitting, usize::from)
+    }
+
+    pub fn run(
+        &self,
+        jobs: usize,
+        observer: Observer,
+        play: impl FnOnce(&Running) -> Result<Ending>,
+    ) -> Result<Ending> {
+        interrupt::stoppable(|stop| play(&Running { jobs, pin: !self.no_pin, stop, observer }))?
+    }
+}
+
+/// Warns of settings that are allowed, but seldom meant.
+pub(super) fn advise(plan: &Plan, seed: Option<Seed>) -> Result<()> {
+    for GameEntry { game, opening_plies, .. } in &plan.games {
+        let suggested = game.suggested_opening_plies();
+        if *opening_plies < suggested {
+            tracing::warn!(
+                "in {game}, the first seat can force a draw by its opening; set opening_plies = {suggested}"
+            );
+        }
+    }
+    let setups = plan.games.iter().map(GameEntry::setup).collect::<Result<Vec<_>>>()?;
+    if plan.sandbox
+        && seed.is_some_and(|seed| seed.bits() < GUESSABLE_SEED)
+        && setups.iter().any(|setup| setup.hides_cards())
+    {
+        tracing::warn!(
+            "a bot could guess this small seed, and so the hidden cards; leave `seed` out, or use 32 random hex digits"
+        );
+    }
+    Ok(())
+}
+
+/// Writes all that a results folder derives from its log, and prints the tables.
+pub(super) fn publish(dir: &Path, format: Format) -> Result<()> {
+    let standings = Standings::read(&[dir.to_owned()], None)?;
+    let manifest = Manifest::read(dir)?;
+    report::save_tables(&standings, dir)?;
+
+    let out = &mut io::stdout().lock();
+    report::write(&standings, format, out)?;
+    if let Some(manifest) = manifest.filter(|_| format == Format::Table) {
+        write_placings(&manifest, out)?;
+    }
+    tracing::info!("the results are in {}", dir.display());
+    Ok(())
+}
+
+fn write_placings(manifest: &Manifest, out: &mut impl Write) -> io::Result<()> {
+    for (entry, placings) in manifest.plan.games.iter().zip(&manifest.placings) {
+        writeln!(out, "\n{}: the {} placings", entry.game.title(), manifest.plan.pairing)?;
+        let width = placings
+            .iter()
+            .map(|placing| printable(&placing.name).chars().count())
+            .max()
+            .unwrap_or(0);
+        for placing in placings {
+            writeln!(
+                out,
+                "{:>4}  {:width$}  {}",
+                placing.place,
+                printable(&placing.name),
+                printable(&placing.result)
+            )?;
+        }
+    }
+    Ok(())
+}
+
+/// Says why a league stopped short, if it did.
+pub(super) fn conclude(ending: Ending) -> Result<Exit> {
+    match ending {
+        Ending::Complete => {}
+        Ending::Precise => tracing::info!("every error bar is within `until_error`"),
+        Ending::OutOfTime => tracing::info!("the time limit is reached; the same command plays on"),
+        Ending::Interrupted => {
+            tracing::info!("interrupted; the same command goes on from here");
+            return Ok(Exit::Interrupted);
+        }
+        Ending::Unplayed(matches) => bail!(
+            "{} left unplayed, since in three tries the machine was too busy or was suspended; \
+             no bot is blamed, and the same command resumes",
+            count(matches, "match was", "matches were")
+        ),
+    }
+    Ok(Exit::Done)
+}

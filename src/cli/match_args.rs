@@ -1,0 +1,90 @@
+//! The settings of a tournament file, as flags for the commands that have no file.
+
+use std::num::NonZero;
+
+use anyhow::{Result, bail};
+use clap::Parser;
+
+use crate::{
+    games::Setup,
+    league::{Bot, Size, Time, check_opening},
+    record::{Clock, Limits},
+    seed::Seed,
+};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Match settings")]
+pub(super) struct MatchArgs {
+    /// An integer or a hex string, such as a log line's `seed` [default: random]
+    #[arg(long)]
+    pub seed: Option<Seed>,
+    /// Random plies that the referee plays first
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    opening_plies: usize,
+    /// What each ply may take besides the bank [default: 1s]
+    #[arg(long, value_name = "TIME")]
+    move_time: Option<Time>,
+    /// Spare time for the whole match [default: 0s]
+    #[arg(long, value_name = "TIME")]
+    bank: Option<Time>,
+    /// Added to the bank after each ply [default: 0s]
+    #[arg(long, value_name = "TIME")]
+    increment: Option<Time>,
+    /// A grace that bots are not told of [default: 50ms]
+    #[arg(long, value_name = "TIME")]
+    margin: Option<Time>,
+    /// The time to answer `start` [default: 10s]
+    #[arg(long, value_name = "TIME")]
+    start_time: Option<Time>,
+    /// For each bot, such as 512MiB [default: no limit]
+    #[arg(long, value_name = "SIZE")]
+    memory: Option<Size>,
+    /// Cores for each bot
+    #[arg(long, value_name = "N", default_value = "1")]
+    cores: NonZero<u16>,
+    /// Confine the bots
+    #[arg(long)]
+    pub sandbox: bool,
+}
+
+impl MatchArgs {
+    pub fn clock(&self) -> Result<Clock> {
+        Time::clock([self.move_time, self.bank, self.increment, self.margin, self.start_time])
+    }
+
+    pub fn opening_plies(&self, setup: &Setup) -> Result<usize> {
+        check_opening(setup, self.opening_plies)?;
+        Ok(self.opening_plies)
+    }
+
+    pub fn limits(&self) -> Limits {
+        Limits {
+            memory: self.memory.map(|size| size.0),
+            cores: self.cores.get().into(),
+            ..Limits::default()
+        }
+    }
+}
+
+/// Refuses a `builtin:` bot that `palestra bot` would, and a person, who has no place in a league.
+pub(super) fn check_builtins<'a>(bots: impl IntoIterator<Item = &'a Bot>) -> Result<()> {
+    for bot in bots {
+        let Some(arguments) = bot.builtin() else { continue };
+        if bot.is_person() {
+            bail!("builtin:human can sit only in `palestra play`");
+        }
+        if let Err(error) =
+            super::bot::Args::try_parse_from(["bot".to_owned()].into_iter().chain(arguments))
+        {
+            let error = error.to_string().replace("subcommand", "built-in bot");
+            let cause =
+                error.split("\n\nUsage").next().unwrap_or_default().trim_start_matches("error: ");
+            bail!(
+                "bot `{}`: {} (`palestra bot --help` lists them)",
+                bot.name,
+                cause.replace("\n\n ", ";")
+            );
+        }
+    }
+    Ok(())
+}

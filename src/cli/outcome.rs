@@ -1,0 +1,79 @@
+//! A match in the terminal, as `play` and `replay` show it.
+
+use std::io::Write;
+
+use anyhow::Result;
+
+use crate::{
+    draw,
+    games::{Position, Setup, Viewer},
+    record::{Forfeit, Record},
+    text::{count, printable, printable_lines},
+};
+
+pub(super) fn write_position(
+    setup: &Setup,
+    position: &dyn Position,
+    viewer: Viewer,
+    out: &mut impl Write,
+) -> Result<()> {
+    let mut view = Vec::new();
+    position.write_view(viewer, &mut view);
+    Ok(writeln!(out, "{}\n", draw::text(setup, &view)?.trim_end())?)
+}
+
+/// "ana (seat 1, guards)".
+pub(super) fn seated(record: &Record, setup: &Setup, seat: usize) -> String {
+    let role = setup.kind().roles().get(seat).map(|role| format!(", {role}")).unwrap_or_default();
+    format!("{} (seat {seat}{role})", printable(&record.bots[seat]))
+}
+
+/// "ana wins", or who shares the first place.
+pub(super) fn headline(bots: &[String], ranks: &[u32]) -> String {
+    let best = ranks.iter().min();
+    let firsts: Vec<_> = bots
+        .iter()
+        .zip(ranks)
+        .filter(|&(_, rank)| Some(rank) == best)
+        .map(|(name, _)| printable(name))
+        .collect();
+    match &firsts[..] {
+        [winner] => format!("{winner} wins"),
+        _ => format!("{} draw", firsts.join(" and ")),
+    }
+}
+
+pub(super) fn write_result(
+    record: &Record,
+    setup: &Setup,
+    last: &dyn Position,
+    out: &mut impl Write,
+) -> Result<()> {
+    let plies = count(record.moves.len(), "ply", "plies");
+    let ending = last.ending().map(|ending| format!(" {ending}")).unwrap_or_default();
+    writeln!(out, "{} after {plies}.{ending}", headline(&record.bots, &record.ranks))?;
+    let mut seats: Vec<_> = record.ranks.iter().take(record.bots.len()).enumerate().collect();
+    seats.sort_by_key(|&(_, rank)| rank);
+    for (seat, rank) in seats {
+        let score = record.scores.as_ref().and_then(|scores| scores.get(seat));
+        let score = score.map(|score| format!(": score {score}")).unwrap_or_default();
+        writeln!(out, "  {rank}. {}{score}", seated(record, setup, seat))?;
+        if let Some(forfeit) = record.forfeit(seat) {
+            writeln!(out, "     forfeits {}", describe(forfeit).replace('\n', "\n       "))?;
+        }
+    }
+    Ok(writeln!(out, "seed {}", record.seed)?)
+}
+
+/// "at ply 7 (timeout): …".
+pub(super) fn describe(forfeit: &Forfeit) -> String {
+    let when = forfeit.ply.map_or("at the start".into(), |ply| format!("at ply {ply}"));
+    printable_lines(&format!("{when} ({}): {}", forfeit.kind, forfeit.detail))
+}
+
+/// On stderr, where the bot would have printed it.
+pub(super) fn write_debug(name: &str, text: &str) {
+    if !text.is_empty() {
+        tracing::info!("debug output of {name}:\n  {}", text.trim_end().replace('\n', "\n  "));
+    }
+}

@@ -1,0 +1,106 @@
+//! `palestra play`
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    sync::atomic::AtomicBool,
+};
+
+use anyhow::Result;
+
+use super::{
+    Exit,
+    game_args::GameArgs,
+    match_args::{MatchArgs, check_builtins},
+    outcome::{write_debug, write_position, write_result},
+};
+use crate::{
+    games::Viewer,
+    league::{Bot, Roster},
+    record::LogWriter,
+    referee::{Conduct, Fixture, Referee, Seat},
+    seed::Seed,
+};
+
+const EXAMPLES: &str = "\
+A BOT is a command line, or builtin:random, builtin:greedy, builtin:mcts or builtin:human.
+NAME=BOT gives it a name.
+
+Examples:
+  palestra play bloc 'python3 bot.py' builtin:greedy
+  palestra play musketeers builtin:human builtin:mcts
+  palestra play cartagena ana=./ana builtin:greedy builtin:random --set mode=tortuga --log m.jsonl";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(flatten)]
+    game: GameArgs,
+    /// One for each seat, in order
+    #[arg(value_name = "BOT", required = true)]
+    bots: Vec<String>,
+    /// Append the match's record to this log
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+    /// Print only the record
+    #[arg(long)]
+    json: bool,
+    /// Show the lines that pass between the referee and the bots, on stderr
+    #[arg(long)]
+    trace: bool,
+    /// Let the kernel place the match, instead of giving it a core
+    #[arg(long)]
+    no_pin: bool,
+    #[command(flatten)]
+    settings: MatchArgs,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        let setup = self.game.setup(self.bots.len())?;
+        let (clock, opening_plies) = (self.settings.clock()?, self.settings.opening_plies(&setup)?);
+        let limits = self.settings.limits();
+        let bots = Bot::from_arguments(&self.bots, limits)?;
+        check_builtins(bots.iter().filter(|bot| !bot.is_person()))?;
+        let log = self.log.as_deref().map(LogWriter::open).transpose()?;
+        let entrants = Roster::of_arguments(&bots, self.settings.sandbox, self.log.as_slice())?;
+
+        let seed = self.settings.seed.map_or_else(Seed::random, Ok)?;
+        let names: Vec<_> = bots.iter().map(|bot| bot.name.as_str()).collect();
+        let key = serde_json::json!([setup.kind(), setup.options(), opening_plies, names]);
+        let fixture = Fixture {
+            id: seed.derive("match", &[key.to_string().as_bytes()]).label(),
+            round: None,
+            setup: &setup,
+            clock,
+            opening_plies,
+            seed,
+            seats: entrants.iter().map(|entrant| Seat { entrant, benched: None }).collect(),
+        };
+        let cores = if self.no_pin { 0 } else { limits.cores };
+        let conduct =
+            Conduct { cores, restart: true, trace: self.trace, abort: &AtomicBool::new(false) };
+        let played = Referee::preside(conduct, async |referee| referee.play(&fixture).await)??;
+
+        let record = &played.record;
+        if let Some(log) = log {
+            log.append(record)?;
+            log.sync()?;
+        }
+        for (name, seat) in record.bots.iter().zip(&played.seats) {
+            write_debug(name, &seat.debug);
+            if seat.dropped_info {
+                tracing::warn!("{name} sent an `info` of over 1 KiB; those are dropped");
+            }
+        }
+        let out = &mut io::stdout().lock();
+        if self.json {
+            writeln!(out, "{}", serde_json::to_string(record)?)?;
+        } else {
+            let last = record.replay(&setup, |_, _| Ok(()))?;
+            write_position(&setup, &*last, Viewer::All, out)?;
+            write_result(record, &setup, &*last, out)?;
+        }
+        Ok(Exit::Done)
+    }
+}

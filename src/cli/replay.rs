@@ -1,0 +1,224 @@
+//! `palestra replay`
+
+use std::{
+    fs,
+    io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
+    sync::atomic::AtomicBool,
+};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{
+    Exit,
+    match_args::check_builtins,
+    outcome::{describe, headline, seated, write_debug, write_position, write_result},
+};
+use crate::{
+    games::{Setup, Viewer},
+    league::{Bot, Roster},
+    record::{Limits, LogReader, Record, read_debug},
+    referee::{self, Conduct, Player, Referee, Rerun},
+    text::{count, printable},
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  palestra replay results/demo                       # lists the matches
+  palestra replay results/demo --match 3fa2 --as 1
+  palestra replay match.jsonl --as 0 --bot 'python3 bot.py'
+  palestra replay match.jsonl --as 0 --messages input.jsonl";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// A results folder or a log
+    path: PathBuf,
+    /// The match's id, or its beginning
+    #[arg(long = "match", value_name = "ID")]
+    id: Option<String>,
+    /// Show only what this seat could see; also the seat for --bot and --messages
+    #[arg(long = "as", value_name = "SEAT")]
+    seat: Option<usize>,
+    /// Feed the seat's messages to this bot, and stop where it departs from the log
+    #[arg(long)]
+    bot: Option<String>,
+    /// Write the seat's messages to this file, as input for a bot in a debugger
+    #[arg(long, value_name = "FILE")]
+    messages: Option<PathBuf>,
+    /// Confine the bot of --bot
+    #[arg(long, requires = "bot")]
+    sandbox: bool,
+    /// Also show the bots' debug output, which a results folder keeps
+    #[arg(long)]
+    debug: bool,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        let out = &mut BufWriter::new(io::stdout().lock());
+        match self.choose()? {
+            Some(record) => self.replay(&record, out)?,
+            None if self.bot.is_some() || self.messages.is_some() => {
+                bail!("{} holds several matches; choose one with --match", self.path.display())
+            }
+            None => self.list(out)?,
+        }
+        out.flush()?;
+        Ok(Exit::Done)
+    }
+
+    /// `None` when there are several.
+    fn choose(&self) -> Result<Option<Record>> {
+        let mut chosen: Option<Record> = None;
+        let mut reader = LogReader::open(&self.path)?;
+        while let Some(line) = reader.next_line()? {
+            let record: Record = line.parse()?;
+            if self.is_asked_for(&record)
+                && chosen.as_ref() != Some(&record)
+                && chosen.replace(record).is_some()
+            {
+                return Ok(None);
+            }
+        }
+        let which =
+            self.id.as_ref().map(|id| format!(" whose id begins with `{id}`")).unwrap_or_default();
+        chosen.map(Some).with_context(|| format!("{} holds no match{which}", self.path.display()))
+    }
+
+    fn is_asked_for(&self, record: &Record) -> bool {
+        record.id.starts_with(self.id.as_deref().unwrap_or_default())
+    }
+
+    fn list(&self, out: &mut impl Write) -> Result<()> {
+        let mut reader = LogReader::open(&self.path)?;
+        while let Some(line) = reader.next_line()? {
+            let record: Record = line.parse()?;
+            if self.is_asked_for(&record) {
+                let faults: Vec<_> =
+                    record.forfeits.iter().map(|forfeit| format!(" ({})", forfeit.kind)).collect();
+                let (id, game, bots) = (&record.id, &record.game, record.bots.join(" vs "));
+                let line = format!(
+                    "{id}  {game:10}  {bots}: {}{}",
+                    headline(&record.bots, &record.ranks),
+                    faults.concat()
+                );
+                writeln!(out, "{}", printable(&line))?;
+            }
+        }
+        out.flush()?;
+        tracing::info!("show one with --match ID");
+        Ok(())
+    }
+
+    fn replay(&self, record: &Record, out: &mut impl Write) -> Result<()> {
+        let setup = record.setup()?;
+        let last = record.bots.len() - 1;
+        ensure!(self.seat.is_none_or(|seat| seat <= last), "this match has the seats 0 to {last}");
+        if self.bot.is_none() && self.messages.is_none() {
+            return self.show(record, &setup, out);
+        }
+        let failed = record.forfeits.first().map(|forfeit| forfeit.seat);
+        let seat = self.seat.or(failed).context("say whose messages with --as SEAT")?;
+        if let Some(file) = &self.messages {
+            let lines = referee::messages(record, &setup, seat)?;
+            fs::write(file, lines).with_context(|| format!("cannot write {}", file.display()))?;
+        }
+        self.bot.as_ref().map_or(Ok(()), |bot| self.rerun(bot, record, &setup, seat, out))
+    }
+
+    fn show(&self, record: &Record, setup: &Setup, out: &mut impl Write) -> Result<()> {
+        let viewer = self.seat.map_or(Viewer::All, Viewer::Seat);
+        let seats: Vec<_> =
+            (0..record.bots.len()).map(|seat| seated(record, setup, seat)).collect();
+        writeln!(out, "{}: {}\n", setup.kind().title(), seats.join(" vs "))?;
+        let last = record.replay(setup, |ply, position| {
+            write_position(setup, position, viewer, out)?;
+            if let Some((text, seat)) = record.moves.get(ply).zip(position.to_move()) {
+                writeln!(
+                    out,
+                    "ply {ply}: {} plays {}{}",
+                    seats[seat],
+                    printable(text),
+                    self.remark(record, ply, seat)
+                )?;
+            }
+            Ok(())
+        })?;
+        write_result(record, setup, &*last, out)?;
+        out.flush()?;
+
+        let dir = if self.path.is_dir() {
+            &self.path
+        } else {
+            self.path.parent().unwrap_or(Path::new(""))
+        };
+        for (seat, name) in
+            record.bots.iter().enumerate().filter(|&(seat, _)| self.debug && self.is_shown(seat))
+        {
+            write_debug(name, &read_debug(dir, &record.id, seat).unwrap_or_default());
+        }
+        Ok(())
+    }
+
+    /// What a bot says may give its cards away.
+    fn is_shown(&self, seat: usize) -> bool {
+        self.seat.is_none_or(|shown| shown == seat)
+    }
+
+    fn remark(&self, record: &Record, ply: usize, seat: usize) -> String {
+        if ply < record.opening_plies {
+            return " (random opening)".into();
+        }
+        if record.forfeit(seat).is_some_and(|forfeit| forfeit.ply <= Some(ply)) {
+            return " (the referee plays for it)".into();
+        }
+        let time = record.times_us.get(ply).map(|&us| format!(" in {:.1} ms", us as f64 / 1000.0));
+        let info = record.info.get(&ply).filter(|_| self.is_shown(seat));
+        time.unwrap_or_default()
+            + &info.map(|info| printable(&format!("  {info}"))).unwrap_or_default()
+    }
+
+    fn rerun(
+        &self,
+        bot: &String,
+        record: &Record,
+        setup: &Setup,
+        seat: usize,
+        out: &mut impl Write,
+    ) -> Result<()> {
+        let bots = Bot::from_arguments([bot], Limits::default())?;
+        check_builtins(&bots)?;
+        let entrant =
+            Roster::of_arguments(&bots, self.sandbox, std::slice::from_ref(&self.path))?.remove(0);
+        let Player::Program(program) = &entrant.player else { bail!("--bot takes a program") };
+        let conduct =
+            Conduct { cores: 1, restart: true, trace: false, abort: &AtomicBool::new(false) };
+        let rerun = Referee::preside(conduct, async |referee| {
+            referee.rerun(record, setup, seat, program).await
+        });
+        let (rerun, debug) = rerun??;
+
+        write_debug(&entrant.name, &debug);
+        let name = printable(&entrant.name);
+        match rerun {
+            Rerun::Same { turns } => {
+                writeln!(
+                    out,
+                    "{name} plays the same as seat {seat} did, in all of its {}",
+                    count(turns, "turn", "turns")
+                )?;
+            }
+            Rerun::Differs { ply, logged, answered } => {
+                let logged = printable(logged.as_deref().unwrap_or("a forfeit"));
+                let answered = answered.map_or("resigns".into(), |text| format!("plays {text}"));
+                writeln!(
+                    out,
+                    "{name} first differs at ply {ply}: the log has {logged}, and it {answered}"
+                )?;
+            }
+            Rerun::Fails(forfeit) => writeln!(out, "{name} fails {}", describe(&forfeit))?,
+        }
+        Ok(())
+    }
+}

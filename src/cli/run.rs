@@ -1,0 +1,143 @@
+//! `palestra run`
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use anyhow::Result;
+use indicatif::HumanDuration;
+
+use super::{
+    Exit,
+    league::{WorkerArgs, advise, conclude, publish},
+    match_args::check_builtins,
+    progress::Progress,
+};
+use crate::{
+    league::{Ending, League, Tournament, match_count, time_at_full_clocks},
+    record::{Pairing, Shard},
+    report::Format,
+    seed::Seed,
+    text::count,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  palestra run tournaments/demo.toml
+  palestra run league.toml --dry-run
+  palestra run league.toml --redo ana     # after ana's bot has changed";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// A tournament file
+    file: PathBuf,
+    /// The results folder [default: results/ and the file's stem, beside the file]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    workers: WorkerArgs,
+    /// Print the number of matches and how long they could take, and play none
+    #[arg(long)]
+    dry_run: bool,
+    /// Play this bot's matches again; its old lines go to a file beside the log
+    #[arg(long, value_name = "NAME")]
+    redo: Vec<String>,
+    /// Play only the Kth of N shares of the deals, for `merge` to join
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// In place of the file's seed
+    #[arg(long)]
+    seed: Option<Seed>,
+    /// Confine the bots, whatever the file says
+    #[arg(long)]
+    sandbox: bool,
+    /// How to print the tables
+    #[arg(long, value_enum, default_value = "table")]
+    format: Format,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        let mut tournament = Tournament::read(&self.file)?;
+        tournament.seed = self.seed.or(tournament.seed);
+        tournament.plan.sandbox |= self.sandbox;
+        check_builtins(&tournament.bots)?;
+        advise(&tournament.plan, tournament.seed)?;
+        let jobs = self.workers.jobs(&tournament.bots);
+        if self.dry_run {
+            tournament.check(self.shard)?;
+            self.forecast(&tournament, jobs)?;
+            return Ok(Exit::Done);
+        }
+
+        let dir = self.out.clone().unwrap_or_else(|| self.default_folder(&tournament.name));
+        let mut league = League::open(tournament, &dir, self.shard, &self.redo)?;
+        let (finished, total) = (league.finished(), league.match_count());
+        if finished > 0 {
+            tracing::info!(
+                "resuming {}, which holds {}",
+                dir.display(),
+                count(finished, "match", "matches")
+            );
+        }
+        let progress = Progress::matches(finished, total);
+        let advance = |_: &_| {
+            progress.advance();
+            Ok(())
+        };
+        let ending = self.workers.run(jobs, &advance, |running| league.play(running))?;
+        drop(progress);
+        if ending != Ending::Interrupted {
+            publish(&dir, self.format)?;
+        }
+        conclude(ending)
+    }
+
+    fn default_folder(&self, name: &str) -> PathBuf {
+        let shard = self.shard.map(|Shard { number, count }| format!("-shard-{number}-of-{count}"));
+        let beside = self.file.parent().unwrap_or(Path::new(""));
+        beside.join("results").join(name.to_owned() + &shard.unwrap_or_default())
+    }
+
+    fn forecast(&self, tournament: &Tournament, jobs: usize) -> Result<()> {
+        let (plan, bots) = (&tournament.plan, tournament.bots.len());
+        let out = &mut io::stdout().lock();
+        let (mut total, mut seconds) = (0, 0.0);
+        let mut games = Vec::new();
+        for (index, entry) in plan.games.iter().enumerate() {
+            let matches = match_count(plan, bots, index, self.shard);
+            total += matches;
+            seconds += time_at_full_clocks(entry)?.as_secs_f64() * matches as f64;
+            games.push(format!(
+                "  {} for {}, {}: {matches}",
+                entry.game, entry.players, entry.clock
+            ));
+        }
+        let qualifier = match plan.pairing {
+            Pairing::Knockout => ", and any tie-breaks",
+            _ if plan.until_error.is_some() => " at most",
+            _ => "",
+        };
+        writeln!(
+            out,
+            "{}{qualifier}, among {}",
+            count(total, "match", "matches"),
+            count(bots, "bot", "bots")
+        )?;
+        writeln!(out, "{}", games.join("\n"))?;
+        let time = Duration::from_secs((seconds / jobs as f64).min(u32::MAX.into()) as u64);
+        writeln!(
+            out,
+            "About {} at full clocks, with {}.",
+            HumanDuration(time),
+            count(jobs, "job", "jobs")
+        )?;
+        for entry in &tournament.set_aside {
+            tracing::warn!("{entry}");
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,123 @@
+//! `palestra verify`
+
+use std::{
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+
+use super::Exit;
+use crate::{
+    games::Setup,
+    league::{Finished, audit},
+    record::{LogReader, Manifest, Record},
+    text::{count, printable},
+};
+
+const EXAMPLES: &str = "\
+Exits with 1 when it finds a fault. In a results folder it also looks for missing matches.
+
+Example:
+  palestra verify results/demo other.jsonl";
+
+/// How many games with their options are kept set up.
+const SETUPS: usize = 32;
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// Results folders or logs
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+}
+
+#[derive(Default)]
+struct Verifier {
+    setups: Vec<Setup>,
+    matches: u64,
+    faults: u64,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        let out = &mut io::stdout().lock();
+        let mut verifier = Verifier::default();
+        for path in &self.paths {
+            let finished = verifier.check_log(path, out)?;
+            if let Some(manifest) = Manifest::read(path)? {
+                verifier.check_schedule(path, &manifest, finished, out)?;
+            }
+        }
+        let Verifier { matches, faults, .. } = verifier;
+        writeln!(
+            out,
+            "{} checked, {}",
+            count(matches, "match", "matches"),
+            count(faults, "fault", "faults")
+        )?;
+        Ok(if faults == 0 { Exit::Done } else { Exit::Fault })
+    }
+}
+
+impl Verifier {
+    fn check_log(&mut self, path: &Path, out: &mut impl Write) -> Result<Finished> {
+        let mut finished = Finished::default();
+        let mut reader = LogReader::open(path)?;
+        while let Some(line) = reader.next_line()? {
+            let record: Record = line.parse()?;
+            self.matches += 1;
+            finished.add(&record.id, &record.ranks, record.round);
+            if let Err(fault) = self.setup(&record).and_then(|setup| record.verify(&setup)) {
+                self.report(&format!("{}: match {}: {fault:#}", line.place(), record.id), out)?;
+            }
+        }
+        Ok(finished)
+    }
+
+    fn check_schedule(
+        &mut self,
+        dir: &Path,
+        manifest: &Manifest,
+        mut finished: Finished,
+        out: &mut impl Write,
+    ) -> Result<()> {
+        let dir = dir.display();
+        for id in finished.index() {
+            self.report(&format!("{dir}: match {id} is logged more than once"), out)?;
+        }
+        let audit = audit(manifest, &finished)?;
+        for named in &audit.named {
+            self.report(&format!("{dir}: missing match {named}"), out)?;
+        }
+        let unnamed = audit.missing - audit.named.len() as u64;
+        self.faults += unnamed;
+        if unnamed > 0 || audit.is_partial {
+            let least = if audit.is_partial { "at least " } else { "" };
+            writeln!(
+                out,
+                "{}",
+                printable(&format!("{dir}: {least}{} missing in all", audit.missing))
+            )?;
+        }
+        Ok(())
+    }
+
+    fn setup(&mut self, record: &Record) -> Result<Setup> {
+        let fits = |setup: &&Setup| {
+            (setup.kind().name(), setup.players(), setup.options())
+                == (&record.game, record.bots.len(), &record.options)
+        };
+        if let Some(setup) = self.setups.iter().find(fits) {
+            return Ok(setup.clone());
+        }
+        self.setups.insert(0, record.setup()?);
+        self.setups.truncate(SETUPS);
+        Ok(self.setups[0].clone())
+    }
+
+    fn report(&mut self, fault: &str, out: &mut impl Write) -> io::Result<()> {
+        self.faults += 1;
+        writeln!(out, "{}", printable(fault))
+    }
+}

@@ -1,0 +1,292 @@
+//! The workers. Each is a thread with a referee of its own, which takes the next deal when free.
+
+use std::{
+    ops::ControlFlow,
+    sync::{
+        Mutex, MutexGuard, PoisonError,
+        atomic::{AtomicBool, Ordering::Relaxed},
+        mpsc::{self, RecvTimeoutError},
+    },
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+
+use super::{
+    League,
+    bench::Bench,
+    schedule::{Deal, Deals, Judge, MatchId, Venue},
+    scribe::Scribe,
+};
+use crate::{
+    games::Setup,
+    process::StartError,
+    record::{GameEntry, Record},
+    referee::{Conduct, Fixture, Referee, Seat, Void},
+    standings::Standings,
+};
+
+const SYNC_PERIOD: Duration = Duration::from_secs(1);
+
+/// How to run a league, as opposed to what it is.
+pub(crate) struct Running<'a> {
+    pub jobs: usize,
+    pub pin: bool,
+    pub stop: &'a Stop,
+    pub observer: Observer<'a>,
+}
+
+#[derive(Default)]
+pub(crate) struct Stop {
+    /// Start no other match.
+    pub soon: AtomicBool,
+    /// Give up the running ones too.
+    pub now: AtomicBool,
+}
+
+/// Is shown each match once it is logged.
+pub(crate) type Observer<'a> = &'a (dyn Fn(&Record) -> Result<()> + Sync);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Ending {
+    Complete,
+    /// `until_error` is met.
+    Precise,
+    OutOfTime,
+    Interrupted,
+    /// The machine never gave the bots of this many matches their time.
+    Unplayed(u64),
+}
+
+pub(super) struct Arena<'a> {
+    league: &'a League,
+    running: &'a Running<'a>,
+    /// By game entry.
+    setups: Vec<Setup>,
+    deadline: Option<Instant>,
+    scribe: Scribe<'a>,
+    bench: Mutex<Bench>,
+    /// Set when one worker cannot go on.
+    failed: AtomicBool,
+    course: Mutex<Course>,
+}
+
+/// How far the schedule has got.
+#[derive(Default)]
+struct Course {
+    dealt: u64,
+    unplayed: u64,
+    cut: Option<Ending>,
+}
+
+/// One batch of deals, as the workers share it.
+struct Queue<'q> {
+    deals: Deals<'q>,
+    judge: Judge<'q>,
+    is_closed: bool,
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<'a> Arena<'a> {
+    pub fn new(league: &'a League, running: &'a Running<'a>) -> Result<Self> {
+        Ok(Self {
+            league,
+            running,
+            setups: league
+                .manifest
+                .plan
+                .games
+                .iter()
+                .map(GameEntry::setup)
+                .collect::<Result<_>>()?,
+            deadline: league.time_limit.map(|limit| Instant::now() + limit),
+            scribe: Scribe::new(&league.folder, league.entrants.len())?,
+            bench: Mutex::default(),
+            failed: AtomicBool::new(false),
+            course: Mutex::default(),
+        })
+    }
+
+    /// How the schedule ended, and after how many deals.
+    pub fn close(self) -> Result<(Ending, u64)> {
+        self.scribe.sync()?;
+        let course = lock(&self.course);
+        let ending = match course.cut {
+            Some(Ending::Interrupted) => Ending::Interrupted,
+            _ if course.unplayed > 0 => Ending::Unplayed(course.unplayed),
+            cut => cut.unwrap_or(Ending::Complete),
+        };
+        Ok((ending, course.dealt))
+    }
+
+    fn work(&self, queue: &Mutex<Queue>) -> Result<()> {
+        let manifest = &self.league.manifest;
+        let cores =
+            manifest.bots.iter().map(|bot| bot.limits.cores).max().filter(|_| self.running.pin);
+        let conduct = Conduct {
+            cores: cores.unwrap_or(0),
+            // A process that lives on could remember the cards for the deal's next rotation.
+            restart: manifest.plan.restart || manifest.plan.sandbox,
+            trace: false,
+            abort: &self.running.stop.now,
+        };
+        let worked = Referee::preside(conduct, async |referee| {
+            while let Some(deal) = self.take(queue) {
+                let Some(ranks) = self.play_deal(referee, &deal).await? else {
+                    // What comes next hangs on this deal, or the run is being stopped.
+                    lock(queue).is_closed |= manifest.plan.pairing.follows_results();
+                    continue;
+                };
+                let mut queue = lock(queue);
+                queue.is_closed |= (queue.judge)(&deal, &ranks).is_break();
+            }
+            Ok(())
+        });
+        worked
+            .unwrap_or_else(|error| Err(StartError::Host(error).into()))
+            .inspect_err(|_| self.failed.store(true, Relaxed))
+    }
+
+    fn take(&self, queue: &Mutex<Queue>) -> Option<Deal> {
+        let mut queue = lock(queue);
+        if queue.is_closed || self.failed.load(Relaxed) || lock(&self.course).cut.is_some() {
+            return None;
+        }
+        let deal = queue.deals.next()?;
+        let is_new =
+            || deal.matches.iter().all(|(id, _)| self.league.finished.ranks(*id, 0).is_none());
+        let mut course = lock(&self.course);
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) && is_new() {
+            course.cut = Some(Ending::OutOfTime);
+            return None;
+        }
+        course.dealt += 1;
+        Some(deal)
+    }
+
+    /// The ranks of each of its matches, unless one is left unplayed.
+    async fn play_deal(
+        &self,
+        referee: &mut Referee<'_>,
+        deal: &Deal,
+    ) -> Result<Option<Vec<Vec<u32>>>> {
+        let mut results = Vec::with_capacity(deal.matches.len());
+        for (id, seating) in &deal.matches {
+            results.push(match self.league.finished.ranks(*id, seating.len()) {
+                Some(ranks) => Some(ranks),
+                None => self.play_match(referee, deal, *id, seating).await?,
+            });
+        }
+        Ok(results.into_iter().collect())
+    }
+
+    async fn play_match(
+        &self,
+        referee: &mut Referee<'_>,
+        deal: &Deal,
+        id: MatchId,
+        seating: &[usize],
+    ) -> Result<Option<Vec<u32>>> {
+        let interrupted = || {
+            lock(&self.course).cut = Some(Ending::Interrupted);
+            Ok(None)
+        };
+        if self.running.stop.soon.load(Relaxed) {
+            return interrupted();
+        }
+        let entry = &self.league.manifest.plan.games[deal.entry];
+        let seat = |&bot: &usize| Seat {
+            entrant: &self.league.entrants[bot],
+            benched: lock(&self.bench).sits_out(bot, deal.entry),
+        };
+        let fixture = Fixture {
+            id: id.to_string(),
+            round: Some(deal.round),
+            setup: &self.setups[deal.entry],
+            clock: entry.clock,
+            opening_plies: entry.opening_plies,
+            seed: deal.seed,
+            seats: seating.iter().map(seat).collect(),
+        };
+        let played = match referee.play(&fixture).await {
+            Ok(played) => played,
+            Err(Void::Aborted) => return interrupted(),
+            Err(Void::Hindered) => {
+                lock(&self.course).unplayed += 1;
+                return Ok(None);
+            }
+            Err(void) => return Err(void.into()),
+        };
+        self.scribe.file(&played, seating)?;
+        for (seat, &bot) in
+            seating.iter().enumerate().filter(|&(seat, _)| fixture.seats[seat].benched.is_none())
+        {
+            if lock(&self.bench).note(
+                bot,
+                deal.entry,
+                played.seats[seat].moved,
+                played.record.forfeit(seat),
+            ) {
+                let name = &played.record.bots[seat];
+                tracing::warn!(
+                    "{name} is benched in {}: it never gets as far as a move",
+                    entry.game
+                );
+            }
+        }
+        (self.running.observer)(&played.record)?;
+        Ok(Some(played.record.ranks))
+    }
+}
+
+impl Venue for Arena<'_> {
+    fn play<'q>(&mut self, deals: Deals<'q>, judge: Judge<'q>) -> Result<ControlFlow<()>> {
+        let jobs = self.running.jobs.min(deals.size_hint().1.unwrap_or(usize::MAX));
+        let queue = Mutex::new(Queue { deals, judge, is_closed: false });
+        let arena = &*self;
+        thread::scope(|scope| {
+            let (sender, results) = mpsc::channel();
+            let start = |_| {
+                let (sender, queue) = (sender.clone(), &queue);
+                thread::Builder::new()
+                    .spawn_scoped(scope, move || sender.send(arena.work(queue)))
+                    .map(drop)
+            };
+            let mut outcome: Result<()> =
+                (0..jobs).try_for_each(start).map_err(|error| StartError::Host(error).into());
+            drop(sender);
+            loop {
+                if outcome.is_err() {
+                    arena.failed.store(true, Relaxed);
+                }
+                outcome = match results.recv_timeout(SYNC_PERIOD) {
+                    Ok(worked) => outcome.and(worked),
+                    Err(RecvTimeoutError::Timeout) => outcome.and(arena.scribe.sync()),
+                    Err(RecvTimeoutError::Disconnected) => break outcome,
+                };
+            }
+        })?;
+        let course = lock(&self.course);
+        let is_stuck = course.unplayed > 0 && self.league.manifest.plan.pairing.follows_results();
+        Ok(if course.cut.is_some() || is_stuck {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        })
+    }
+
+    fn is_precise(&mut self, round: u64, goal: f64) -> Result<bool> {
+        // An earlier run went on from here, so it was not.
+        if self.league.finished.last_round() > round {
+            return Ok(false);
+        }
+        let widest = Standings::read(&[self.league.folder.log()], None)?.widest_error();
+        let is_precise = widest.is_some_and(|widest| widest <= goal);
+        lock(&self.course).cut = is_precise.then_some(Ending::Precise);
+        Ok(is_precise)
+    }
+}

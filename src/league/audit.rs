@@ -1,0 +1,81 @@
+//! Goes through a league's schedule without playing it, to find what its log lacks.
+
+use std::ops::ControlFlow;
+
+use anyhow::Result;
+
+use super::{
+    Finished,
+    schedule::{Deals, Judge, Schedule, Venue},
+};
+use crate::record::Manifest;
+
+/// How many missing matches are named.
+const NAMED: usize = 20;
+
+/// Counting stops here, since a schedule may have billions.
+const COUNTED: u64 = 100_000;
+
+#[derive(Default)]
+pub(crate) struct Audit {
+    /// The first of the missing matches, in words.
+    pub named: Vec<String>,
+    pub missing: u64,
+    /// There are more than `missing`, or what follows them is not yet known.
+    pub is_partial: bool,
+}
+
+pub(crate) fn audit(manifest: &Manifest, finished: &Finished) -> Result<Audit> {
+    let left = manifest.cut_after_deals.unwrap_or(u64::MAX);
+    let mut auditor = Auditor { manifest, finished, left, audit: Audit::default() };
+    Schedule::new(manifest).play(&mut auditor)?;
+    Ok(auditor.audit)
+}
+
+struct Auditor<'a> {
+    manifest: &'a Manifest,
+    finished: &'a Finished,
+    /// Deals until the league was cut short on purpose.
+    left: u64,
+    audit: Audit,
+}
+
+impl Venue for Auditor<'_> {
+    fn play<'q>(&mut self, deals: Deals<'q>, judge: Judge<'q>) -> Result<ControlFlow<()>> {
+        let Self { manifest, finished, left, audit } = self;
+        for deal in deals {
+            audit.is_partial = audit.missing >= COUNTED;
+            if *left == 0 || audit.is_partial {
+                return Ok(ControlFlow::Break(()));
+            }
+            *left -= 1;
+            let mut results = Vec::new();
+            for (id, seating) in &deal.matches {
+                if let Some(ranks) = finished.ranks(*id, seating.len()) {
+                    results.push(ranks);
+                    continue;
+                }
+                audit.missing += 1;
+                if audit.named.len() < NAMED {
+                    let names: Vec<_> =
+                        seating.iter().map(|&bot| manifest.bots[bot].name.as_str()).collect();
+                    let game = manifest.plan.games[deal.entry].game;
+                    audit.named.push(format!(
+                        "{id} ({game}, round {}: {})",
+                        deal.round,
+                        names.join(", ")
+                    ));
+                }
+            }
+            if results.len() == deal.matches.len() {
+                let _ = judge(&deal, &results);
+            }
+        }
+        audit.is_partial = audit.missing > 0 && manifest.plan.pairing.follows_results();
+        Ok(if audit.is_partial { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    }
+
+    fn is_precise(&mut self, _: u64, _: f64) -> Result<bool> {
+        Ok(false)
+    }
+}

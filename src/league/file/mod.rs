@@ -1,0 +1,348 @@
+//! Reads a tournament file, and names the line of whatever is wrong with it.
+
+mod shape;
+mod values;
+
+use std::{
+    fmt::Display,
+    ops::Range,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Error, Result, anyhow, ensure};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use toml::Spanned;
+
+pub(super) use values::Words;
+pub(crate) use values::{Size, Time};
+
+use super::{
+    Tournament,
+    bot::{Bot, Origin, check_name, default_name},
+    check_opening, submissions,
+};
+use crate::{
+    games::Setup,
+    input,
+    record::{GameEntry, Limits, Pairing, Plan},
+    text::{count, shortened, suggestion},
+};
+use shape::{BotTable, GameTable, TournamentFile};
+
+const MAX_BOTS: usize = 1000;
+const MAX_GAMES: usize = 100;
+
+/// A TOML file, for errors that name a line of it.
+pub(super) struct Source<'a> {
+    path: &'a Path,
+    text: String,
+}
+
+impl<'a> Source<'a> {
+    pub fn read(path: &'a Path) -> Result<Self> {
+        Ok(Self { path, text: input::read(path)? })
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.text).map_err(|error| {
+            let span = error.span().unwrap_or_default();
+            self.error(span, with_fix(error.message()))
+        })
+    }
+
+    fn error(&self, span: Range<usize>, cause: impl Display) -> Error {
+        let before = &self.text.as_bytes()[..span.start.min(self.text.len())];
+        let index = before.iter().filter(|&&byte| byte == b'\n').count();
+        let line = shortened(self.text.lines().nth(index).unwrap_or_default().trim(), 100);
+        anyhow!("{}, line {}: {cause:#}\n    {line}", self.path.display(), index + 1)
+    }
+}
+
+/// Adds the nearest known word to serde's "unknown field `x`, expected one of `y`, `z`".
+fn with_fix(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let fix = match quoted.next() {
+        Some(typed) if message.starts_with("unknown") => suggestion(typed, quoted),
+        _ => String::new(),
+    };
+    let message = if fix.is_empty() {
+        message
+    } else {
+        message.split(", expected").next().unwrap_or(message)
+    };
+    shortened(message, 600).replace("unknown field", "unknown key").replace("variant", "value")
+        + &fix
+}
+
+impl Tournament {
+    pub fn read(path: &Path) -> Result<Self> {
+        let source = Source::read(path)?;
+        let file: TournamentFile = source.parse()?;
+        let absolute = std::path::absolute(path)?;
+        let reader = Reader { source, file: &file, folder: absolute.parent().unwrap_or(&absolute) };
+
+        let mut bots = reader.bots()?;
+        let mut private = vec![absolute.clone(), reader.folder.join("results")];
+        let mut set_aside = Vec::new();
+        if let Some(given) = &file.submissions {
+            let at_line = |error| reader.source.error(given.span(), error);
+            let folder = reader.folder.join(given.get_ref());
+            let (entries, broken) = submissions::read(&folder, reader.limits()).map_err(at_line)?;
+            let mut names =
+                entries.iter().map(|bot| &bot.name).chain(broken.iter().map(|entry| &entry.name));
+            if let Some(name) = names.find(|&name| bots.iter().any(|bot| bot.name == *name)) {
+                return Err(at_line(anyhow!(
+                    "a submission and a bot are both named `{name}`; rename one"
+                )));
+            }
+            bots.extend(entries);
+            set_aside = broken;
+            private.push(folder);
+        }
+        reader.check_count(bots.len())?;
+
+        Ok(Self {
+            name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
+            seed: file.seed,
+            plan: reader.plan(&bots, bots.len() + set_aside.len())?,
+            bots,
+            set_aside,
+            time_limit: file.time_limit.map(|time| time.0),
+            private,
+        })
+    }
+}
+
+struct Reader<'a> {
+    source: Source<'a>,
+    file: &'a TournamentFile,
+    /// What the file's paths are relative to.
+    folder: &'a Path,
+}
+
+impl Reader<'_> {
+    fn plan(&self, bots: &[Bot], entered: usize) -> Result<Plan> {
+        let file = self.file;
+        let path = self.source.path.display();
+        ensure!(
+            !file.games.is_empty(),
+            "{path} has no game; add [[games]] with, say, game = \"bloc\""
+        );
+        ensure!(file.games.len() <= MAX_GAMES, "{path} is over the limit of {MAX_GAMES} games");
+
+        let pairing =
+            file.format.as_ref().map_or_else(Pairing::default, |format| *format.get_ref());
+        let sandbox = file.sandbox.unwrap_or(file.submissions.is_some());
+        let games = file.games.iter().map(|table| self.game(table, pairing, entered));
+        let games: Vec<_> = games.collect::<Result<_>>()?;
+        self.require(
+            &file.tables,
+            |_| pairing == Pairing::RoundRobin,
+            "`tables` is for a round robin",
+        )?;
+        self.require(
+            &file.challengers,
+            |_| pairing == Pairing::Gauntlet,
+            "`challengers` needs format = \"gauntlet\"",
+        )?;
+        self.require(
+            &file.until_error,
+            |_| !pairing.follows_results(),
+            "`until_error` is for a round robin or a gauntlet",
+        )?;
+        self.require(
+            &file.until_error,
+            |&elo| elo > 0.0 && elo.is_finite(),
+            "`until_error` is a number of Elo above 0",
+        )?;
+        let has_rounds = games.iter().any(|entry| entry.rounds > 1);
+        self.require(
+            &file.until_error,
+            |_| has_rounds,
+            "`until_error` plays up to `rounds`; set that high, such as rounds = 10000",
+        )?;
+
+        Ok(Plan {
+            pairing,
+            tables: file.tables.as_ref().map(|tables| tables.get_ref().get().into()),
+            challengers: if pairing == Pairing::Gauntlet {
+                self.challengers(bots, &games)?
+            } else {
+                Vec::new()
+            },
+            until_error: file.until_error.as_ref().map(|elo| *elo.get_ref()),
+            restart: file.restart,
+            sandbox,
+            games,
+        })
+    }
+
+    fn require<T>(
+        &self,
+        key: &Option<Spanned<T>>,
+        holds: impl Fn(&T) -> bool,
+        rule: impl Display,
+    ) -> Result<()> {
+        match key {
+            Some(key) if !holds(key.get_ref()) => Err(self.source.error(key.span(), rule)),
+            _ => Ok(()),
+        }
+    }
+
+    fn challengers(&self, bots: &[Bot], games: &[GameEntry]) -> Result<Vec<String>> {
+        let key = &self.file.challengers;
+        let Some(named) = key else {
+            return Ok(bots.iter().take(1).map(|bot| bot.name.clone()).collect());
+        };
+        let mut names = named.get_ref().clone();
+        names.sort();
+        names.dedup();
+        for name in &names {
+            let known = || bots.iter().map(|bot| bot.name.as_str());
+            let rule = format!("no bot is named `{name}`{}", suggestion(name, known()));
+            self.require(key, |_| known().any(|known| known == name), rule)?;
+        }
+        self.require(key, |_| !names.is_empty(), "name at least one challenger")?;
+        let is_fillable = games.iter().all(|entry| bots.len() - names.len() >= entry.players - 1);
+        self.require(
+            key,
+            |_| is_fillable,
+            "too few other bots are left to fill a challenger's table",
+        )?;
+        Ok(names)
+    }
+
+    fn game(
+        &self,
+        spanned: &Spanned<GameTable>,
+        pairing: Pairing,
+        bots: usize,
+    ) -> Result<GameEntry> {
+        let (file, table) = (self.file, spanned.get_ref());
+        let at_table = |error: Error| self.source.error(spanned.span(), error);
+        let players = table.players.as_ref().map_or(2, |players| *players.get_ref());
+        let seats = table.players.as_ref().map_or(spanned.span(), Spanned::span);
+        Setup::new(table.game, players, &Map::new())
+            .map_err(|error| self.source.error(seats.clone(), error))?;
+        if bots < players {
+            let has = count(bots, "bot", "bots");
+            let cause = format!(
+                "{} needs {players} bots to fill its seats, and there {} {has}; add [[bots]]",
+                table.game,
+                if bots == 1 { "is" } else { "are" }
+            );
+            return Err(self.source.error(seats, cause));
+        }
+        self.require(
+            &table.players,
+            |_| pairing != Pairing::Knockout || players == 2,
+            "a knockout is for two players",
+        )?;
+
+        let at_options = |error: Error| {
+            self.source.error(table.options.as_ref().map_or(spanned.span(), Spanned::span), error)
+        };
+        let given = table.options.iter().flat_map(Spanned::get_ref);
+        let options = given.map(|(key, value)| Ok((key.clone(), self.option(value)?)));
+        let options = options.collect::<Result<_>>().map_err(at_options)?;
+        let setup =
+            Setup::new(table.game, players, &options).map_err(|error| at_options(error.into()))?;
+        if let Some(plies) = &table.opening_plies {
+            check_opening(&setup, *plies.get_ref())
+                .map_err(|error| self.source.error(plies.span(), error))?;
+        }
+
+        let (move_time, bank) = (table.move_time.or(file.move_time), table.bank.or(file.bank));
+        let times =
+            [move_time, bank, table.increment.or(file.increment), file.margin, file.start_time];
+        let clock = Time::clock(times).map_err(at_table)?;
+        Ok(GameEntry {
+            game: table.game,
+            players,
+            options: setup.options().clone(),
+            opening_plies: table.opening_plies.as_ref().map_or(0, |plies| *plies.get_ref()),
+            rounds: table.rounds.or(file.rounds).map_or(1, |rounds| rounds.get().into()),
+            clock,
+        })
+    }
+
+    /// An option's value, which `{ file = "…" }` keeps elsewhere.
+    fn option(&self, value: &Value) -> Result<Value> {
+        match value
+            .as_object()
+            .filter(|table| table.len() == 1)
+            .and_then(|table| table.get("file")?.as_str())
+        {
+            Some(file) => input::read_json(&self.folder.join(file)),
+            None => Ok(value.clone()),
+        }
+    }
+
+    fn limits(&self) -> Limits {
+        let (file, usual) = (self.file, Limits::default());
+        Limits {
+            memory: file.memory.map(|size| size.0),
+            processes: file.processes.map_or(usual.processes, Into::into),
+            scratch: file.scratch.map_or(usual.scratch, |size| size.0),
+            cores: file.cores.map_or(usual.cores, |cores| cores.get().into()),
+        }
+    }
+
+    fn check_count(&self, bots: usize) -> Result<()> {
+        ensure!(
+            bots <= MAX_BOTS,
+            "{} has {bots} bots, over the limit of {MAX_BOTS}",
+            self.source.path.display()
+        );
+        Ok(())
+    }
+
+    fn bots(&self) -> Result<Vec<Bot>> {
+        self.check_count(self.file.bots.len())?;
+        let mut bots: Vec<Bot> = Vec::new();
+        for table in &self.file.bots {
+            let bot = self
+                .bot(table.get_ref())
+                .map_err(|error| self.source.error(table.span(), error))?;
+            let name = table.get_ref().name.as_ref().map_or(table.span(), Spanned::span);
+            check_name(&bot.name).map_err(|error| self.source.error(name.clone(), error))?;
+            if bots.iter().any(|other| other.name == bot.name) {
+                return Err(self.source.error(
+                    name,
+                    format!("two bots are named `{}`; give each a `name` of its own", bot.name),
+                ));
+            }
+            bots.push(bot);
+        }
+        Ok(bots)
+    }
+
+    fn bot(&self, table: &BotTable) -> Result<Bot> {
+        let existing = |path: PathBuf| {
+            path.canonicalize().with_context(|| format!("cannot find {}", path.display()))
+        };
+        let (dir, origin) = match &table.dir {
+            Some(dir) => (existing(self.folder.join(dir))?, Origin::OwnFolder),
+            None => (existing(self.folder.to_owned())?, Origin::Shared),
+        };
+        ensure!(dir.is_dir(), "`dir` names {}, which is not a folder", dir.display());
+        let command = table.command.0.clone();
+        let name = table
+            .name
+            .clone()
+            .map_or_else(|| default_name(&command, self.folder), Spanned::into_inner);
+        let mut limits = self.limits();
+        limits.memory = table.memory.map(|size| size.0).or(limits.memory);
+        limits.cores = table.cores.map_or(limits.cores, |cores| cores.get().into());
+        let all = |paths: &[PathBuf]| {
+            paths.iter().map(|path| existing(dir.join(path))).collect::<Result<_>>()
+        };
+        Ok(Bot {
+            build: table.build.as_ref().map(|build| build.0.clone()),
+            read: all(&table.read)?,
+            files: table.files.as_deref().map(all).transpose()?,
+            ..Bot::new(name, command, dir.clone(), origin, limits)
+        })
+    }
+}

@@ -1,0 +1,117 @@
+//! The keys of a tournament file. Their comments become its JSON Schema.
+
+use std::{num::NonZero, path::PathBuf};
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use toml::Spanned;
+
+use super::values::{Size, Time, Words};
+use crate::{games::GameKind, record::Pairing, seed::Seed};
+
+/// A Palestra tournament.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(super) struct TournamentFile {
+    /// Who meets whom.
+    #[cfg_attr(test, schemars(with = "Option<Pairing>"))]
+    pub format: Option<Spanned<Pairing>>,
+    /// Deals for each table; in a Swiss, the rounds; in a knockout, the deals of a tie. Default 1.
+    pub rounds: Option<NonZero<u32>>,
+    /// Round robin: sample this many tables a round instead of playing them all.
+    #[cfg_attr(test, schemars(with = "Option<NonZero<u32>>"))]
+    pub tables: Option<Spanned<NonZero<u32>>>,
+    /// Gauntlet: the bots that meet all the others. Default: the first bot.
+    #[cfg_attr(test, schemars(with = "Option<Vec<String>>"))]
+    pub challengers: Option<Spanned<Vec<String>>>,
+    /// Stop before `rounds` once no rating's error bar is wider than this many Elo.
+    #[cfg_attr(test, schemars(with = "Option<f64>"))]
+    pub until_error: Option<Spanned<f64>>,
+    /// An integer or a hex string. Default: 128 random bits, kept in the results folder.
+    #[cfg_attr(test, schemars(with = "Option<Value>", extend("type" = ["integer", "string"])))]
+    pub seed: Option<Seed>,
+    /// Start no new deal after this.
+    pub time_limit: Option<Time>,
+    /// What each ply may take besides the bank. Default "1s".
+    pub move_time: Option<Time>,
+    /// Spare time for the whole match. Default "0s".
+    pub bank: Option<Time>,
+    /// Added to the bank after each ply. Default "0s".
+    pub increment: Option<Time>,
+    /// A grace that bots are not told of. Default "50ms".
+    pub margin: Option<Time>,
+    /// The time to answer `start`. Default "10s".
+    pub start_time: Option<Time>,
+    /// A fresh process for every match. The sandbox implies it.
+    #[serde(default)]
+    pub restart: bool,
+    /// Confine the bots. Default: only with `submissions`.
+    pub sandbox: Option<bool>,
+    /// For each bot. Default: no limit.
+    pub memory: Option<Size>,
+    /// Processes and threads for each bot. Default 512.
+    pub processes: Option<NonZero<usize>>,
+    /// What a sandboxed bot may write. Default "64MiB".
+    pub scratch: Option<Size>,
+    /// Cores for each bot. Default 1.
+    pub cores: Option<NonZero<u16>>,
+    /// A folder with one bot in each subfolder.
+    #[cfg_attr(test, schemars(with = "Option<PathBuf>"))]
+    pub submissions: Option<Spanned<PathBuf>>,
+    #[serde(default)]
+    #[cfg_attr(test, schemars(with = "Vec<GameTable>"))]
+    pub games: Vec<Spanned<GameTable>>,
+    #[serde(default)]
+    #[cfg_attr(test, schemars(with = "Vec<BotTable>"))]
+    pub bots: Vec<Spanned<BotTable>>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(super) struct GameTable {
+    /// `palestra games` lists them.
+    #[cfg_attr(test, schemars(with = "String"))]
+    pub game: GameKind,
+    /// Default 2.
+    #[cfg_attr(test, schemars(with = "Option<usize>"))]
+    pub players: Option<Spanned<usize>>,
+    /// The game's own. Any of them may be `{ file = "name.json" }`.
+    #[cfg_attr(test, schemars(with = "Option<Map<String, Value>>"))]
+    pub options: Option<Spanned<Map<String, Value>>>,
+    /// Random plies that the referee plays first, the same within a deal.
+    #[cfg_attr(test, schemars(with = "Option<usize>"))]
+    pub opening_plies: Option<Spanned<usize>>,
+    /// In place of the tournament's.
+    pub rounds: Option<NonZero<u32>>,
+    /// In place of the tournament's.
+    pub move_time: Option<Time>,
+    /// In place of the tournament's.
+    pub bank: Option<Time>,
+    /// In place of the tournament's.
+    pub increment: Option<Time>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(super) struct BotTable {
+    /// Default: taken from the command.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub name: Option<Spanned<String>>,
+    pub command: Words,
+    /// Run once before the league.
+    pub build: Option<Words>,
+    /// Where it runs, and its own folder in the sandbox. Default: the tournament file's folder.
+    pub dir: Option<PathBuf>,
+    /// More files and folders that it may read in the sandbox.
+    #[serde(default)]
+    pub read: Vec<PathBuf>,
+    /// The files and folders to fingerprint. Default: the files that its commands name.
+    pub files: Option<Vec<PathBuf>>,
+    /// In place of the tournament's.
+    pub memory: Option<Size>,
+    /// In place of the tournament's.
+    pub cores: Option<NonZero<u16>>,
+}

@@ -1,0 +1,94 @@
+//! A results folder that this process alone is writing to.
+
+use std::{
+    fs::{self, File, TryLockError},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+
+use super::Finished;
+use crate::{
+    record::{LOG_FILE, Line, LogWriter, Manifest, copy_log},
+    text::count,
+};
+
+pub(crate) struct Folder {
+    path: PathBuf,
+    /// The kernel lets go of it when the process ends, however it ends.
+    _lock: File,
+}
+
+impl Folder {
+    pub fn lock(path: &Path) -> Result<Self> {
+        let create = || File::options().create(true).append(true).open(path.join(".lock"));
+        let lock = fs::create_dir_all(path).and_then(|()| create());
+        let lock = lock.with_context(|| format!("cannot write to {}", path.display()))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Self { path: path.to_owned(), _lock: lock }),
+            Err(TryLockError::WouldBlock) => {
+                bail!(
+                    "another run is using {}; wait for it to end, or pass another --out",
+                    path.display()
+                )
+            }
+            Err(TryLockError::Error(error)) => {
+                Err(error).with_context(|| format!("cannot lock {}", path.display()))
+            }
+        }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn log(&self) -> PathBuf {
+        self.path.join(LOG_FILE)
+    }
+
+    /// Where the bots that run from a copy have it.
+    pub(super) fn builds(&self) -> PathBuf {
+        self.path.join("builds")
+    }
+
+    /// How the matches here were played. `None` if there are none, so that anything goes.
+    pub fn manifest(&self) -> Result<Option<Manifest>> {
+        if fs::metadata(self.log()).map_or(true, |log| log.len() == 0) {
+            return Ok(None);
+        }
+        let manifest = Manifest::read(&self.path)?;
+        ensure!(
+            manifest.is_some(),
+            "{} holds matches but not their settings (league.json); pass another --out",
+            self.path.display()
+        );
+        Ok(manifest)
+    }
+
+    /// Also cuts off a torn last line.
+    pub(super) fn finished(&self) -> Result<Finished> {
+        LogWriter::open(&self.log())?;
+        Finished::read(&self.log())
+    }
+
+    /// Moves the matches of these bots from the log to a new file beside it.
+    pub(super) fn put_away(&self, names: &[String]) -> Result<()> {
+        #[derive(Deserialize)]
+        struct Seats {
+            bots: Vec<String>,
+        }
+        if names.is_empty() {
+            return Ok(());
+        }
+        let is_theirs =
+            |line: &Line| Ok(line.parse::<Seats>()?.bots.iter().any(|bot| names.contains(bot)));
+        let mut files = (1..).map(|number| self.path.join(format!("replaced-{number}.jsonl")));
+        let aside = files.find(|file| !file.exists()).unwrap_or_default();
+        // In this order, a crash between the two leaves a copy too many rather than too few.
+        let moved = copy_log(&self.log(), &aside, is_theirs)?;
+        copy_log(&self.log(), &self.log(), |line| is_theirs(line).map(|theirs: bool| !theirs))?;
+        tracing::info!("moved {} to {}", count(moved, "old match", "old matches"), aside.display());
+        Ok(())
+    }
+}

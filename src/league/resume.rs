@@ -1,0 +1,127 @@
+//! Which changes a league may go on with, so that old and new results never mix in silence.
+
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::{
+    record::{BotEntry, GameEntry, Manifest, Pairing},
+    text::suggestion,
+};
+
+/// Carries what `earlier` remembers over to `now`, and returns the bots whose matches must go.
+pub(super) fn reconcile(
+    earlier: Option<&Manifest>,
+    now: &mut Manifest,
+    redo: &[String],
+    dir: &Path,
+) -> Result<Vec<String>> {
+    let names = || now.bots.iter().map(|bot| bot.name.as_str());
+    let known: Vec<&BotEntry> =
+        earlier.iter().flat_map(|earlier| earlier.bots.iter().chain(&earlier.withdrawn)).collect();
+    for name in redo {
+        let is_known = names().any(|bot| bot == name) || known.iter().any(|bot| bot.name == *name);
+        ensure!(is_known, "--redo: no bot is named `{name}`{}", suggestion(name, names()));
+    }
+    let Some(earlier) = earlier else { return Ok(Vec::new()) };
+    let afresh = "pass another --out, or delete that folder, to start afresh";
+    if let Some(change) = difference(earlier, now) {
+        bail!("{} was played with {change}; change that back to go on, or {afresh}", dir.display());
+    }
+    let pairing = now.plan.pairing;
+    ensure!(
+        redo.is_empty() || !pairing.follows_results(),
+        "--redo would change who meets whom in a {pairing}; {afresh}"
+    );
+
+    let mut stale = Vec::new();
+    for old in known {
+        let name = &old.name;
+        let new = now.bots.iter().find(|bot| bot.name == *name);
+        let change = new.and_then(|new| change(old, new));
+        // The same command again, after an interruption, must not throw the new matches away.
+        let is_under_way = change.is_none() && new.is_some() && earlier.redoing.contains(name);
+        if is_under_way {
+            now.redoing.push(name.clone());
+        } else if redo.contains(name) {
+            now.redoing.push(name.clone());
+            stale.push(name.clone());
+        } else if let Some(change) = change {
+            let redo =
+                format!("add `--redo {}` to play its matches again, or ", shell_words::quote(name));
+            let redo = if pairing.follows_results() { "" } else { &redo };
+            bail!(
+                "bot `{name}` has changed since {} was played ({change}); {redo}{afresh}",
+                dir.display()
+            );
+        } else if new.is_none() {
+            tracing::warn!(
+                "{name} no longer plays, but its matches still count; `--redo` takes them out"
+            );
+            now.withdrawn.push(old.clone());
+        }
+    }
+    Ok(stale)
+}
+
+fn change(old: &BotEntry, new: &BotEntry) -> Option<&'static str> {
+    let changes = [
+        (old.command != new.command, "its command"),
+        (old.fingerprint != new.fingerprint, "its files"),
+        (old.limits != new.limits, "its limits on memory, processes, scratch or cores"),
+    ];
+    changes.into_iter().find_map(|(is_changed, what)| is_changed.then_some(what))
+}
+
+/// What `earlier` had that `now` does not, if that makes them different tournaments.
+fn difference(earlier: &Manifest, now: &Manifest) -> Option<String> {
+    let (old, new) = (&earlier.plan, &now.plan);
+    let is_same_field =
+        earlier.bots.iter().map(|bot| &bot.name).eq(now.bots.iter().map(|bot| &bot.name));
+    let is_field_fixed = old.pairing.follows_results() || old.tables.is_some();
+    let differences = [
+        (earlier.seed != now.seed, format!("another seed ({})", earlier.seed)),
+        (old.pairing != new.pairing, format!("format = \"{}\"", old.pairing)),
+        (
+            earlier.shard != now.shard,
+            earlier.shard.map_or("no --shard".into(), |shard| format!("--shard {shard}")),
+        ),
+        (old.sandbox != new.sandbox, format!("sandbox = {}", old.sandbox)),
+        (old.restart != new.restart, format!("restart = {}", old.restart)),
+        (
+            old.tables != new.tables,
+            old.tables.map_or("no `tables`".into(), |tables| format!("tables = {tables}")),
+        ),
+        (
+            old.challengers.iter().any(|name| !new.challengers.contains(name)),
+            format!("the challengers {}", old.challengers.join(", ")),
+        ),
+        (
+            is_field_fixed && !is_same_field,
+            "another list of bots, and in this format that decides the schedule".into(),
+        ),
+    ];
+    let plain = differences.into_iter().find_map(|(differs, what)| differs.then_some(what));
+    plain.or_else(|| (0..old.games.len()).find_map(|index| game_difference(earlier, now, index)))
+}
+
+fn game_difference(earlier: &Manifest, now: &Manifest, index: usize) -> Option<String> {
+    let old = &earlier.plan.games[index];
+    let GameEntry { game, players, options, opening_plies, clock, rounds } = old;
+    let twins = earlier.plan.games[..index].iter().filter(|other| other.deals_like(old)).count();
+    let Some(new) = now.plan.games.iter().filter(|new| new.deals_like(old)).nth(twins) else {
+        let options = crate::text::shortened(&serde_json::json!(options).to_string(), 120);
+        return Some(format!(
+            "{game} for {players} players, with the options {options} and opening_plies = {opening_plies}"
+        ));
+    };
+    if new.clock != *clock {
+        let (margin, start) = (clock.margin_ms, clock.start_ms);
+        return Some(format!(
+            "another clock for {game} ({clock}, margin {margin}ms, start_time {start}ms)"
+        ));
+    }
+    // Longer ties could have other winners.
+    (earlier.plan.pairing == Pairing::Knockout && new.rounds != *rounds)
+        .then(|| format!("rounds = {rounds}"))
+}

@@ -1,0 +1,71 @@
+//! The files of a bot's folder.
+
+use std::{
+    fs::{self, File},
+    io,
+    os::unix::fs::{OpenOptionsExt, PermissionsExt},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+
+const MAX_FILES: usize = 20_000;
+const MAX_BYTES: u64 = 1 << 30;
+
+/// What tools leave behind, and make again when it is missing.
+const CACHES: [&str; 7] =
+    ["__pycache__", ".mypy_cache", ".ruff_cache", ".git", ".DS_Store", "__MACOSX", "target"];
+
+/// The fault of the results folder, not of the bot that was being copied into it.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write {}: {}", .0.display(), .1)]
+pub(super) struct CannotWrite(pub PathBuf, pub io::Error);
+
+/// The plain files below `folder`, in order, but for caches and `skipped`. Links are not followed.
+pub(super) fn list(folder: &Path, skipped: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let (mut files, mut folders) = (Vec::new(), vec![folder.to_owned()]);
+    let (mut entries, mut bytes) = (0, 0);
+    while let Some(inner) = folders.pop() {
+        for entry in
+            fs::read_dir(&inner).with_context(|| format!("cannot read {}", inner.display()))?
+        {
+            let entry = entry?;
+            let (path, metadata) = (entry.path(), entry.metadata()?);
+            if CACHES.iter().any(|cache| entry.file_name() == *cache) || skipped.contains(&path) {
+                continue;
+            }
+            entries += 1;
+            bytes += metadata.len();
+            ensure!(entries <= MAX_FILES, "its folder is over the limit of {MAX_FILES} files");
+            ensure!(bytes <= MAX_BYTES, "its folder is over the limit of 1 GiB");
+            if metadata.is_dir() {
+                folders.push(path);
+            } else if metadata.is_file() {
+                files.push(path);
+            }
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// Copies what [`list`] finds in `folder` to `target`.
+pub(super) fn copy(folder: &Path, skipped: &[PathBuf], target: &Path) -> Result<()> {
+    fs::create_dir_all(target).map_err(|error| CannotWrite(target.to_owned(), error))?;
+    for file in list(folder, skipped)? {
+        let mut source =
+            File::open(&file).with_context(|| format!("cannot read {}", file.display()))?;
+        let is_program = source.metadata()?.permissions().mode() & 0o100 != 0;
+        let copy = target.join(file.strip_prefix(folder)?);
+        let mut write = || {
+            fs::create_dir_all(copy.parent().unwrap_or(target))?;
+            let mode = if is_program { 0o755 } else { 0o644 };
+            io::copy(
+                &mut source,
+                &mut File::options().write(true).create_new(true).mode(mode).open(&copy)?,
+            )
+        };
+        write().map_err(|error| CannotWrite(copy.clone(), error))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,154 @@
+//! Turns bots into programs that can be started: found, built, fingerprinted and confined.
+
+mod build;
+mod files;
+pub(super) mod fingerprint;
+mod grants;
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+    sync::Mutex,
+    thread,
+};
+
+use anyhow::{Context, Error, Result, ensure};
+
+use super::bot::{Bot, Origin};
+use crate::{
+    process::{self, Program, StartError},
+    record::{BotEntry, SetAside},
+    referee::{Entrant, Player},
+};
+use grants::Grants;
+
+#[derive(Default)]
+pub(crate) struct Roster {
+    pub entrants: Vec<Entrant>,
+    /// The same bots, as the manifest keeps them.
+    pub entries: Vec<BotEntry>,
+    pub set_aside: Vec<SetAside>,
+}
+
+impl Roster {
+    /// What can be checked before anything is built.
+    pub fn check(bots: &[Bot], sandbox: bool) -> Result<()> {
+        if sandbox {
+            process::check_sandbox()
+                .context("cannot confine the bots, and will not run them in the open")?;
+        }
+        for bot in bots {
+            ensure!(
+                bot.limits.memory.is_none() || process::MEASURES_MEMORY,
+                "a `memory` limit needs Linux"
+            );
+            let cores = thread::available_parallelism().map_or(1, usize::from);
+            let wanted = bot.limits.cores;
+            ensure!(
+                wanted <= cores,
+                "bot `{}` is to have {wanted} cores, and Palestra may use only {cores}",
+                bot.name
+            );
+            if bot.origin != Origin::Submitted && !bot.is_person() {
+                let first =
+                    bot.build.as_ref().map_or_else(|| command(bot), |build| program(build, bot));
+                first.with_context(|| format!("bot `{}`", bot.name))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// For the bots of a command line, which have nothing to build.
+    pub fn of_arguments(bots: &[Bot], sandbox: bool, private: &[PathBuf]) -> Result<Vec<Entrant>> {
+        Self::check(bots, sandbox)?;
+        Ok(Self::prepare(bots, sandbox, private, Path::new(""))?.entrants)
+    }
+
+    /// A submission that fails is set aside; any other bot that fails is an error. No sandboxed bot
+    /// can read `private`, and `builds` is for the bots that run from a copy.
+    pub fn prepare(
+        bots: &[Bot],
+        sandbox: bool,
+        private: &[PathBuf],
+        builds: &Path,
+    ) -> Result<Self> {
+        process::prepare()?;
+        let grants = Grants::new(bots, private, sandbox);
+        let mut roster = Self::default();
+        for (bot, entrant) in bots.iter().zip(in_parallel(bots, |bot| enter(bot, &grants, builds))?)
+        {
+            match entrant {
+                Ok(entrant) => {
+                    let (name, fingerprint) = (entrant.name.clone(), entrant.fingerprint.clone());
+                    roster.entries.push(BotEntry {
+                        name,
+                        command: bot.command.clone(),
+                        fingerprint,
+                        limits: bot.limits,
+                    });
+                    roster.entrants.push(entrant);
+                }
+                Err(error) if bot.origin == Origin::Submitted && !is_hosts_fault(&error) => {
+                    roster
+                        .set_aside
+                        .push(SetAside { name: bot.name.clone(), reason: format!("{error:#}") });
+                }
+                Err(error) => return Err(error.context(format!("bot `{}`", bot.name))),
+            }
+        }
+        Ok(roster)
+    }
+}
+
+fn is_hosts_fault(error: &Error) -> bool {
+    error.is::<files::CannotWrite>() || matches!(error.downcast_ref(), Some(StartError::Host(_)))
+}
+
+fn enter(bot: &Bot, grants: &Grants, builds: &Path) -> Result<Entrant> {
+    let name = bot.name.clone();
+    if bot.is_person() {
+        return Ok(Entrant { name, fingerprint: String::new(), player: Player::Person });
+    }
+    let ready = build::make_ready(bot, grants, builds)?;
+    let mut program = command(&ready)?;
+    program.sandbox = grants.sandbox(bot, &ready, &program.path);
+    let fingerprint = fingerprint::of(bot, grants.private())?;
+    Ok(Entrant { name, fingerprint, player: Player::Program(program) })
+}
+
+fn command(bot: &Bot) -> Result<Program> {
+    let Some(arguments) = bot.builtin() else { return program(&bot.command, bot) };
+    let path = env::current_exe().context("cannot find Palestra's own program")?;
+    let arguments = ["bot".to_owned()].into_iter().chain(arguments).collect();
+    Ok(Program { path, arguments, dir: "/".into(), limits: bot.limits, sandbox: None })
+}
+
+fn program(words: &[String], bot: &Bot) -> Result<Program> {
+    let (dir, arguments) = (bot.dir.clone(), words[1..].to_vec());
+    let path = process::locate(&words[0], &dir)?;
+    if process::is_installed(&path) {
+        process::check_script(&arguments, &dir)?;
+    }
+    ensure!(
+        dir.to_str().and(path.to_str()).is_some(),
+        "the path {} is not UTF-8; rename it",
+        dir.display()
+    );
+    Ok(Program { path, arguments, dir, limits: bot.limits, sandbox: None })
+}
+
+/// `work` for each item, in order, on as many threads as there are cores.
+fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Result<Vec<R>> {
+    let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
+    let queue = Mutex::new(items.iter().zip(&mut results));
+    let next = || queue.lock().ok()?.next();
+    thread::scope(|scope| {
+        for _ in 0..thread::available_parallelism()?.get().min(items.len()) {
+            let worker =
+                || std::iter::from_fn(next).for_each(|(item, result)| *result = Some(work(item)));
+            thread::Builder::new().spawn_scoped(scope, worker).map_err(StartError::Host)?;
+        }
+        anyhow::Ok(())
+    })?;
+    Ok(results.into_iter().flatten().collect())
+}
