@@ -4,6 +4,8 @@ pub mod games;
 
 mod cli;
 mod draw;
+#[cfg(test)]
+mod golden;
 mod input;
 mod league;
 mod process;
