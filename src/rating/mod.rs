@@ -4,8 +4,12 @@ mod cholesky;
 mod fit;
 mod pools;
 mod results;
+#[cfg(test)]
+mod simulation;
 pub(crate) mod sprt;
 mod strengths;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use fit::fit;
 pub(crate) use pools::{Pool, pools};

@@ -13,6 +13,7 @@ use super::{Digest, FORMAT, LOG_FILE};
 use crate::input;
 
 const MAX_LINE_BYTES: u64 = 64 << 20;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub(crate) struct LogReader {
     source: BufReader<Box<dyn Read>>,
@@ -67,6 +68,10 @@ impl LogReader {
             ensure!(read as u64 <= MAX_LINE_BYTES, "{}: over the limit of 64 MiB", self.place());
             if read == 0 {
                 return Ok(None);
+            }
+            // Logs that were joined into one bring their byte-order marks along.
+            if self.bytes.starts_with(BYTE_ORDER_MARK) {
+                self.bytes.drain(..BYTE_ORDER_MARK.len());
             }
             if !self.bytes.trim_ascii().is_empty() {
                 break;
@@ -146,4 +151,95 @@ impl<'a> Line<'a> {
 
 fn place(path: &Path, number: u64) -> String {
     format!("{}, line {number}", path.display())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+    use crate::seed::Rng;
+
+    fn read(bytes: &[u8]) -> Result<Vec<Value>> {
+        let file = tempfile::NamedTempFile::new()?;
+        std::fs::write(&file, bytes)?;
+        let mut values = Vec::new();
+        for_each_line(&[file.path().into()], |line| line.parse().map(|value| values.push(value)))?;
+        Ok(values)
+    }
+
+    fn records(rng: &mut Rng) -> Vec<Value> {
+        let record = |_| {
+            let name = ["ana", "é\n\"", "🂡\u{1b}", "\u{2028}}"][rng.below(4)];
+            let info = [json!(null), json!(-1.5e-30), json!([true, {}])][rng.below(3)].clone();
+            json!({"format": 1, "bots": [name], "info": info, "n": rng.below(999)})
+        };
+        (0..3).map(record).collect()
+    }
+
+    fn lines(records: &[Value]) -> String {
+        records.iter().map(|record| format!("{record}\n")).collect()
+    }
+
+    #[test]
+    fn encodings_line_endings_and_blank_lines_change_nothing() {
+        let mut rng = Rng::new(1.into());
+        for _ in 0..200 {
+            let records = records(&mut rng);
+            let ending =
+                |record| format!("{record}{}", ["\n", "\r\n", " \n\t\r\n\n"][rng.below(3)]);
+            let text: String = records.iter().map(ending).collect();
+            let marked = format!("\u{feff}{text}");
+            let bytes: Vec<u8> = match rng.below(5) {
+                0 => text.trim_end().into(),
+                1 => marked.into(),
+                // Files with a byte-order mark each, joined by `cat`.
+                2 => lines(&records).replace("\n{", "\n\u{feff}{").into(),
+                3 => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+                _ => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            };
+            assert_eq!(read(&bytes).unwrap(), records);
+        }
+    }
+
+    #[test]
+    fn a_cut_at_any_byte_loses_only_the_unfinished_line() {
+        let mut rng = Rng::new(2.into());
+        for _ in 0..8 {
+            let records = records(&mut rng);
+            let log = lines(&records).into_bytes();
+            let whole = |end: usize| &records[..log[..end].iter().filter(|&&b| b == b'\n').count()];
+            for cut in 0..log.len() {
+                // A line that lacks only its newline is whole.
+                assert_eq!(read(&log[..cut]).unwrap(), whole(cut + 1), "cut at {cut}");
+                assert_eq!(read(&[&log[..cut], &[0; 9]].concat()).unwrap(), whole(cut));
+            }
+        }
+    }
+
+    #[test]
+    fn damage_is_never_skipped_in_silence() {
+        let mut rng = Rng::new(3.into());
+        let mut refused = 0;
+        for _ in 0..1000 {
+            let records = records(&mut rng);
+            let mut log = lines(&records).into_bytes();
+            let start = lines(&records[..1]).len();
+            log[start + rng.below(lines(&records[1..2]).len())] = rng.below(256) as u8;
+            match read(&log) {
+                Ok(values) => assert_eq!(values.len(), records.len()),
+                Err(error) => {
+                    assert!(error.to_string().contains(", line 2: "), "{error}");
+                    refused += 1;
+                }
+            }
+        }
+        assert!(refused > 500);
+    }
+
+    #[test]
+    fn a_log_with_no_newline_between_its_records_is_refused() {
+        let log = lines(&records(&mut Rng::new(4.into()))).replace('\n', "\r");
+        assert!(read(log.as_bytes()).unwrap_err().to_string().contains("line 1"));
+    }
 }

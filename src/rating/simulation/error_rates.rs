@@ -1,0 +1,133 @@
+//! How often the sequential test gives the wrong verdict.
+
+use std::collections::BTreeMap;
+
+use super::{Deal, advantage, uniform};
+use crate::{
+    rating::{
+        ELO,
+        sprt::{Hypotheses, Sprt, Verdict, share_beaten},
+    },
+    seed::Rng,
+};
+
+const OLD: usize = 0;
+const NEW: usize = 1;
+
+/// One deal's score for a new bot that is `lead` stronger than all others, in log-odds.
+fn play_deal(seats: usize, lead: f64, rng: &mut Rng) -> f64 {
+    let deal = Deal::new(seats, seats + 1, rng);
+    let strength = |bot, seat| advantage(seat, seats) + if bot == NEW { lead } else { 0.0 };
+    let mut share = |bot, seat| {
+        let mut bots = if seats == 2 { vec![OLD] } else { Vec::from_iter(2..=seats) };
+        bots.insert(seat, bot);
+        share_beaten(&deal.play(&bots, strength, rng), seat)
+    };
+    let pair = |seat| match seats {
+        2 => share(NEW, seat),
+        _ => (1.0 + share(NEW, seat) - share(OLD, seat)) / 2.0,
+    };
+    (0..seats).map(pair).sum::<f64>() / seats as f64
+}
+
+/// Scores and their chances.
+struct Scores(Vec<(f64, f64)>);
+
+impl Scores {
+    /// The scores of simulated deals, tilted to have exactly this normalized Elo. Only a share
+    /// `decisive` of the deals is played; the rest score ½, as between bots that mostly agree.
+    fn new(seats: usize, decisive: f64, nelo: f64, rng: &mut Rng) -> Self {
+        const DEALS: usize = 10_000;
+        // Every score of 2 to 5 seats is a whole number of these.
+        const PARTS: f64 = 240.0;
+        let mut chances = BTreeMap::from([(PARTS as u32 / 2, 1.0 - decisive)]);
+        for _ in 0..DEALS {
+            let parts = (play_deal(seats, nelo / ELO, rng) * PARTS).round() as u32;
+            *chances.entry(parts).or_default() += decisive / DEALS as f64;
+        }
+        let tilted = |tilt: f64| {
+            let scores = chances.iter().map(|(&parts, chance)| (f64::from(parts) / PARTS, chance));
+            let weights = scores.map(|(score, chance)| (score, chance * (tilt * score).exp()));
+            let total: f64 = weights.clone().map(|(_, weight)| weight).sum();
+            Self(weights.map(|(score, weight)| (score, weight / total)).collect())
+        };
+        let (mut low, mut high) = (-30.0, 30.0);
+        for _ in 0..50 {
+            let middle = (low + high) / 2.0;
+            *(if tilted(middle).nelo() < nelo { &mut low } else { &mut high }) = middle;
+        }
+        assert!((tilted(low).nelo() - nelo).abs() < 1e-6);
+        tilted(low)
+    }
+
+    fn nelo(&self) -> f64 {
+        let moment = |power| self.0.iter().map(|(s, p)| p * (s - 0.5).powi(power)).sum::<f64>();
+        ELO * moment(1) * (2.0 / (moment(2) - moment(1).powi(2))).sqrt()
+    }
+
+    fn draw(&self, rng: &mut Rng) -> f64 {
+        let mut left = uniform(rng);
+        let hit = self.0.iter().find(|(_, chance)| {
+            left -= chance;
+            left < 0.0
+        });
+        hit.unwrap().0
+    }
+}
+
+/// With α = β = 0.05: the percentages of false accepts and false rejects, and the mean deals.
+fn error_rates(seats: usize, decisive: f64, elo1: f64, tests: u32) -> ([f64; 2], u64) {
+    let mut rng = Rng::new((seats as u128).into());
+    let hypotheses = Hypotheses::new(0.0, elo1, 0.05, 0.05).unwrap();
+    let mut deals = 0;
+    let rates = [(0.0, Verdict::Accept), (elo1, Verdict::Reject)].map(|(truth, wrong)| {
+        let scores = Scores::new(seats, decisive, truth, &mut rng);
+        let goes_wrong = |_: &u32| {
+            let mut sprt = Sprt::new(hypotheses);
+            loop {
+                sprt.add(scores.draw(&mut rng));
+                deals += 1;
+                if let Some(verdict) = sprt.verdict() {
+                    return verdict == wrong;
+                }
+            }
+        };
+        100.0 * (0..tests).filter(goes_wrong).count() as f64 / f64::from(tests)
+    });
+    (rates, deals / u64::from(2 * tests))
+}
+
+#[test]
+fn wrong_verdicts_are_about_as_rare_as_asked() {
+    for seats in [2, 3] {
+        let (rates, _) = error_rates(seats, 1.0, 80.0, 600);
+        assert!(rates.iter().all(|rate| (2.0..=7.0).contains(rate)), "{seats} seats: {rates:?}");
+    }
+}
+
+#[test]
+fn the_estimate_finds_the_lead_at_any_number_of_seats() {
+    let mut rng = Rng::new(7.into());
+    for seats in 2..=5 {
+        let hypotheses = Hypotheses::new(0.0, 5.0, 0.05, 0.05).unwrap();
+        let mut sprt = Sprt::new(hypotheses).with_players(seats);
+        (0..10_000).for_each(|_| sprt.add(play_deal(seats, 60.0 / ELO, &mut rng)));
+        let estimate = sprt.estimate().unwrap();
+        assert!((estimate.elo - 60.0).abs() < 8.0, "{seats} seats: {estimate:?}");
+    }
+}
+
+#[test]
+#[ignore = "takes two minutes"]
+fn figures() {
+    let cases = [(1.0, 50.0, 2000), (1.0, 150.0, 2000), (0.2, 50.0, 2000)];
+    let cases = cases.into_iter().flat_map(|case| (2..=5).map(move |seats| (seats, case)));
+    for (seats, (decisive, elo1, tests)) in cases {
+        let start = std::time::Instant::now();
+        let (rates, deals) = error_rates(seats, decisive, elo1, tests);
+        println!(
+            "{seats} seats, {decisive} decisive, elo1 {elo1}: {rates:.1?} in {deals} deals {:?}",
+            start.elapsed() / (2 * tests * deals as u32)
+        );
+    }
+}
