@@ -120,14 +120,10 @@ fn the_estimate_finds_the_lead_at_any_number_of_seats() {
 #[test]
 #[ignore = "takes two minutes"]
 fn figures() {
-    let cases = [(1.0, 50.0, 2000), (1.0, 150.0, 2000), (0.2, 50.0, 2000)];
-    let cases = cases.into_iter().flat_map(|case| (2..=5).map(move |seats| (seats, case)));
-    for (seats, (decisive, elo1, tests)) in cases {
-        let start = std::time::Instant::now();
+    let wide = [(1.0, 50.0, 2000), (1.0, 150.0, 2000), (0.2, 50.0, 2000)];
+    let wide = wide.into_iter().flat_map(|case| (2..=5).map(move |seats| (seats, case)));
+    for (seats, (decisive, elo1, tests)) in wide.chain([2, 3].map(|k| (k, (1.0, 5.0, 500)))) {
         let (rates, deals) = error_rates(seats, decisive, elo1, tests);
-        println!(
-            "{seats} seats, {decisive} decisive, elo1 {elo1}: {rates:.1?} in {deals} deals {:?}",
-            start.elapsed() / (2 * tests * deals as u32)
-        );
+        println!("{seats} seats, {decisive} decisive, elo1 {elo1}: {rates:.1?} in {deals} deals");
     }
 }
