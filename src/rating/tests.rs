@@ -40,19 +40,18 @@ fn reference_head_to_head() {
 
 #[test]
 fn scores_with_no_spread_end_the_test_but_not_early() {
-    for (score, expected) in [
-        (0.0, Verdict::Reject),
-        (0.475, Verdict::Reject),
-        (0.5, Verdict::Reject),
-        (0.525, Verdict::Accept),
-        (1.0, Verdict::Accept),
+    for (score, verdict, deals) in [
+        (0.0, Verdict::Reject, 144),
+        (0.475, Verdict::Reject, 619),
+        (0.5, Verdict::Reject, 7130),
+        (0.525, Verdict::Accept, 678),
+        (1.0, Verdict::Accept, 147),
     ] {
         let mut sprt = sprt([0; 5], 0.0, 5.0);
-        while sprt.verdict().is_none() && sprt.deals() < 20_000 {
+        while sprt.verdict().is_none() && sprt.deals() <= deals {
             sprt.add(score);
         }
-        assert_eq!(sprt.verdict(), Some(expected), "{score}");
-        assert!(sprt.deals() > 100, "{score} stopped after {}", sprt.deals());
+        assert_eq!((sprt.verdict(), sprt.deals()), (Some(verdict), deals), "{score}");
     }
 }
 

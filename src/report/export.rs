@@ -1,7 +1,7 @@
 //! The matches themselves, for other programs.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeSet, HashMap, hash_map},
     io::{self, Write},
     path::PathBuf,
 };
@@ -68,16 +68,19 @@ fn for_each_match(
     game: Option<&str>,
     mut visit: impl FnMut(&Entry, &Heading) -> io::Result<()>,
 ) -> Result<()> {
-    let (mut seen, mut headings, mut found) = (Seen::default(), HashMap::new(), false);
+    let (mut seen, mut headings, mut found) =
+        (Seen::default(), HashMap::<_, Heading>::new(), false);
     for_each_line(paths, |line| {
         let Some(entry) = seen.admit(line)? else { return Ok(()) };
-        let table = entry.table();
-        if !headings.contains_key(&table) {
-            headings.insert(table, Heading::of(&entry).with_context(|| line.place())?);
-        }
-        if game.is_none_or(|game| headings[&table].is_of(game)) {
+        let heading = match headings.entry(entry.table()) {
+            hash_map::Entry::Occupied(known) => known.into_mut(),
+            hash_map::Entry::Vacant(new) => {
+                new.insert(Heading::of(&entry).with_context(|| line.place())?)
+            }
+        };
+        if game.is_none_or(|game| heading.is_of(game)) {
             found = true;
-            visit(&entry, &headings[&table])?;
+            visit(&entry, heading)?;
         }
         Ok(())
     })?;

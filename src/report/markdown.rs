@@ -13,12 +13,11 @@ pub(super) fn write(standings: &Standings, out: &mut dyn Write) -> io::Result<()
         writeln!(out, "## {}: {}\n", escaped(&section.title), section.about)?;
         write_grid(&[&section.names[..], &section.ratings, &section.seats].concat(), out)?;
         for (label, text) in section.notes {
-            let label = if label.ends_with(char::is_alphabetic) { label } else { "Sweep" };
-            writeln!(out, "- **{label}:** {}", escaped(&text))?;
+            writeln!(out, "- **{}:** {}", escaped(label), escaped(&text))?;
         }
         writeln!(out)?;
-        if let Some(opponents) = section.opponents.filter(|columns| !columns.is_empty()) {
-            write_grid(&[section.names, opponents].concat(), out)?;
+        if !section.opponents.is_empty() {
+            write_grid(&[section.names, section.opponents].concat(), out)?;
         }
     }
     writeln!(out, "{LEGEND}")

@@ -1,16 +1,13 @@
 //! A table as columns of words, the same for the terminal and for Markdown.
 
 use crate::{
-    standings::{Overall, Standing, Standings, Table, Warning},
+    standings::{MAX_CROSSTABLE_BOTS, Overall, Standing, Standings, Table, Warning},
     text::{count, listed, shortened},
 };
 
 pub(super) const LEGEND: &str = "± is half of the 95% interval, ranks the likely range of ranks, and \
     > next the chance of being stronger than the bot below. Scores, also by seat and against each \
     bot, are the share of opponents beaten. Time is thinking time per match.";
-
-/// Follows a rating that only the prior bounds.
-const UNBOUNDED: &str = "*";
 
 /// The most bots whose forfeits are spelled out under a table.
 const MAX_FORFEITERS: usize = 8;
@@ -24,8 +21,8 @@ pub(super) struct Section {
     pub names: Vec<Column>,
     pub ratings: Vec<Column>,
     pub seats: Vec<Column>,
-    /// `None` when there are too many bots for a crosstable.
-    pub opponents: Option<Vec<Column>>,
+    /// The crosstable.
+    pub opponents: Vec<Column>,
     /// Each a label and its text.
     pub notes: Vec<(&'static str, String)>,
 }
@@ -53,21 +50,23 @@ fn of_game(table: &Table) -> Section {
     let seat_column =
         |seat: usize| Column::new(&seats[seat].name, bots, |bot| percent(bot.seat_scores[seat]));
     // Two bots' scores against each other are their scores.
-    let opponents = if bots.len() > 2 { 0..bots.len() } else { 0..0 };
+    let rows = table.crosstable.as_deref().filter(|rows| rows.len() > 2).unwrap_or_default();
+    let opponent_column = |place: usize| {
+        Column::new(&format!("vs{}", place + 1), rows, |row| percent(row[place].score()))
+    };
     let mut notes = vec![("Result", table.summary.clone()), ("Seats", seat_advantage(table))];
     notes.extend(remarks(bots, &table.warnings));
+    if table.crosstable.is_none() {
+        let text = format!("none for over {MAX_CROSSTABLE_BOTS} bots; `export` has every match.");
+        notes.push(("Crosstable", text));
+    }
     Section {
         title: table.title.clone(),
         about: count(table.matches, "match", "matches"),
         names: names(bots),
         ratings: ratings(bots),
         seats: (0..seats.len()).map(seat_column).collect(),
-        opponents: table.crosstable.as_ref().map(|rows| {
-            let header = |place: usize| format!("v{}", place + 1);
-            opponents
-                .map(|j| Column::new(&header(j), rows, |row| percent(row[j].score())))
-                .collect()
-        }),
+        opponents: (0..rows.len()).map(opponent_column).collect(),
         notes,
     }
 }
@@ -81,7 +80,7 @@ fn of_all_games(overall: &Overall) -> Section {
         names: names(&overall.bots),
         ratings: ratings(&overall.bots),
         seats: Vec::new(),
-        opponents: Some(Vec::new()),
+        opponents: Vec::new(),
         notes,
     }
 }
@@ -98,7 +97,7 @@ fn ratings(bots: &[Standing]) -> Vec<Column> {
     let column = |header, cell: &dyn Fn(&Standing) -> String| Column::new(header, bots, cell);
     let unmarked = if any(|bot| bot.unbounded) { " " } else { "" };
     let elo = |bot: &Standing| {
-        format!("{}{}", whole(bot.elo), if bot.unbounded { UNBOUNDED } else { unmarked })
+        format!("{}{}", whole(bot.elo), if bot.unbounded { "*" } else { unmarked })
     };
     let columns = [
         any(|bot| bot.pool > 0).then(|| column("pool", &|bot| bot.pool.to_string())),
@@ -140,7 +139,7 @@ fn remarks(bots: &[Standing], warnings: &[Warning]) -> Vec<(&'static str, String
     }
     let forfeits = (!forfeiters.is_empty()).then(|| ("Forfeits", forfeiters.join("; ") + "."));
     let warning = |warning: &Warning| match warning.kind {
-        "sweep" => (UNBOUNDED, warning.text.clone()),
+        "sweep" => ("Sweep (*)", warning.text.clone()),
         _ => ("Warning", warning.text.clone()),
     };
     forfeits.into_iter().chain(warnings.iter().map(warning)).collect()

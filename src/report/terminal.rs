@@ -6,63 +6,56 @@ use unicode_width::UnicodeWidthStr;
 
 use super::section::{Column, LEGEND, Section, sections};
 use crate::{
-    standings::{MAX_CROSSTABLE_BOTS, Standings},
+    standings::Standings,
     text::{printable, shortened},
 };
 
 const WIDTH: usize = 100;
 const GAP: &str = "  ";
 const MAX_NAME_CHARS: usize = 40;
+const MORE: &str = "The scores by seat and opponent that do not fit here are in ratings.md, or `--format markdown`.";
 
 pub(super) fn write(standings: &Standings, out: &mut dyn Write) -> io::Result<()> {
     if standings.tables.is_empty() {
         return writeln!(out, "No matches.");
     }
+    // Several tables with a second grid each would fill screen after screen.
+    let grids = if standings.tables.len() == 1 { 2 } else { 1 };
+    let mut whole = true;
     for section in sections(standings) {
-        write_section(section, out)?;
+        whole &= write_section(section, grids, out)?;
         writeln!(out)?;
     }
-    write_wrapped(LEGEND, "", out)
-}
-
-fn write_section(mut section: Section, out: &mut dyn Write) -> io::Result<()> {
-    let names = Grid::new(section.names);
-    let mut grids = [names.clone(), names];
-    grids[0].0.extend(Grid::new(section.ratings).0);
-    // Each group of columns goes beside the ratings, or else in a second grid.
-    let mut place = |columns| {
-        let group = Grid::new(columns);
-        let fits = |grid: &&mut Grid| group.0.is_empty() || grid.width() + group.width() <= WIDTH;
-        grids.iter_mut().find(fits).map(|grid| grid.0.extend(group.0)).is_some()
-    };
-    if !place(section.seats) {
-        section.notes.push(("Scores by seat", "too wide here; see `--format markdown`.".into()));
-    }
-    match section.opponents.map(place) {
-        Some(true) => {}
-        Some(false) => {
-            let text = "too wide here; see ratings.md, or `ratings --format markdown`.";
-            section.notes.push(("Crosstable", text.into()));
-        }
-        None => {
-            let text =
-                format!("none for over {MAX_CROSSTABLE_BOTS} bots; `export` has every match.");
-            section.notes.push(("Crosstable", text));
-        }
-    }
-
-    write_wrapped(&format!("{}: {}", section.title, section.about), "", out)?;
-    let [first, second] = grids;
-    first.write(out)?;
-    if second.0.len() > 2 {
-        writeln!(out)?;
-        second.write(out)?;
-    }
-    for (label, text) in section.notes {
-        let colon = if label.ends_with(char::is_alphabetic) { ":" } else { "" };
-        write_wrapped(&format!("{label}{colon} {text}"), GAP, out)?;
+    write_wrapped(LEGEND, "", out)?;
+    if !whole {
+        writeln!(out, "{MORE}")?;
     }
     Ok(())
+}
+
+/// Writes the ratings, and the other columns where they fit. Tells whether all did.
+fn write_section(section: Section, grids: usize, out: &mut dyn Write) -> io::Result<bool> {
+    let names = Grid::new(section.names);
+    let mut grids = vec![names.clone(); grids];
+    grids[0].0.extend(Grid::new(section.ratings).0);
+    let mut whole = true;
+    for group in [section.seats, section.opponents].map(Grid::new) {
+        match grids.iter_mut().find(|grid| grid.width() + group.width() <= WIDTH) {
+            Some(grid) => grid.0.extend(group.0),
+            None => whole &= group.0.is_empty(),
+        }
+    }
+    write_wrapped(&format!("{}: {}", section.title, section.about), "", out)?;
+    for (index, grid) in grids.iter().filter(|grid| grid.0.len() > names.0.len()).enumerate() {
+        if index > 0 {
+            writeln!(out)?;
+        }
+        grid.write(out)?;
+    }
+    for (label, text) in section.notes {
+        write_wrapped(&format!("{label}: {text}"), GAP, out)?;
+    }
+    Ok(whole)
 }
 
 fn write_wrapped(text: &str, indent: &str, out: &mut dyn Write) -> io::Result<()> {

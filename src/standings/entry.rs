@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::{
+    games::GameKind,
     rating::{MAX_SEATS, sprt::share_beaten},
     record::{Digest, Forfeit, Line},
     text::count,
@@ -50,6 +51,14 @@ impl<'a> Entry<'a> {
     pub fn read(line: &Line<'a>) -> Result<Self> {
         let mut entry: Self = line.parse()?;
         entry.check().with_context(|| line.place())?;
+        let is_named = |kind: &GameKind| {
+            [kind.name(), kind.title()]
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(entry.game.trim()))
+        };
+        if let Some(kind) = GameKind::ALL.into_iter().find(is_named) {
+            entry.game = kind.name().into();
+        }
         let written = &entry.written_ranks;
         let rank = |own| 1 + written.iter().filter(|&other| other < own).count() as u32;
         entry.ranks = written.iter().map(rank).collect();
@@ -57,6 +66,7 @@ impl<'a> Entry<'a> {
     }
 
     fn check(&self) -> Result<()> {
+        ensure!(!self.game.is_empty(), "`game` is empty");
         let seats = self.bots.len();
         let bots = || count(seats, "bot", "bots");
         ensure!((2..=MAX_SEATS).contains(&seats), "{}; a match has 2 to {MAX_SEATS}", bots());

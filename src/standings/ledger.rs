@@ -95,6 +95,7 @@ impl Ledger {
         warnings.extend(Warning::one_sided(&seats, matches));
         warnings.extend((fit.repeats > 0).then(|| Warning::repeats(fit.repeats, matches)));
         warnings.extend(self.conditions.warnings());
+        warnings.extend(Warning::lookalikes(&bots));
         warnings.extend(Warning::no_anchor(anchor, &bots));
 
         let table = Table {

@@ -9,6 +9,8 @@ mod ledger;
 mod overall;
 mod ranking;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod warning;
 
 use std::{collections::BTreeMap, path::PathBuf};

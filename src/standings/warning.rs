@@ -1,6 +1,6 @@
 //! What a table cannot tell, in words for its reader.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -26,7 +26,7 @@ impl Warning {
     pub(super) fn sweeps(bots: &[Standing]) -> Option<Self> {
         let mut swept = bots.iter().filter(|bot| bot.unbounded).map(|bot| &bot.name).peekable();
         swept.peek()?;
-        let text = format!("After a sweep, only the prior bounds the rating of {}.", names(swept));
+        let text = format!("Only the prior bounds the rating of {}.", names(swept));
         Some(Self { kind: "sweep", text })
     }
 
@@ -58,6 +58,17 @@ impl Warning {
     pub(super) fn builds(bots: &BTreeSet<String>) -> Self {
         let text = format!("Different builds are pooled under one name: {}.", names(bots));
         Self { kind: "builds", text }
+    }
+
+    pub(super) fn lookalikes(bots: &[Standing]) -> Option<Self> {
+        let mut spellings = BTreeMap::<String, Vec<String>>::new();
+        for Standing { name, .. } in bots {
+            spellings.entry(name.trim().to_lowercase()).or_default().push(format!("`{name}`"));
+        }
+        let alike = spellings.into_values().filter(|names| names.len() > 1).flatten();
+        let alike = Some(names(alike)).filter(|alike| !alike.is_empty())?;
+        let text = format!("Names that differ only in case or spaces are rated apart: {alike}.");
+        Some(Self { kind: "lookalikes", text })
     }
 
     pub(super) fn no_anchor(anchor: Option<&Anchor>, bots: &[Standing]) -> Option<Self> {

@@ -70,6 +70,7 @@ fn figures() {
         for seats in 2..=5 {
             let covered = coverage(seats, deals, spread, 2000);
             println!("{deals} deals, ±{spread} Elo, {seats} seats: {covered:.1?}");
+            assert!((93.0..=97.0).contains(&covered.ratings));
         }
     }
 }

@@ -125,5 +125,7 @@ fn figures() {
     for (seats, (decisive, elo1, tests)) in wide.chain([2, 3].map(|k| (k, (1.0, 5.0, 500)))) {
         let (rates, deals) = error_rates(seats, decisive, elo1, tests);
         println!("{seats} seats, {decisive} decisive, elo1 {elo1}: {rates:.1?} in {deals} deals");
+        let sampling_error = f64::sqrt(5.0 * 95.0 / f64::from(tests));
+        assert!(rates.iter().all(|&rate| rate < 5.0 + 3.0 * sampling_error));
     }
 }

@@ -14,11 +14,11 @@ fn the_manual_shows_what_is_printed() {
 
 #[test]
 fn fields_of_any_size_fit_the_terminal() {
-    for (size, crosstable) in [(10, "v10"), (40, "see ratings.md"), (201, "none for over 200")] {
+    for (size, crosstable) in [(10, "vs10"), (40, "in ratings.md"), (201, "none for over 200")] {
         let ran = rate(&ring(size), "").ok().prints(crosstable).prints("seat 1");
         assert!(ran.stdout.lines().all(|line| line.chars().count() <= 100), "{}", ran.stdout);
     }
-    rate(&ring(40), "--format markdown").ok().prints("| v40 |");
+    rate(&ring(40), "--format markdown").ok().prints("| vs40 |");
 }
 
 #[test]

@@ -53,6 +53,15 @@ fn the_way_a_log_was_saved_does_not_matter() {
 }
 
 #[test]
+fn a_game_may_be_spelled_loosely_and_a_bot_may_not() {
+    let line = |name: &str, bot: &str| with(game(&[bot, "b"], &[1, 1]), json!({"game": name}));
+    let table = table(&[line("evasion", "ana"), line("Evasión", "Ana "), line(" EVASION", "ana")]);
+    assert_eq!([&table["game"], &table["matches"]], [&json!("evasion"), &json!(3)]);
+    assert_eq!(column(&table, "seats", "name"), json!(["fugitives", "police"]));
+    assert_eq!(column(&table, "warnings", "kind"), json!(["lookalikes"]));
+}
+
+#[test]
 fn a_torn_last_line_is_left_out_and_an_empty_log_has_no_tables() {
     let folder = Folder::new();
     folder.write("torn.jsonl", log(&reference_league()) + r#"{"game":"te"#);
