@@ -8,7 +8,7 @@ import sys
 import time
 from typing import Any
 
-QUESTIONS = 3000  # for each move, unless half of its time is gone first
+QUESTIONS = 1000  # for each move, unless half of its time is gone first
 WIN = 1000.0
 Json = dict[str, Any]
 

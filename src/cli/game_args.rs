@@ -16,7 +16,7 @@ pub(super) struct GameArgs {
     pub game: GameKind,
     /// Set one of the game's options; a VALUE of @FILE is read from that JSON file
     #[arg(long = "set", value_name = "KEY=VALUE")]
-    options: Vec<String>,
+    pub options: Vec<String>,
 }
 
 impl GameArgs {

@@ -76,6 +76,9 @@ pub(super) fn publish(dir: &Path, format: Format) -> Result<()> {
     let standings = Standings::read(&[dir.to_owned()], None)?;
     let manifest = Manifest::read(dir)?;
     report::save_tables(&standings, dir)?;
+    if let Some(manifest) = &manifest {
+        report::save_class(manifest, &standings, dir)?;
+    }
 
     let out = &mut io::stdout().lock();
     report::write(&standings, format, out)?;

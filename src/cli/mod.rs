@@ -1,6 +1,7 @@
 //! Arguments and printing: a file for each command.
 
 mod bot;
+mod check;
 mod export;
 mod game_args;
 mod games;
@@ -8,6 +9,7 @@ mod interrupt;
 mod league;
 mod logging;
 mod match_args;
+mod new;
 mod outcome;
 mod perft;
 mod play;
@@ -42,6 +44,10 @@ enum Command {
     Run(run::Args),
     /// Play one match
     Play(play::Args),
+    /// Write a starter bot, and a tournament file for it
+    New(new::Args),
+    /// Test a bot against the protocol, and name what is wrong
+    Check(check::Args),
     /// Test whether a new bot is stronger than an old one
     Sprt(sprt::Args),
     /// Show a logged match, or feed it to a bot again
@@ -70,6 +76,8 @@ impl Command {
         match self {
             Self::Run(args) => args.run(),
             Self::Play(args) => args.run(),
+            Self::New(args) => args.run(),
+            Self::Check(args) => args.run(),
             Self::Sprt(args) => args.run(),
             Self::Replay(args) => args.run(),
             Self::Verify(args) => args.run(),

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{process, record::Limits, text::shortened};
 
-const BUILTIN: &str = "builtin:";
+pub(super) const BUILTIN: &str = "builtin:";
 
 /// Longer than any folder's name, which is what a submission is called.
 const MAX_NAME_CHARACTERS: usize = 255;

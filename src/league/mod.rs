@@ -28,6 +28,7 @@ pub(crate) use finished::Finished;
 pub(crate) use folder::Folder;
 pub(crate) use roster::Roster;
 pub(crate) use schedule::match_count;
+pub(crate) use submissions::Recipe;
 
 use crate::{
     games::Setup,

@@ -106,6 +106,9 @@ pub(crate) struct BotEntry {
     pub command: Vec<String>,
     pub fingerprint: String,
     pub limits: Limits,
+    /// It is an entry of a class contest.
+    #[serde(default)]
+    pub submitted: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

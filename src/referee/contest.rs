@@ -11,7 +11,7 @@ use super::{
     EXIT_TIME, Fixture, Played, Player, Referee, Void, draw_opening,
     exchange::{Choice, Connection},
     fault::{Failure, Fault},
-    fixture::SeatReport,
+    fixture::{Restart, SeatReport},
     person,
     scoresheet::Scoresheet,
 };
@@ -92,7 +92,7 @@ impl<'a, 'r> Contest<'a, 'r> {
                     self.forfeits.push(Forfeit { seat, ply: None, ..forfeit.clone() })
                 }
                 (None, Player::Program(program)) => self.start(seat, program).await?,
-                (None, Player::Person) => {}
+                (None, Player::Person | Player::Sparring { .. }) => {}
             }
         }
         let mut stand_in = None;
@@ -100,7 +100,15 @@ impl<'a, 'r> Contest<'a, 'r> {
             if self.chairs.len() - self.forfeits.len() <= 1 {
                 break;
             }
-            if self.forfeits.iter().any(|forfeit| forfeit.seat == seat) {
+            let patience = match self.fixture.seats[seat].entrant.player {
+                Player::Sparring { patience } => Some(patience),
+                _ => None,
+            };
+            let has_left = self.forfeits.iter().any(|forfeit| forfeit.seat == seat);
+            let thought = || self.chairs.iter().map(|chair| chair.thought).sum();
+            if !has_left && patience.is_some_and(|patience| patience < thought()) {
+                self.resign(seat);
+            } else if has_left || patience.is_some() {
                 let seed = || Rng::new(self.fixture.seed.derive("stand-in", &[]));
                 self.sheet.play_random(seat, stand_in.get_or_insert_with(seed));
             } else if let Err(failure) = self.turn(seat).await {
@@ -146,6 +154,9 @@ impl<'a, 'r> Contest<'a, 'r> {
                 self.forfeit(seat, None, kind, detail);
                 return Ok(());
             }
+            let report = &mut self.chairs[seat].report;
+            let cause = detail.lines().next().unwrap_or_default().to_owned();
+            report.restart = Some(Restart { cause, debug: report.debug.clone() });
         }
     }
 
@@ -165,7 +176,7 @@ impl<'a, 'r> Contest<'a, 'r> {
         chair.thought += time;
         chair.report.longest_ply = chair.report.longest_ply.max(time);
         let Choice::Move { text, info, names_ply } = choice else {
-            self.forfeit(seat, Some(ply), ForfeitKind::Resign, "resigned".into());
+            self.resign(seat);
             return Ok(());
         };
         if let Err((text, rule)) = self.sheet.play(text, Some(time)) {
@@ -199,6 +210,10 @@ impl<'a, 'r> Contest<'a, 'r> {
         chair.cpu = ended.cpu.saturating_sub(chair.earlier_cpu);
         chair.report.debug += &ended.debug;
         Ok(charge)
+    }
+
+    fn resign(&mut self, seat: usize) {
+        self.forfeit(seat, Some(self.sheet.plies.len()), ForfeitKind::Resign, "resigned".into());
     }
 
     fn forfeit(&mut self, seat: usize, ply: Option<usize>, kind: ForfeitKind, detail: String) {

@@ -19,6 +19,10 @@ pub(crate) enum Player {
     Program(Program),
     /// At this terminal, with no clock.
     Person,
+    /// The referee's own random moves. It resigns once the others have thought for `patience`.
+    Sparring {
+        patience: Duration,
+    },
 }
 
 pub(crate) struct Seat<'a> {
@@ -54,4 +58,12 @@ pub(crate) struct SeatReport {
     /// Whether it made a legal move.
     pub moved: bool,
     pub dropped_info: bool,
+    pub restart: Option<Restart>,
+}
+
+/// Why the process of a seat's last match had to be replaced.
+pub(crate) struct Restart {
+    pub cause: String,
+    /// What it printed after that match.
+    pub debug: String,
 }

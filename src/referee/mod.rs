@@ -18,7 +18,7 @@ use std::{
 
 use tokio::time::Sleep;
 
-use crate::process::{Host, StartError};
+use crate::process::{Ended, Host, StartError};
 use exchange::Connection;
 pub(crate) use fixture::{Entrant, Fixture, Played, Player, Seat, SeatReport};
 pub(crate) use rerun::{Rerun, messages};
@@ -78,7 +78,7 @@ impl<'a> Referee<'a> {
             let alarm = Box::pin(tokio::time::sleep(Duration::ZERO));
             let mut referee = Self { host, idle: VecDeque::new(), alarm, wary: false, conduct };
             let result = work(&mut referee).await;
-            while !referee.is_aborted() && referee.close_idle().await {}
+            while !referee.is_aborted() && referee.close_idle().await.is_some() {}
             result
         }))
     }
@@ -89,6 +89,11 @@ impl<'a> Referee<'a> {
 
     fn is_aborted(&self) -> bool {
         self.conduct.abort.load(Ordering::Relaxed)
+    }
+
+    /// Whether the next match of the bot called `name` would reuse a process.
+    pub fn has_idle(&self, name: &str) -> bool {
+        self.idle.iter().any(|(idle, _)| idle == name)
     }
 
     fn take_idle(&mut self, name: &str) -> Option<Connection> {
@@ -103,10 +108,9 @@ impl<'a> Referee<'a> {
         }
     }
 
-    /// `false` when there was none.
-    async fn close_idle(&mut self) -> bool {
-        let Some((_, connection)) = self.idle.pop_front() else { return false };
-        self.host.close(connection.child, EXIT_TIME).await;
-        true
+    /// Closes the process that has been idle longest, if there is one.
+    pub async fn close_idle(&mut self) -> Option<Ended> {
+        let (_, connection) = self.idle.pop_front()?;
+        Some(self.host.close(connection.child, EXIT_TIME).await)
     }
 }

@@ -1,5 +1,6 @@
 //! Standings and matches, written out for people and for other programs.
 
+mod class;
 mod csv;
 mod export;
 mod markdown;
@@ -12,6 +13,7 @@ use std::{
     path::Path,
 };
 
+pub(crate) use class::save_class;
 pub(crate) use csv::{Sheet, csv_text};
 pub(crate) use export::{ExportFormat, export};
 

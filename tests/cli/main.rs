@@ -1,5 +1,9 @@
 //! Tests of the real binary, with real child processes.
 
+mod check;
+mod class;
 mod export;
+mod new;
 mod ratings;
+mod samples;
 mod support;

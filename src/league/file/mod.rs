@@ -88,14 +88,8 @@ impl Tournament {
         if let Some(given) = &file.submissions {
             let at_line = |error| reader.source.error(given.span(), error);
             let folder = reader.folder.join(given.get_ref());
-            let (entries, broken) = submissions::read(&folder, reader.limits()).map_err(at_line)?;
-            let mut names =
-                entries.iter().map(|bot| &bot.name).chain(broken.iter().map(|entry| &entry.name));
-            if let Some(name) = names.find(|&name| bots.iter().any(|bot| bot.name == *name)) {
-                return Err(at_line(anyhow!(
-                    "a submission and a bot are both named `{name}`; rename one"
-                )));
-            }
+            let (entries, broken) =
+                submissions::read(&folder, reader.limits(), &bots, &private).map_err(at_line)?;
             bots.extend(entries);
             set_aside = broken;
             private.push(folder);

@@ -1,6 +1,9 @@
 //! What is a bot's own, and what is another's.
 
-use std::path::{Path, PathBuf};
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
 use super::fingerprint::named;
 use crate::{
@@ -86,7 +89,11 @@ impl Grants {
                     |path: &&PathBuf| self.private.iter().any(|secret| path.starts_with(secret));
                 granted.extend(bot.read.iter().filter(|path| !is_private(path)).cloned());
             }
-            Sandbox::new(granted, &self.hidden_from(bot))
+            let mut hidden = self.hidden_from(bot);
+            // An entry could otherwise hand its seat to `palestra bot mcts`.
+            let palestra = env::current_exe().ok().filter(|_| bot.origin == Origin::Submitted);
+            hidden.extend(palestra.and_then(|path| real(&path)));
+            Sandbox::new(granted, &hidden)
         })
     }
 }

@@ -85,6 +85,7 @@ impl Roster {
                         command: bot.command.clone(),
                         fingerprint,
                         limits: bot.limits,
+                        submitted: bot.origin == Origin::Submitted,
                     });
                     roster.entrants.push(entrant);
                 }

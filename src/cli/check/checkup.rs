@@ -1,0 +1,128 @@
+//! The matches that a check plays.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::finding::{Finding, Gravity, brief};
+use crate::{
+    games::Setup,
+    record::{Clock, Forfeit, ForfeitKind},
+    referee::{Entrant, Fixture, Played, Player, Referee, Seat},
+    seed::Seed,
+    text::count,
+};
+
+/// How long the bot may think in all before its opponents give up, to keep a match short.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// How long past its clock a bot is waited for at most, to tell a slow one from a silent one.
+const OVERTIME_MS: u64 = 3000;
+
+pub(super) struct Checkup<'a, 'r> {
+    referee: &'a mut Referee<'r>,
+    bot: &'a Entrant,
+    clock: Clock,
+    seed: Seed,
+    findings: Vec<Finding>,
+    /// The bot's output in its last match.
+    last_debug: String,
+    has_started: bool,
+}
+
+impl<'a, 'r> Checkup<'a, 'r> {
+    pub fn new(referee: &'a mut Referee<'r>, bot: &'a Entrant, clock: Clock, seed: Seed) -> Self {
+        let (findings, last_debug) = Default::default();
+        Self { referee, bot, clock, seed, findings, last_debug, has_started: false }
+    }
+
+    /// A bot that cannot get ready for one game would only keep us waiting in the others.
+    pub fn is_hopeless(&self) -> bool {
+        !self.has_started
+    }
+
+    /// Plays a match in each seat, up to the first fault, and sums them up in a line.
+    pub async fn examine(&mut self, setup: &Setup, opening_plies: usize) -> Result<String> {
+        let (mut longest, mut resigned) = (Duration::ZERO, "");
+        for seat in 0..setup.players() {
+            // One match shows the bot the opening, and the others are as in a league.
+            let suggested = if seat == 0 { 0 } else { setup.kind().suggested_opening_plies() };
+            let opening_plies = opening_plies.max(suggested);
+            let was_running = self.referee.has_idle(&self.bot.name);
+            let played = self.play(setup, seat, opening_plies).await?;
+            let (report, forfeit) = (&played.seats[seat], forfeit(&played, seat));
+            let place = format!("{}, seat {seat}", setup.kind());
+
+            let mut found = Finding::of_report(report, self.clock, &self.last_debug);
+            self.has_started |= forfeit.is_none_or(|forfeit| forfeit.ply.is_some());
+            match forfeit {
+                Some(Forfeit { kind: ForfeitKind::Resign, .. }) => resigned = "; it resigned",
+                Some(fault) => {
+                    let is_worn = was_running && report.restart.is_none() && {
+                        let fresh = self.play(setup, seat, opening_plies).await?;
+                        self::forfeit(&fresh, seat).is_none()
+                    };
+                    found.push(if is_worn {
+                        Finding::worn(fault)
+                    } else {
+                        Finding::forfeit(fault)
+                    });
+                }
+                None => {}
+            }
+            self.last_debug.clone_from(&report.debug);
+            longest = longest.max(report.longest_ply);
+            let fault = found.iter().find(|finding| finding.gravity == Gravity::Fault);
+            let fault = fault.map(|fault| format!("FAULT  {}", fault.title));
+            found.into_iter().for_each(|finding| self.note(finding.at(&place)));
+            if let Some(fault) = fault {
+                return Ok(fault);
+            }
+        }
+        let matches = count(setup.players(), "match", "matches");
+        Ok(format!("ok     {matches}, its slowest move {}{resigned}", brief(longest)))
+    }
+
+    /// Ends the bot's input, and returns all that was found.
+    pub async fn finish(mut self) -> Vec<Finding> {
+        let ended = self.referee.close_idle().await;
+        if ended.is_some_and(|ended| ended.status.is_none()) {
+            self.note(Finding::lingers());
+        }
+        self.findings
+    }
+
+    /// Each kind of thing is said once.
+    fn note(&mut self, finding: Finding) {
+        if !self.findings.iter().any(|known| known.is_like(&finding)) {
+            self.findings.push(finding);
+        }
+    }
+
+    async fn play(&mut self, setup: &Setup, seat: usize, opening_plies: usize) -> Result<Played> {
+        let player = Player::Sparring { patience: PATIENCE };
+        let opponent = Entrant { name: String::new(), fingerprint: String::new(), player };
+        let entrant = |index| if index == seat { self.bot } else { &opponent };
+        let mut clock = self.clock;
+        // With a bank, only the referee knows what each ply was allowed.
+        if clock.bank_ms + clock.increment_ms == 0 {
+            clock.margin_ms += OVERTIME_MS.min(clock.start_ms);
+        }
+        let fixture = Fixture {
+            id: String::new(),
+            round: None,
+            setup,
+            clock,
+            opening_plies,
+            seed: self.seed.derive("check", &[setup.kind().name().as_bytes(), &[seat as u8]]),
+            seats: (0..setup.players())
+                .map(|i| Seat { entrant: entrant(i), benched: None })
+                .collect(),
+        };
+        Ok(self.referee.play(&fixture).await?)
+    }
+}
+
+fn forfeit(played: &Played, seat: usize) -> Option<&Forfeit> {
+    played.record.forfeits.iter().find(|forfeit| forfeit.seat == seat)
+}

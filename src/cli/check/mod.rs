@@ -1,0 +1,104 @@
+//! `palestra check`
+
+mod checkup;
+mod finding;
+
+use std::{
+    io::{self, Write},
+    sync::atomic::AtomicBool,
+};
+
+use anyhow::Result;
+
+use self::{checkup::Checkup, finding::Gravity};
+use super::{
+    Exit,
+    game_args::GameArgs,
+    match_args::{MatchArgs, check_builtins},
+};
+use crate::{
+    games::GameKind,
+    league::{Bot, Roster},
+    referee::{Conduct, Referee},
+    seed::Seed,
+    text::{count, printable},
+};
+
+const EXAMPLES: &str = "\
+The exit code is 1 if a fault is found. Warnings leave it at 0.
+
+Examples:
+  palestra check 'python3 bot.py'
+  palestra check ./bot --game bloc --move-time 100ms
+  palestra check 'java -cp . Bot' --sandbox";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// Its command line, in quotes
+    bot: String,
+    /// Only this game [default: all]
+    #[arg(long)]
+    game: Option<GameKind>,
+    /// Set one of that game's options
+    #[arg(long = "set", value_name = "KEY=VALUE", requires = "game")]
+    options: Vec<String>,
+    /// The seats in that game
+    #[arg(long, value_name = "N", default_value_t = 2, requires = "game")]
+    players: usize,
+    /// A fresh process for every match, as in a league with `restart` or `sandbox`
+    #[arg(long)]
+    restart: bool,
+    /// Show the lines that pass between the referee and the bot, on stderr
+    #[arg(long)]
+    trace: bool,
+    #[command(flatten)]
+    settings: MatchArgs,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        let mut games = Vec::new();
+        for game in self.game.map_or(GameKind::ALL.into(), |game| vec![game]) {
+            let setup = GameArgs { game, options: self.options.clone() }.setup(self.players)?;
+            games.push((self.settings.opening_plies(&setup)?, setup));
+        }
+        let (clock, limits) = (self.settings.clock()?, self.settings.limits());
+        let bots = Bot::from_arguments([&self.bot], limits)?;
+        check_builtins(&bots)?;
+        let bot = Roster::of_arguments(&bots, self.settings.sandbox, &[])?.remove(0);
+        let seed = self.settings.seed.map_or_else(Seed::random, Ok)?;
+
+        let out = &mut io::stdout();
+        writeln!(out, "Checking {} at {clock}, against random moves.\n", printable(&bot.name))?;
+        let restart = self.restart || self.settings.sandbox;
+        let abort = &AtomicBool::new(false);
+        let conduct = Conduct { cores: limits.cores, restart, trace: self.trace, abort };
+        let findings = Referee::preside(conduct, async |referee| {
+            let mut checkup = Checkup::new(referee, &bot, clock, seed);
+            for (opening_plies, setup) in &games {
+                let summary = checkup.examine(setup, *opening_plies).await?;
+                writeln!(out, "{:<12}{summary}", setup.kind())?;
+                if checkup.is_hopeless() {
+                    break;
+                }
+            }
+            anyhow::Ok(checkup.finish().await)
+        })??;
+
+        for finding in &findings {
+            writeln!(out, "\n{finding}")?;
+        }
+        let faults = findings.iter().filter(|finding| finding.gravity == Gravity::Fault).count();
+        let warnings = count(findings.len() - faults, "warning", "warnings");
+        writeln!(out, "\n{}, {warnings}.", count(faults, "fault", "faults"))?;
+        if faults == 0 {
+            return Ok(Exit::Done);
+        }
+        writeln!(
+            out,
+            "To see the lines both ways in the same matches, add: --seed {seed} --trace"
+        )?;
+        Ok(Exit::Fault)
+    }
+}

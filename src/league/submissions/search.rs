@@ -1,0 +1,107 @@
+//! Finds the file that says how to run an entry, wherever its author put it.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::recipe::{RECIPE_FILE, Recipe, ending};
+use crate::text::printable;
+
+/// How many folders down a bot is looked for: enough for `ana/project/src/main/java/ana/`.
+const MAX_DEPTH: usize = 6;
+const MAX_FILES: usize = 20_000;
+
+/// What archivers and tools leave behind, as they do the names that begin with a dot.
+const CLUTTER: [&str; 5] = ["__MACOSX", "__pycache__", "node_modules", "target", "venv"];
+
+const ARCHIVES: [&str; 7] = ["zip", "tar", "gz", "tgz", "xz", "7z", "rar"];
+
+/// In order of precedence.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Claim {
+    Recipe,
+    NamedBot,
+    NamedMain,
+}
+
+/// The `bot.toml`, `bot.*` or `main.*` nearest the top of `entry`, or else its only source file.
+pub(super) fn main_file(entry: &Path) -> Result<PathBuf> {
+    let files = files(entry)?;
+    let rank = |file: &Path| Some((file.components().count(), claim(file)?));
+    let candidates: Vec<&PathBuf> = match files.iter().filter_map(|file| rank(file)).min() {
+        Some(best) => files.iter().filter(|file| rank(file) == Some(best)).collect(),
+        None => files.iter().filter(|file| Recipe::knows(file)).collect(),
+    };
+    let fix = "name the bot's file bot.py, bot.js, Bot.java, bot.c, bot.cpp, bot.go, bot.rs or \
+               bot.sh, or add a bot.toml";
+    match candidates[..] {
+        [file] if file.is_symlink() => {
+            bail!("{} is a link, and links are not followed; hand in the file", listed([file]))
+        }
+        [file] => Ok(file.clone()),
+        [] if files.is_empty() => bail!("its folder is empty"),
+        [] if files.iter().any(|file| is_archive(file)) => {
+            bail!("it has no bot, only {}; unpack the archive", listed(&files))
+        }
+        [] => bail!("it has no bot, only {}; {fix}", listed(&files)),
+        [first, ..] => {
+            let keep = "keep one, or add a bot.toml at the top that says which";
+            let fix = if claim(first).is_some() { keep } else { fix };
+            bail!("more than one file could be its bot: {}; {fix}", listed(candidates))
+        }
+    }
+}
+
+pub(super) fn is_clutter(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with('.') || CLUTTER.contains(&&*name)
+}
+
+pub(super) fn is_archive(path: &Path) -> bool {
+    ARCHIVES.contains(&&*ending(path))
+}
+
+fn claim(file: &Path) -> Option<Claim> {
+    let stem = file.file_stem().filter(|_| Recipe::knows(file)).unwrap_or_default();
+    let claims = [
+        (file.file_name()?.eq_ignore_ascii_case(RECIPE_FILE), Claim::Recipe),
+        (stem.eq_ignore_ascii_case("bot"), Claim::NamedBot),
+        (stem.eq_ignore_ascii_case("main"), Claim::NamedMain),
+    ];
+    claims.into_iter().find_map(|(holds, claim)| holds.then_some(claim))
+}
+
+/// The plain files and the links below `entry`, in order.
+fn files(entry: &Path) -> Result<Vec<PathBuf>> {
+    let (mut files, mut folders, mut seen) = (Vec::new(), vec![(entry.to_owned(), 0)], 0);
+    while let Some((folder, depth)) = folders.pop() {
+        let unreadable = || format!("cannot read {}", folder.display());
+        for item in fs::read_dir(&folder).with_context(unreadable)? {
+            let (kind, path) = item
+                .and_then(|item| Ok((item.file_type()?, item.path())))
+                .with_context(unreadable)?;
+            seen += 1;
+            ensure!(seen <= MAX_FILES, "its folder is over the limit of {MAX_FILES} files");
+            if is_clutter(&path) {
+                continue;
+            }
+            if kind.is_dir() && depth < MAX_DEPTH {
+                folders.push((path, depth + 1));
+            } else if kind.is_file() || kind.is_symlink() {
+                files.push(path);
+            }
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+/// The first few, on one line.
+fn listed<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> String {
+    let mut shown = files.into_iter().map(|file| printable(&file.to_string_lossy()));
+    let first = Vec::from_iter(shown.by_ref().take(4)).join(", ");
+    if shown.next().is_some() { first + ", …" } else { first }
+}

@@ -1,0 +1,65 @@
+//! People's names as file names that are safe and distinct, also on Windows and macOS.
+
+use std::collections::HashSet;
+
+const MAX_BYTES: usize = 100;
+
+/// Windows takes these for devices, whatever their ending, as it does `com1` and `lpt1`.
+const DEVICES: [&str; 4] = ["con", "prn", "aux", "nul"];
+
+/// The names given out so far, in lower case.
+#[derive(Default)]
+pub(super) struct FileNames(HashSet<String>);
+
+impl FileNames {
+    /// A stem like `name` that has not been given out.
+    pub fn take(&mut self, name: &str) -> String {
+        let stem = safe(name);
+        let (mut choice, mut number) = (stem.clone(), 1);
+        while !self.0.insert(choice.to_lowercase()) {
+            number += 1;
+            choice = format!("{stem}-{number}");
+        }
+        choice
+    }
+}
+
+fn safe(name: &str) -> String {
+    // macOS writes an accent as a character of its own.
+    let is_kept = |c: char| c.is_alphanumeric() || matches!(c, '-' | '\u{300}'..='\u{36f}');
+    let words: Vec<&str> = name.split(|c| !is_kept(c)).filter(|word| !word.is_empty()).collect();
+    let stem = words.join("_");
+    let stem = stem[..stem.floor_char_boundary(MAX_BYTES)].trim_start_matches('-');
+    let lower = stem.to_lowercase();
+    let is_port = matches!(lower.as_bytes(), [b'c', b'o', b'm', _] | [b'l', b'p', b't', _])
+        && lower.ends_with(|c: char| c.is_ascii_digit());
+    if stem.is_empty() || is_port || DEVICES.contains(&&*lower) {
+        return format!("{stem}_");
+    }
+    stem.to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_come_out_safe_and_distinct() {
+        let mut names = FileNames::default();
+        let long = "é".repeat(200);
+        for (name, stem) in [
+            ("José Núñez", "José_Núñez"),
+            ("../x", "x"),
+            ("X", "X-2"),
+            ("x-2", "x-2-2"),
+            ("-rf", "rf"),
+            ("<>", "_"),
+            ("a\x1b[2J|b", "a_2J_b"),
+            ("Con", "Con_"),
+            ("LPT1", "LPT1_"),
+            (&long, &long[..MAX_BYTES]),
+        ] {
+            assert_eq!(names.take(name), stem);
+        }
+    }
+}

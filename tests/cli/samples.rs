@@ -1,0 +1,114 @@
+//! The sample bots play, in the open and in the sandbox.
+
+use std::{collections::BTreeMap, fs, process::Command};
+
+use serde_json::{Value, json};
+
+use crate::support::{Folder, source};
+
+/// A copy of the samples and their tournaments, so that builds leave the source tree alone.
+fn copied() -> Folder {
+    let folder = Folder::new();
+    let mut copy = Command::new("cp");
+    copy.arg("-R").arg(source("sample-bots")).arg(folder.path(""));
+    assert!(copy.status().unwrap().success());
+    folder
+}
+
+/// Plays tournaments/`name` with more `settings` and `games`, and returns its moves by match.
+fn play(folder: &Folder, name: &str, settings: &str, games: &str) -> BTreeMap<String, Value> {
+    let file = fs::read_to_string(source(&format!("tournaments/{name}.toml"))).unwrap();
+    folder.write("tournaments/t.toml", format!("seed = 1\n{settings}\n{file}\n{games}"));
+    folder.run("run tournaments/t.toml --out out").ok();
+    let by_id = |record: Value| {
+        assert_eq!(record["forfeits"], json!([]), "{} in {}", record["bots"], record["game"]);
+        (record["id"].to_string(), record["moves"].clone())
+    };
+    folder.lines("out/matches.jsonl").into_iter().map(by_id).collect()
+}
+
+#[test]
+#[ignore = "needs Python, Node, Java, cc, Go, jq and Landlock"]
+fn every_language_plays_every_game_alike_in_the_open_and_in_the_sandbox() {
+    // Its first turns are lines of over 64 KiB.
+    let long_lines = "[[games]]\ngame = 'bloc'\noptions = { columns = 26, rows = 26 }";
+    let clock = "move_time = '30s'\nstart_time = '60s'";
+    let open = play(&copied(), "languages", clock, long_lines);
+    assert_eq!(open.len(), 6 * 7 * 6);
+    // One process serves many matches in the open, and only one in the sandbox.
+    let sandboxed = play(&copied(), "languages", &format!("{clock}\nsandbox = true"), "");
+    assert_eq!(sandboxed.len(), 5 * 7 * 6);
+    assert!(sandboxed.iter().all(|(id, moves)| open[id] == *moves));
+}
+
+#[test]
+#[ignore = "needs Python, Node, Java, cc, Go and jq"]
+fn every_language_takes_any_order_of_keys_and_passes_over_what_it_does_not_know() {
+    let folder = copied();
+    let messages = [
+        r#"{"options":{"seed":1,"type":"turn"},"seed":271828,"type":"start"}"#,
+        r#"{"type":"news","text":"a \"legal\":[ \\","more":{}}"#,
+        r#"{"state":{"legal":["no"],"ply":9,"a":[],"b":null,"c":-1.5e3},"legal":["1r@-1:0"],"ply":4,"type":"turn"}"#,
+    ];
+    folder.write("messages", messages.join("\n") + "\n");
+    // The table in the README has each bot's one-line way to run.
+    let readme = folder.read("sample-bots/README.md");
+    let rows = readme.lines().filter(|line| line.starts_with("| [") && !line.contains("searcher"));
+    let mut languages = 0;
+    for row in rows {
+        let (dir, line) = (row.split(['[', '/']).nth(1).unwrap(), row.split('`').nth(1).unwrap());
+        let mut shell = Command::new("sh");
+        shell.args(["-c", line]).current_dir(folder.path(&format!("sample-bots/{dir}")));
+        let output =
+            shell.stdin(fs::File::open(folder.path("messages")).unwrap()).output().unwrap();
+        assert!(output.status.success(), "{line}: {output:?}");
+        let replies = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
+        let replies: Vec<Value> = replies.map(Result::unwrap).collect();
+        assert_eq!(
+            replies,
+            [json!({"ready": true}), json!({"ply": 4, "move": "1r@-1:0"})],
+            "{line}"
+        );
+        languages += 1;
+    }
+    assert_eq!(languages, 7);
+}
+
+#[test]
+#[ignore = "needs Python"]
+fn the_python_tournament_runs() {
+    let folder = copied();
+    let file = fs::read_to_string(source("tournaments/python.toml")).unwrap();
+    folder
+        .write("tournaments/python.toml", file.replace("rounds = 3", "rounds = 1\nmargin = '1m'"));
+    folder.run("run tournaments/python.toml --out out").ok().prints("searcher");
+    assert!(folder.lines("out/matches.jsonl").iter().all(|record| record["forfeits"] == json!([])));
+}
+
+#[test]
+fn the_searcher_is_under_80_lines() {
+    let text = fs::read_to_string(source("sample-bots/python/searcher.py")).unwrap();
+    assert!(text.lines().count() < 80);
+}
+
+/// With all the time that it wants, its count of questions ends each search, so the matches repeat.
+#[test]
+#[ignore = "needs Python"]
+fn the_searcher_beats_greedy() {
+    let folder = copied();
+    let tournament = r#"
+        seed = 1
+        rounds = 10
+        move_time = "10m"
+        games = [{ game = "musketeers" }, { game = "bloc" }, { game = "abyss", opening_plies = 12 }]
+        bots = [{ command = "python3 sample-bots/python/searcher.py" }, { command = "builtin:greedy" }]
+    "#;
+    folder.write("t.toml", tournament);
+    folder.run("run t.toml --out out").ok();
+    let ratings: Value = serde_json::from_str(&folder.read("out/ratings.json")).unwrap();
+    for index in 0..3 {
+        let best = &ratings["tables"][index]["bots"][0];
+        assert_eq!((&best["name"], &best["forfeits"]), (&json!("searcher"), &json!(0)));
+        assert!(best["score"].as_f64().unwrap() >= 0.7, "{best}");
+    }
+}
