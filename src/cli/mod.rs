@@ -19,6 +19,7 @@ mod replay;
 mod run;
 mod sprt;
 mod verify;
+mod report;
 
 use std::{io, process::ExitCode};
 
@@ -60,6 +61,8 @@ enum Command {
     Perft(perft::Args),
     /// Print Elo tables from results folders or logs
     Ratings(ratings::Args),
+    /// Write a results folder's report: a site with tables and replays that opens from disk
+    Report(report::Args),
     /// Write the matches as PGN or CSV, for other programs
     Export(export::Args),
     /// Run a built-in bot on stdin and stdout
@@ -85,6 +88,7 @@ impl Command {
             Self::Games(args) => args.run(),
             Self::Perft(args) => args.run(),
             Self::Ratings(args) => args.run(),
+            Self::Report(args) => args.run(),
             Self::Export(args) => args.run(),
             Self::Bot(args) => args.run(),
         }

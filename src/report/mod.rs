@@ -1,5 +1,7 @@
 //! Standings and matches, written out for people and for other programs.
 
+pub(crate) mod site;
+
 mod class;
 mod csv;
 mod export;

@@ -145,12 +145,12 @@ fn remarks(bots: &[Standing], warnings: &[Warning]) -> Vec<(&'static str, String
     forfeits.into_iter().chain(warnings.iter().map(warning)).collect()
 }
 
-fn whole(number: f64) -> i64 {
+pub(super) fn whole(number: f64) -> i64 {
     number.round() as i64
 }
 
 /// 0% and 100% mean none and all.
-fn percent(share: Option<f64>) -> String {
+pub(super) fn percent(share: Option<f64>) -> String {
     match share {
         Some(share) if share == 0.0 || share == 1.0 => format!("{}%", share * 100.0),
         Some(share) => format!("{:.0}%", share.clamp(0.01, 0.99) * 100.0),
@@ -158,11 +158,11 @@ fn percent(share: Option<f64>) -> String {
     }
 }
 
-fn chance(chance: f64) -> String {
+pub(super) fn chance(chance: f64) -> String {
     if chance > 0.99 { ">99%".to_owned() } else { percent(Some(chance)) }
 }
 
-fn duration(us: u64) -> String {
+pub(super) fn duration(us: u64) -> String {
     let (number, unit) = match us {
         0..1000 => return format!("{us}µs"),
         1000..999_500 => (us as f64 / 1e3, "ms"),

@@ -5,5 +5,6 @@ mod class;
 mod export;
 mod new;
 mod ratings;
+mod report;
 mod samples;
 mod support;

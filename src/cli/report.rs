@@ -1,0 +1,50 @@
+//! `palestra report`
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    slice,
+};
+
+use anyhow::{Result, ensure};
+use bytesize::ByteSize;
+
+use super::Exit;
+use crate::{
+    record::LOG_FILE,
+    report::{self, site},
+    standings::Standings,
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  palestra report results/demo
+  palestra report results/demo --replay-budget 40MB
+  palestra report results/class --debug")]
+pub(super) struct Args {
+    /// A results folder, or any folder with a matches.jsonl
+    dir: PathBuf,
+    /// How much the embedded replays may weigh together
+    #[arg(long, value_name = "SIZE", default_value_t = site::Options::default().replay_budget)]
+    replay_budget: ByteSize,
+    /// Include the bots' debug output and commands, which may be private
+    #[arg(long)]
+    debug: bool,
+}
+
+impl Args {
+    pub(super) fn run(self) -> Result<Exit> {
+        let Self { dir, replay_budget, debug } = self;
+        ensure!(
+            !dir.is_file(),
+            "{} is a file; give the folder that holds the log, which must be named {LOG_FILE}",
+            dir.display()
+        );
+        let standings = Standings::read(slice::from_ref(&dir), None)?;
+        report::save_tables(&standings, &dir)?;
+        let page = site::write(&dir, &standings, site::Options { replay_budget, debug })?;
+        writeln!(io::stdout(), "{}", page.display())?;
+        Ok(Exit::Done)
+    }
+}

@@ -1,0 +1,39 @@
+//! The style sheet and the script, each joined from its files.
+
+macro_rules! joined {
+    ($($file:literal),+ $(,)?) => {
+        concat!($(include_str!(concat!("web/", $file))),+)
+    };
+}
+
+pub(super) const STYLE: &str = joined!("base.css", "league.css", "viewer.css");
+
+pub(super) const SCRIPT: &str = concat!(
+    "\"use strict\";\n",
+    joined!("dom.js", "list.js", "frames.js", "shapes.js", "viewer.js"),
+    joined!(
+        "games/musketeers.js",
+        "games/bloc.js",
+        "games/abyss.js",
+        "games/cartagena.js",
+        "games/evasion.js",
+    ),
+);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::games::GameKind;
+
+    #[test]
+    fn every_game_has_a_drawing() {
+        for kind in GameKind::ALL {
+            assert!(SCRIPT.contains(&format!("drawings.{kind} =")), "{kind}");
+        }
+    }
+
+    #[test]
+    fn both_can_stand_inside_a_page() {
+        assert!(!SCRIPT.contains("</") && !SCRIPT.contains("<!--") && !STYLE.contains("</"));
+    }
+}

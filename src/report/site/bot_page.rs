@@ -1,0 +1,104 @@
+//! A page for each bot: by game, seat and opponent, with its time and its forfeits.
+
+use anyhow::Result;
+use askama::Template;
+
+use super::{
+    League, VERSION, duration,
+    folder::{Folder, Key, bot_page},
+    many, percent,
+    plot::Axis,
+    setup,
+    shortlist::Replays,
+    shown,
+    survey::{Bot, Field, NEIGHBORS, Survey},
+    whole,
+};
+use crate::{
+    standings::{HeadToHead, Standing},
+    text::listed,
+};
+
+#[derive(Template)]
+#[template(path = "bot.html", config = "src/report/site/askama.toml")]
+struct Page<'a> {
+    league: &'a League<'a>,
+    bot: &'a Bot<'a>,
+    key: Key,
+    games: Vec<Game<'a>>,
+    axis: &'a Axis,
+    replays: &'a Replays,
+}
+
+/// The bot in one table.
+struct Game<'a> {
+    number: usize,
+    field: &'a Field<'a>,
+    place: usize,
+    standing: &'a Standing,
+}
+
+pub(super) fn write_all(
+    league: &League,
+    survey: &Survey,
+    replays: &Replays,
+    folder: &Folder,
+) -> Result<()> {
+    // One scale for all pages, so that they can be compared.
+    let axis = &Axis::new(league.standings.tables.iter().flat_map(|table| &table.bots));
+    for bot in &survey.bots {
+        let game = |&(number, place): &(usize, usize)| {
+            let field = &survey.tables[number];
+            Game { number, field, place, standing: &field.table.bots[place] }
+        };
+        let (key, games) = (Key::of(bot.name), bot.places.iter().map(game).collect());
+        folder.write(
+            &bot_page(bot.name),
+            Page { league, bot, key, games, axis, replays }.render()?,
+        )?;
+    }
+    Ok(())
+}
+
+impl Page<'_> {
+    fn about(&self) -> String {
+        let overall = self.league.standings.overall.iter().find_map(|overall| {
+            let own = overall.bots.iter().find(|each| each.name == self.bot.name)?;
+            let (elo, error, bots) = (whole(own.elo), whole(own.error), overall.bots.len());
+            Some(format!("Rank {} of {bots} overall, at {elo} ± {error} Elo", own.rank))
+        });
+        let matches = self.games.iter().map(|game| game.standing.matches as usize).sum();
+        let entries = self.league.manifest.iter().flat_map(|m| m.bots.iter().chain(&m.withdrawn));
+        let entry = { entries }.find(|entry| entry.name == self.bot.name);
+        let entry = entry.map(|entry| setup::describe(entry, self.league.options.debug));
+        let parts = [overall, Some(many(matches, "match", "matches")), entry];
+        Vec::from_iter(parts.into_iter().flatten()).join(" · ")
+    }
+}
+
+impl Game<'_> {
+    fn opponents(&self) -> Vec<(&Standing, HeadToHead)> {
+        let table = self.field.table;
+        let is_near = |place: usize| place.abs_diff(self.place) <= NEIGHBORS;
+        let bots = table.bots.iter().enumerate();
+        bots.filter(|&(place, _)| table.crosstable.is_some() || is_near(place))
+            .map(|(place, bot)| (bot, self.field.meetings(self.place, place)))
+            .filter(|(_, meetings)| meetings.score().is_some())
+            .collect()
+    }
+
+    /// Those that the log tells.
+    fn times(&self) -> Vec<(&'static str, String)> {
+        let times = [
+            ("Thinking, mean", self.standing.think_us),
+            ("Thinking, most", self.field.longest_us[self.place]),
+            ("Processor, mean", self.standing.cpu_us),
+        ];
+        times.into_iter().filter_map(|(term, us)| Some((term, duration(us?)))).collect()
+    }
+
+    fn forfeits(&self) -> String {
+        let kinds = self.standing.forfeit_kinds.iter();
+        listed(kinds.map(|(kind, count)| format!("{count} {}", shown(kind.to_string()))))
+    }
+}

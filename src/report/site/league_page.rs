@@ -1,0 +1,125 @@
+//! The first page: the tables, the list of matches and the setup.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use askama::Template;
+
+use super::{
+    League, VERSION, chance, duration,
+    folder::{Folder, Key, bot_page},
+    list::MAX_LISTED,
+    many, percent,
+    plot::Axis,
+    setup, shown,
+    survey::{Field, HEAT_MAP_BOTS, Survey},
+    whole,
+};
+use crate::{
+    record::{GameEntry, Placing},
+    standings::{HeadToHead, Overall, Standing, Warning},
+    text::printable,
+};
+
+#[derive(Template)]
+#[template(path = "league.html", config = "src/report/site/askama.toml")]
+struct Page<'a> {
+    league: &'a League<'a>,
+    sections: Vec<Section<'a>>,
+    /// Of a Swiss or a knockout.
+    placings: Vec<(&'a GameEntry, &'a Vec<Placing>)>,
+    bots: usize,
+    matches: usize,
+    listed: usize,
+    replays: usize,
+}
+
+struct Section<'a> {
+    id: String,
+    title: String,
+    about: String,
+    summary: &'a str,
+    warnings: &'a [Warning],
+    bots: &'a [Standing],
+    axis: Axis,
+    /// A game's table and its number. The overall table has neither.
+    game: Option<(usize, &'a Field<'a>)>,
+}
+
+pub(super) fn write(
+    league: &League,
+    survey: &Survey,
+    listed: usize,
+    replays: usize,
+    folder: &Folder,
+) -> Result<PathBuf> {
+    let overall = league.standings.overall.iter().map(Section::overall);
+    let placings =
+        league.manifest.iter().flat_map(|each| each.plan.games.iter().zip(&each.placings));
+    let page = Page {
+        league,
+        sections: overall.chain(survey.tables.iter().enumerate().map(Section::of_game)).collect(),
+        placings: placings.filter(|(_, placings)| !placings.is_empty()).collect(),
+        bots: survey.bots.len(),
+        matches: league.standings.tables.iter().map(|table| table.matches).sum(),
+        listed,
+        replays,
+    };
+    folder.write("index.html", page.render()?)
+}
+
+impl<'a> Section<'a> {
+    fn overall(overall: &'a Overall) -> Self {
+        Self {
+            id: "overall".to_owned(),
+            title: "Overall".to_owned(),
+            about: overall.method.clone(),
+            summary: &overall.summary,
+            warnings: &overall.warnings,
+            bots: &overall.bots,
+            axis: Axis::new(&overall.bots),
+            game: None,
+        }
+    }
+
+    fn of_game((number, field): (usize, &'a Field<'a>)) -> Self {
+        let table = field.table;
+        Self {
+            id: format!("table-{number}"),
+            title: shown(&table.title),
+            about: many(table.matches, "match", "matches"),
+            summary: &table.summary,
+            warnings: &table.warnings,
+            bots: &table.bots,
+            axis: Axis::new(&table.bots),
+            game: Some((number, field)),
+        }
+    }
+
+    fn has_pools(&self) -> bool {
+        self.bots.iter().any(|bot| bot.pool > 0)
+    }
+
+    fn has_forfeits(&self) -> bool {
+        self.bots.iter().any(|bot| bot.forfeits > 0)
+    }
+
+    fn has_times(&self) -> bool {
+        self.bots.iter().any(|bot| bot.think_us.is_some())
+    }
+
+    /// The bots of the heat map, each with its place, key and name.
+    fn leaders(&self) -> Vec<(usize, Key, String)> {
+        let leaders = self.bots.iter().take(HEAT_MAP_BOTS).enumerate();
+        leaders.map(|(place, bot)| (place, Key::of(&bot.name), shown(&bot.name))).collect()
+    }
+}
+
+/// From 0, far behind, to 6, far ahead.
+fn heat(meetings: HeadToHead) -> u8 {
+    (meetings.score().unwrap_or(0.5) * 6.0).round_ties_even() as u8
+}
+
+fn signed(elo: &f64) -> String {
+    format!("{:+}", whole(*elo))
+}

@@ -1,0 +1,94 @@
+//! The report as a static site, and a match as one page. Neither needs a server or a network.
+
+mod assets;
+mod bot_page;
+mod folder;
+mod league_page;
+mod list;
+mod patch;
+mod plot;
+mod replay;
+mod setup;
+mod shortlist;
+mod survey;
+mod viewer;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use bytesize::ByteSize;
+
+use self::{folder::Folder, survey::Survey};
+use super::section::{chance, duration, percent, whole};
+use crate::{
+    record::Manifest,
+    standings::Standings,
+    text::{printable, shortened},
+};
+pub(crate) use viewer::write_match;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[derive(Clone, Copy)]
+pub(crate) struct Options {
+    /// How much the embedded replays may weigh together.
+    pub replay_budget: ByteSize,
+    /// Shows what is otherwise kept private: what the bots printed, and their commands.
+    pub debug: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { replay_budget: ByteSize::mib(4), debug: false }
+    }
+}
+
+/// What every page of a site is made from.
+struct League<'a> {
+    name: String,
+    standings: &'a Standings,
+    manifest: Option<Manifest>,
+    options: Options,
+}
+
+/// Writes the site of the results folder `dir`, whose log gave `standings`. Returns its first page.
+pub(crate) fn write(dir: &Path, standings: &Standings, options: Options) -> Result<PathBuf> {
+    let manifest = Manifest::read(dir)?;
+    let name = match &manifest {
+        Some(manifest) => manifest.name.clone(),
+        None => dir.canonicalize()?.file_name().unwrap_or_default().display().to_string(),
+    };
+    let league = League { name: shown(&name), standings, manifest, options };
+
+    let folder = Folder::prepare(dir.join("report"))?;
+    let (survey, mut list, shortlist) = Survey::read(dir, &league, &folder)?;
+    let replays = shortlist.embed(dir, &league, &folder, &mut list)?;
+    let listed = list.finish(&survey, &league, &replays)?;
+    folder.write("site.css", assets::STYLE)?;
+    folder.write("site.js", assets::SCRIPT)?;
+    viewer::write_page(&league, &folder)?;
+    bot_page::write_all(&league, &survey, &replays, &folder)?;
+    league_page::write(&league, &survey, listed, replays.len(), &folder)
+}
+
+impl Options {
+    /// Only the first line of a cause is Palestra's. The rest quotes the bot.
+    fn cause(self, text: &str) -> String {
+        let lines = text.lines().take(if self.debug { usize::MAX } else { 1 });
+        shortened(&Vec::from_iter(lines.map(printable)).join("\n"), 8000)
+    }
+}
+
+/// A name as pages show it, before the template or the script escapes it.
+fn shown(name: impl AsRef<str>) -> String {
+    printable(&shortened(name.as_ref(), 80))
+}
+
+/// "12,345 matches".
+fn many(n: usize, one: &str, several: &str) -> String {
+    let mut digits = n.to_string();
+    for comma in (1..digits.len().div_ceil(3)).map(|group| n.to_string().len() - 3 * group) {
+        digits.insert(comma, ',');
+    }
+    format!("{digits} {}", if n == 1 { one } else { several })
+}

@@ -1,0 +1,143 @@
+//! A match as the viewer takes it: every state that the engine went through, and none of the seeds.
+
+use std::{collections::BTreeMap, mem, path::Path};
+
+use anyhow::Result;
+use serde::Serialize;
+use serde_json::value::RawValue;
+
+use super::{Options, folder::bot_page, patch, shown};
+use crate::{
+    games::{Position, Viewer},
+    record::{Forfeit, Line, Record, read_debug},
+    standings::{Entry, Heading},
+    text::{printable, shortened},
+};
+
+/// Mirrored by `Replay` in web/frames.js.
+#[derive(Serialize)]
+pub(super) struct Replay<'a> {
+    game: &'static str,
+    pub title: String,
+    about: String,
+    seats: Vec<Seat>,
+    moves: &'a [String],
+    times_us: &'a [u64],
+    info: BTreeMap<usize, String>,
+    opening_plies: usize,
+    ending: Option<String>,
+    only_seat: Option<usize>,
+    #[serde(flatten)]
+    film: Film,
+}
+
+#[derive(Serialize)]
+struct Seat {
+    name: String,
+    role: String,
+    page: Option<String>,
+    rank: u32,
+    score: Option<u32>,
+    forfeit: Option<Forfeit>,
+    debug: Option<String>,
+}
+
+/// A frame before each ply, and one after the last.
+#[derive(Default, Serialize)]
+struct Film {
+    to_move: Vec<Option<usize>>,
+    /// Each a patch to the one before.
+    frames: Vec<Box<RawValue>>,
+    /// For each seat, the patch from a frame to that seat's view of it, with the ply from which it
+    /// holds. Empty where all see the same.
+    masks: Vec<Vec<(usize, Box<RawValue>)>>,
+    #[serde(skip)]
+    last_state: String,
+}
+
+/// Where a replay is shown.
+#[derive(Clone, Copy)]
+pub(super) enum Venue<'a> {
+    /// In the site of a results folder.
+    Site(&'a Path, Options),
+    /// In a page of its own, which holds no more than this viewer may know.
+    Page(Viewer),
+}
+
+impl<'a> Replay<'a> {
+    pub fn new(record: &'a Record, line: &Line, venue: Venue) -> Result<Self> {
+        let entry = Entry::read(line)?;
+        let Heading { title, seats: roles, .. } = Heading::of(&entry)?;
+        let (viewer, options, dir) = match venue {
+            Venue::Site(dir, options) => (Viewer::All, options, Some(dir)),
+            Venue::Page(viewer) => (viewer, Options::default(), None),
+        };
+        let only_seat = if let Viewer::Seat(seat) = viewer { Some(seat) } else { None };
+
+        let setup = record.setup()?;
+        let mut film = Film::default();
+        if setup.hides_cards() && only_seat.is_none() {
+            film.masks.resize_with(setup.players(), Vec::new);
+        }
+        let last = record.replay(&setup, |ply, position| film.shoot(ply, position, viewer))?;
+
+        let seat = |(seat, role): (usize, String)| Seat {
+            name: shown(&record.bots[seat]),
+            role,
+            page: dir.map(|_| bot_page(&record.bots[seat])),
+            rank: entry.ranks[seat],
+            score: record.scores.as_ref().and_then(|scores| scores.get(seat).copied()),
+            forfeit: entry.forfeit(seat).map(|forfeit| Forfeit {
+                detail: options.cause(&forfeit.detail),
+                ..forfeit.clone()
+            }),
+            debug: dir.filter(|_| options.debug).and_then(|dir| read_debug(dir, &record.id, seat)),
+        };
+        // What a bot says of its move can give its cards away.
+        let is_told = |ply: usize| only_seat.is_none() || film.to_move.get(ply) == Some(&only_seat);
+        let info = record.info.iter().filter(|&(&ply, _)| is_told(ply)).map(|(&ply, info)| {
+            let text = info.as_str().map_or_else(|| info.to_string(), str::to_owned);
+            (ply, printable(&shortened(&text, 2000)))
+        });
+        let round = record.round.map(|round| format!(" · round {round}")).unwrap_or_default();
+        Ok(Self {
+            game: setup.kind().name(),
+            title,
+            about: format!("Match {}{round} · {}", shown(&record.id), record.clock),
+            seats: roles.into_iter().enumerate().map(seat).collect(),
+            moves: &record.moves,
+            times_us: &record.times_us,
+            info: info.collect(),
+            opening_plies: record.opening_plies,
+            ending: last.ending(),
+            only_seat,
+            film,
+        })
+    }
+
+    /// With no `<`, so that it cannot end the element that holds it.
+    pub fn to_json(&self) -> Result<String> {
+        Ok(serde_json::to_string(self)?.replace('<', "\\u003c"))
+    }
+}
+
+impl Film {
+    fn shoot(&mut self, ply: usize, position: &dyn Position, viewer: Viewer) -> Result<()> {
+        let view = |viewer| {
+            let mut bytes = Vec::with_capacity(self.last_state.len() + 256);
+            position.write_view(viewer, &mut bytes);
+            String::from_utf8(bytes)
+        };
+        let state = view(viewer)?;
+        for (seat, masks) in self.masks.iter_mut().enumerate() {
+            let mask = patch::between(&state, &view(Viewer::Seat(seat))?);
+            if masks.last().is_none_or(|(_, last)| last.get() != mask) {
+                masks.push((ply, RawValue::from_string(mask)?));
+            }
+        }
+        let before = mem::replace(&mut self.last_state, state);
+        self.frames.push(RawValue::from_string(patch::between(&before, &self.last_state))?);
+        self.to_move.push(position.to_move());
+        Ok(())
+    }
+}

@@ -1,0 +1,55 @@
+//! How a league was set up, as far as a public page should tell. The seed stays out, since it gives
+//! away the deals of rounds that are still to be played.
+
+use bytesize::ByteSize;
+
+use super::{many, shown};
+use crate::{
+    record::{BotEntry, GameEntry, Manifest},
+    standings::brief_options,
+    text::{listed, printable},
+};
+
+/// Each a term and its text.
+pub(super) fn facts(manifest: &Manifest) -> Vec<(&'static str, String)> {
+    let plan = &manifest.plan;
+    let names =
+        |names: Vec<&String>| (!names.is_empty()).then(|| listed(names.into_iter().map(shown)));
+    let is_fresh = plan.restart || plan.sandbox;
+    let processes = if is_fresh { "a fresh one for each match" } else { "reused between matches" };
+    let facts = [
+        ("Format", Some(plan.pairing.to_string())),
+        ("Challengers", names(plan.challengers.iter().collect())),
+        ("Tables", plan.tables.map(|tables| format!("{tables} sampled in each round"))),
+        ("Stops", plan.until_error.map(|elo| format!("once every bar is within ±{elo} Elo"))),
+        ("Shard", manifest.shard.map(|shard| shard.to_string())),
+        ("Processes", Some(processes.to_owned())),
+        ("Sandbox", Some(if plan.sandbox { "on" } else { "off" }.to_owned())),
+        ("Withdrawn", names(manifest.withdrawn.iter().map(|bot| &bot.name).collect())),
+        ("Played by", Some(format!("Palestra {}", shown(&manifest.version)))),
+    ];
+    facts.into_iter().filter_map(|(term, text)| Some((term, text?))).collect()
+}
+
+pub(super) fn title(entry: &GameEntry) -> String {
+    let title = entry.game.title();
+    match entry.players {
+        2 => title.to_owned(),
+        players => format!("{title}, {players} players"),
+    }
+}
+
+pub(super) fn options(entry: &GameEntry) -> String {
+    shown(brief_options(&entry.options))
+}
+
+/// A command can hold private paths, so it is shown only with the debug output.
+pub(super) fn describe(bot: &BotEntry, debug: bool) -> String {
+    let parts = [
+        Some(format!("build {}", shown(&bot.fingerprint))),
+        bot.limits.memory.map(|bytes| format!("{} of memory", ByteSize(bytes))),
+        (bot.limits.cores > 1).then(|| many(bot.limits.cores, "core", "cores")),
+        debug.then(|| printable(&shell_words::join(&bot.command))),
+    ];
+    Vec::from_iter(parts.into_iter().flatten()).join(" · ")
+}

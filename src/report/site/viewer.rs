@@ -1,0 +1,50 @@
+//! The viewer's page: in a site it loads the replay that its address names, and alone it holds one.
+
+use std::{fs, path::Path};
+
+use anyhow::{Context, Result};
+use askama::Template;
+use base64::{Engine, engine::general_purpose::STANDARD};
+use sha2::{Digest, Sha256};
+
+use super::{
+    League, VERSION,
+    assets::{SCRIPT, STYLE},
+    folder::{Folder, cannot_write},
+    replay::{Replay, Venue},
+};
+use crate::{
+    games::Viewer,
+    record::{Line, Record},
+};
+
+#[derive(Template)]
+#[template(path = "match.html", config = "src/report/site/askama.toml")]
+struct InSite<'a> {
+    league: &'a League<'a>,
+}
+
+#[derive(Template)]
+#[template(path = "single.html", config = "src/report/site/askama.toml")]
+struct Alone<'a> {
+    replay: Replay<'a>,
+    json: String,
+}
+
+pub(super) fn write_page(league: &League, folder: &Folder) -> Result<()> {
+    folder.write("match.html", InSite { league }.render()?).map(drop)
+}
+
+/// Writes one match as one file, which holds only what `viewer` may know.
+pub(crate) fn write_match(record: &Record, viewer: Viewer, path: &Path) -> Result<()> {
+    let line = serde_json::to_string(record)?;
+    let replay = Replay::new(record, &Line::detached(&line), Venue::Page(viewer))?;
+    let page = Alone { json: replay.to_json()?, replay }.render()?;
+    fs::write(path, page).with_context(|| cannot_write(path))
+}
+
+/// Lets a content security policy name an inline script or style. Browsers hash it with plain line
+/// ends, which a checkout may not have.
+fn policy_hash(text: &str) -> String {
+    format!("sha256-{}", STANDARD.encode(Sha256::digest(text.replace("\r\n", "\n"))))
+}

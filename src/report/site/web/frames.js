@@ -1,0 +1,57 @@
+// A replay as Rust writes it (replay.rs), and the states in it.
+
+/**
+ * @typedef {object} Seat
+ * @property {string} name
+ * @property {string} role
+ * @property {string | null} page
+ * @property {number} rank
+ * @property {number | null} score
+ * @property {{ply: number | null, kind: string, detail: string} | null} forfeit
+ * @property {string | null} debug
+ */
+
+/**
+ * @typedef {object} Replay
+ * @property {string} game
+ * @property {string} title
+ * @property {string} about
+ * @property {Seat[]} seats
+ * @property {string[]} moves
+ * @property {number[]} times_us
+ * @property {Record<number, string>} info
+ * @property {number} opening_plies
+ * @property {string | null} ending
+ * @property {number | null} only_seat Set when the frames are one seat's view.
+ * @property {(number | null)[]} to_move By frame.
+ * @property {unknown[]} frames Each a patch to the one before.
+ * @property {[from: number, patch: unknown][][]} masks For each seat, what turns a frame into its view.
+ */
+
+/**
+ * Applies a patch of patch.rs. What is unchanged is shared with `old`.
+ * @param {any} old
+ * @param {unknown} patch
+ * @returns {unknown}
+ */
+function patched(old, patch) {
+  if (Array.isArray(patch)) return patch[0];
+  if (typeof patch !== "object" || patch === null) return patch;
+  const copy = Array.isArray(old) ? [...old] : { ...old };
+  for (const [key, change] of Object.entries(patch)) copy[key] = patched(old[key], change);
+  return copy;
+}
+
+/**
+ * @param {Replay} replay
+ * @returns {(ply: number, seat: number | null) => unknown} The state after so many plies.
+ */
+function unpack({ frames, masks }) {
+  /** @type {unknown[]} */
+  const states = [];
+  for (const patch of frames) states.push(patched(states.at(-1), patch));
+  return (ply, seat) => {
+    const mask = seat === null ? undefined : masks[seat]?.findLast(([from]) => from <= ply);
+    return mask ? patched(states[ply], mask[1]) : states[ply];
+  };
+}

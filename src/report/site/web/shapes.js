@@ -1,0 +1,191 @@
+// What the games' drawings are given, and the shapes that they share.
+
+/** @typedef {[x: number, y: number]} Point */
+
+/**
+ * @template State
+ * @typedef {object} Scene
+ * @property {State} state As the protocol has it.
+ * @property {State} final The match's last state, so that a growing board can keep its frame.
+ * @property {{move: string, seat: number, before: State} | null} last The ply that led here.
+ * @property {number | null} toMove
+ * @property {number | null} viewer The seat whose view this is, if it is one seat's.
+ */
+
+/**
+ * @template State
+ * @typedef {object} Drawing
+ * @property {(scene: Scene<State>) => SVGElement} board
+ * @property {(seat: number, scene: Scene<State>) => SVGElement} token Of radius 40, around 0,0.
+ * @property {(scene: Scene<State>) => string} caption The position, in a few words.
+ * @property {(seat: number, scene: Scene<State>) => Child[]} [hand]
+ */
+
+/**
+ * By the game's name. Each file in games/ adds its own.
+ * @type {Record<string, Drawing<any>>}
+ */
+const drawings = {};
+
+/** The side of a grid's cell. */
+const CELL = 100;
+
+/**
+ * @param {number[]} box Left, top, width and height.
+ * @param {string} label
+ * @param {Child[]} children
+ */
+function picture(box, label, ...children) {
+  return svg("svg", { viewBox: box.join(" "), role: "img", "aria-label": label }, ...children);
+}
+
+/**
+ * @param {Point} point
+ * @param {Child[]} children
+ */
+function at([x, y], ...children) {
+  return svg("g", { transform: `translate(${x} ${y})` }, ...children);
+}
+
+/**
+ * @param {number} scale
+ * @param {Child[]} children
+ */
+function scaled(scale, ...children) {
+  return svg("g", { transform: `scale(${scale})` }, ...children);
+}
+
+/**
+ * @param {number[]} box Left, top, width, height and the corners' radius.
+ * @param {string} fill
+ * @param {Attributes} [more]
+ */
+function box([x, y, width, height, rx], fill, more) {
+  return svg("rect", { x, y, width, height, rx, fill, ...more });
+}
+
+/**
+ * @param {string} d
+ * @param {string} stroke
+ * @param {number} width
+ * @param {Attributes} [more]
+ */
+function line(d, stroke, width, more) {
+  const round = { "stroke-linecap": "round", "stroke-linejoin": "round" };
+  return svg("path", { d, stroke, "stroke-width": width, fill: "none", ...round, ...more });
+}
+
+/**
+ * Text centered on a point.
+ * @param {Point} point
+ * @param {string | number} text
+ * @param {number} size
+ * @param {string} fill
+ * @param {Attributes} [more]
+ */
+function label([x, y], text, size, fill, more) {
+  const centered = { "text-anchor": "middle", dy: "0.35em", "font-weight": 600 };
+  return svg("text", { x, y, fill, "font-size": size, ...centered, ...more }, String(text));
+}
+
+/**
+ * A piece that has just moved. The viewer slides it into place.
+ * @param {Point} from
+ * @param {Point} to
+ * @param {Child[]} children
+ */
+function moved(from, to, ...children) {
+  const start = `${from[0] - to[0]}px ${from[1] - to[1]}px`;
+  return at(to, svg("g", { "data-from": start }, ...children));
+}
+
+/**
+ * @param {Point} from
+ * @param {Point} to
+ * @param {number} gap How far short of `to` it stops.
+ * @param {number} [width]
+ */
+function arrow(from, to, gap, width = 8) {
+  const [dx, dy] = [to[0] - from[0], to[1] - from[1]];
+  const [tip, head] = [Math.hypot(dx, dy) - gap, width * 1.8];
+  const d = `M0 0H${tip}M${tip - head} ${-head}L${tip} 0L${tip - head} ${head}`;
+  const transform = `translate(${from}) rotate(${(Math.atan2(dy, dx) * 180) / Math.PI})`;
+  return svg("g", { transform }, line(d, "#fff", width + 5, { opacity: 0.85 }), line(d, "var(--mark)", width));
+}
+
+/** @param {boolean} isWhite */
+function stone(isWhite) {
+  const [fill, stroke] = isWhite ? ["#fbf8f1", "#8a8172"] : ["#26292f", "#0c0d10"];
+  return svg(
+    "g",
+    {},
+    svg("circle", { r: 37, cy: 3, fill: "#000", opacity: 0.22 }),
+    svg("circle", { r: 36, fill, stroke, "stroke-width": 2 }),
+    svg("circle", { r: 26, fill: "none", stroke: isWhite ? "#e2dbcb" : "#4a4f59", "stroke-width": 2 }),
+  );
+}
+
+/**
+ * A board in the protocol's form: rows from the top, with a character for each cell.
+ * @param {string[]} rows
+ */
+function grid(rows) {
+  const [width, height] = [rows[0].length * CELL, rows.length * CELL];
+  const cells = rows.flatMap((row, y) =>
+    [...row].map((piece, x) => ({
+      name: String.fromCharCode(97 + x) + (rows.length - y),
+      center: /** @type {Point} */ ([(x + 0.5) * CELL, (y + 0.5) * CELL]),
+      isDark: (x + rows.length - y) % 2 === 1,
+      piece,
+    })),
+  );
+
+  /**
+   * @param {string} name Such as "c3".
+   * @returns {Point}
+   */
+  function center(name) {
+    return [(name.charCodeAt(0) - 96.5) * CELL, (rows.length - Number(name.slice(1)) + 0.5) * CELL];
+  }
+
+  /**
+   * The squares and their coordinates.
+   * @param {string[]} lit The cells of the last move.
+   * @param {string} ink
+   */
+  function squares(lit, ink) {
+    const size = 20 * Math.max(1, Math.max(width, height) / 1400);
+    const parts = cells.flatMap(({ name, center: [x, y], isDark }) => [
+      box([x - 50, y - 50, CELL, CELL], isDark ? "var(--square-dark)" : "var(--square-light)"),
+      lit.includes(name) && box([x - 50, y - 50, CELL, CELL], "var(--lit)"),
+      y > height - CELL && label([x, height + size], name[0], size, ink),
+      x < CELL && label([-size, y], name.slice(1), size, ink),
+    ]);
+    return svg("g", { "shape-rendering": "crispEdges" }, ...parts);
+  }
+
+  /**
+   * The board in a wooden frame, on which the piece of the last move slides from `from` to `to`.
+   * @param {(piece: string) => SVGElement} draw
+   * @param {string} [from]
+   * @param {string} [to]
+   */
+  function framed(draw, from, to) {
+    const rim = 40 * Math.max(1, Math.max(width, height) / 1400);
+    const frame = [-rim, -rim, width + 2 * rim, height + 2 * rim];
+    const still = cells.filter(({ piece, name }) => piece !== "." && name !== to);
+    const mover = cells.find(({ name }) => name === to);
+    return picture(
+      frame,
+      `The board, by rows from the top: ${rows.join(" ")}`,
+      box([...frame, 16], "var(--frame)"),
+      squares([from ?? "", to ?? ""], "var(--frame-ink)"),
+      ...still.map((cell) => at(cell.center, draw(cell.piece))),
+      from && mover && moved(center(from), mover.center, draw(mover.piece)),
+      from && mover && arrow(center(from), mover.center, 46),
+    );
+  }
+
+  const tally = (/** @type {string} */ pieces) => cells.filter(({ piece }) => pieces.includes(piece)).length;
+  return { cells, width, height, center, squares, framed, tally };
+}

@@ -1,0 +1,144 @@
+// Uses the pages that tests/cli/report.rs has written into the folder given, as a reader would.
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
+
+const { chromium } = createRequire(new URL("../../.ci/", import.meta.url))("playwright-core");
+
+const [folder, markup, ...games] = process.argv.slice(2);
+const address = (path) => pathToFileURL(join(folder, path)).href;
+const lines = (path) => readFileSync(join(folder, path), "utf8").trim().split("\n").map((line) => JSON.parse(line));
+const onPath = (name) => process.env.PATH.split(delimiter).map((each) => join(each, name)).find(existsSync);
+
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM ?? onPath("chromium"),
+  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
+});
+const page = await browser.newPage({ offline: true, reducedMotion: "reduce" });
+const faults = [];
+page.on("console", (message) => faults.push(`console: ${message.text()}`));
+page.on("pageerror", (error) => faults.push(`error: ${error.stack}`));
+page.on("dialog", (dialog) => faults.push("a dialog") && dialog.dismiss());
+page.on("request", (request) => request.url().startsWith(address("")) || faults.push(`request: ${request.url()}`));
+
+const text = (selector) => page.textContent(selector);
+const found = async () => Number((await text("#found")).match(/([\d,]+) match/)[1].replace(",", ""));
+
+async function open(url) {
+  await page.goto("about:blank");
+  await page.goto(url);
+}
+
+async function isSound() {
+  assert.equal(await page.locator("img, b").count(), 0, "markup became elements");
+  await page.setViewportSize({ width: 360, height: 740 });
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, `too wide for a phone: ${page.url()}`);
+  await page.setViewportSize({ width: 1280, height: 800 });
+  assert.deepEqual(faults, []);
+}
+
+/** Every ply, through every seat's eyes. */
+async function stepToTheEnd() {
+  await page.waitForSelector("#board svg");
+  const plies = await page.locator("#moves li").count();
+  for (let index = (await page.locator("#view-as option").count()) - 1; index >= 0; index--) {
+    await page.selectOption("#view-as", { index });
+    await page.click("#start");
+    const pictures = await page.evaluate((plies) => {
+      const seen = new Set();
+      for (let ply = 0; ply < plies; ply++) {
+        document.getElementById("forward").click();
+        seen.add(document.getElementById("board").innerHTML);
+      }
+      return { count: seen.size, areNumbers: ![...seen].some((each) => /NaN|undefined/.test(each)) };
+    }, plies);
+    assert.ok(pictures.count >= plies / 2 && pictures.areNumbers);
+    assert.equal(await text("#counter"), `${plies} / ${plies}`);
+    assert.match(await text("#ending"), /wins\.|draw\.|share first/);
+  }
+  await isSound();
+  return plies;
+}
+
+async function drawsWhatTheBotWasSent(game) {
+  await open(address(`${game}.html`));
+  assert.equal(await stepToTheEnd(), lines(`${game}.jsonl`)[0].moves.length);
+  const turns = lines(`${game}.sent`).filter((message) => message.type === "turn");
+  assert.ok(turns.length > 0);
+  const states = await page.evaluate((turns) => {
+    const stateAt = globalThis.unpack(JSON.parse(document.getElementById("replay").textContent));
+    return JSON.stringify(turns.map(({ ply, seat }) => stateAt(ply, seat)));
+  }, turns);
+  assert.deepEqual(JSON.parse(states), turns.map((turn) => turn.state));
+}
+
+async function controlsWork() {
+  await open(`${address("cartagena.html")}#ply=5&as=1`);
+  const ply = async () => parseInt(await text("#counter"));
+  assert.equal(await ply(), 5);
+  assert.equal(await page.locator(".hand [aria-label$=hidden]").count(), 2);
+  for (const key of ["ArrowRight", "ArrowRight", "ArrowLeft"]) await page.keyboard.press(key);
+  assert.ok(page.url().endsWith("#ply=6&as=1"));
+  await page.click("#moves li:nth-child(3)");
+  assert.equal(await ply(), 3);
+  await page.fill("#scrubber", "9");
+  assert.equal(await ply(), 9);
+  await page.selectOption("#speed", "70");
+  await page.click("#play");
+  await page.waitForFunction(() => parseInt(document.getElementById("counter").textContent) > 12);
+  await page.keyboard.press("Home");
+  assert.deepEqual([await ply(), await text("#play")], [0, "Play"]);
+
+  await open(address("evasion-as-1.html"));
+  assert.equal(await page.locator("#view-as option").count(), 1);
+  assert.equal(await page.locator("[aria-label='A hidden card']").count(), 4);
+  await stepToTheEnd();
+}
+
+async function leagueIsLinked() {
+  const log = lines("out/matches.jsonl");
+  await open(address("out/report/index.html"));
+  assert.equal(await found(), log.length);
+  await isSound();
+
+  const cell = page.locator("#table-0 .cross a").first();
+  const [wins, draws, losses] = (await cell.getAttribute("title")).split(/[– ]/).map(Number);
+  await cell.click();
+  await page.waitForFunction(() => document.getElementById("filter-bot").value);
+  assert.equal(await found(), wins + draws + losses);
+  for (const [result, expected] of [["win", wins], ["draw", draws], ["loss", losses]]) {
+    await page.selectOption("#filter-result", result);
+    assert.equal(await found(), expected);
+  }
+
+  await open(address("out/report/index.html") + "#matches?forfeit=by-illegal");
+  assert.equal(await found(), log.filter((match) => match.forfeits.length).length);
+  await page.click("#rows a.button");
+  await stepToTheEnd();
+  assert.ok((await text("#ending")).includes("<b>"), "the illegal move is quoted");
+
+  await open(address("out/report/index.html"));
+  await page.selectOption("#filter-bot", { label: markup });
+  await page.selectOption("#filter-forfeit", "no");
+  await page.click("#rows tr:not(:has(.bad)) a.button");
+  await stepToTheEnd();
+  assert.ok((await text("#moves .info")).includes(markup));
+  await page.getByRole("link", { name: markup }).click();
+  assert.equal(await text("h1"), markup);
+  await isSound();
+
+  await open(address("bare/report/index.html"));
+  await page.click("#rows button");
+  assert.ok((await text(".command")).includes(`--match ${log[0].id}`));
+  await isSound();
+}
+
+try {
+  for (const game of games) await drawsWhatTheBotWasSent(game);
+  await controlsWork();
+  await leagueIsLinked();
+} finally {
+  await browser.close();
+}
