@@ -13,7 +13,7 @@ use super::{Exit, interrupt};
 use crate::{
     league::{Bot, Ending, Observer, Running},
     record::{GameEntry, Manifest, Plan},
-    report::{self, Format},
+    report::{self, Format, site},
     seed::Seed,
     standings::Standings,
     text::{count, printable},
@@ -79,13 +79,14 @@ pub(super) fn publish(dir: &Path, format: Format) -> Result<()> {
     if let Some(manifest) = &manifest {
         report::save_class(manifest, &standings, dir)?;
     }
+    let page = site::write(dir, &standings, site::Options::default())?;
 
     let out = &mut io::stdout().lock();
     report::write(&standings, format, out)?;
     if let Some(manifest) = manifest.filter(|_| format == Format::Table) {
         write_placings(&manifest, out)?;
     }
-    tracing::info!("the results are in {}", dir.display());
+    tracing::info!("the results are in {}; open {}", dir.display(), page.display());
     Ok(())
 }
 

@@ -16,10 +16,10 @@ mod play;
 mod progress;
 mod ratings;
 mod replay;
+mod report;
 mod run;
 mod sprt;
 mod verify;
-mod report;
 
 use std::{io, process::ExitCode};
 

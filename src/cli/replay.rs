@@ -19,6 +19,7 @@ use crate::{
     league::{Bot, Roster},
     record::{Limits, LogReader, Record, read_debug},
     referee::{self, Conduct, Player, Referee, Rerun},
+    report::site,
     text::{count, printable},
 };
 
@@ -26,6 +27,7 @@ const EXAMPLES: &str = "\
 Examples:
   palestra replay results/demo                       # lists the matches
   palestra replay results/demo --match 3fa2 --as 1
+  palestra replay results/demo --match 3fa2 --html match.html
   palestra replay match.jsonl --as 0 --bot 'python3 bot.py'
   palestra replay match.jsonl --as 0 --messages input.jsonl";
 
@@ -40,6 +42,9 @@ pub(super) struct Args {
     /// Show only what this seat could see; also the seat for --bot and --messages
     #[arg(long = "as", value_name = "SEAT")]
     seat: Option<usize>,
+    /// Write the match to this file, as a page that opens in a browser
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["bot", "messages", "debug"])]
+    html: Option<PathBuf>,
     /// Feed the seat's messages to this bot, and stop where it departs from the log
     #[arg(long)]
     bot: Option<String>,
@@ -59,7 +64,7 @@ impl Args {
         let out = &mut BufWriter::new(io::stdout().lock());
         match self.choose()? {
             Some(record) => self.replay(&record, out)?,
-            None if self.bot.is_some() || self.messages.is_some() => {
+            None if self.bot.is_some() || self.messages.is_some() || self.html.is_some() => {
                 bail!("{} holds several matches; choose one with --match", self.path.display())
             }
             None => self.list(out)?,
@@ -115,6 +120,9 @@ impl Args {
         let setup = record.setup()?;
         let last = record.bots.len() - 1;
         ensure!(self.seat.is_none_or(|seat| seat <= last), "this match has the seats 0 to {last}");
+        if let Some(file) = &self.html {
+            return site::write_match(record, self.seat.map_or(Viewer::All, Viewer::Seat), file);
+        }
         if self.bot.is_none() && self.messages.is_none() {
             return self.show(record, &setup, out);
         }

@@ -121,10 +121,14 @@ fn spends_the_budget_on_pairings_then_forfeits_then_upsets() {
         line
     };
     let mut log = vec![line("pairing".into(), ["ana", "ben"], json!([]))];
-    for plies in 5..25 {
-        // The same game again would leave the bars too wide for any result to be an upset.
-        log.push(line(format!("win{plies}"), ["ana", "ben"], json!([])));
-        log.last_mut().unwrap()["moves"].as_array_mut().unwrap().truncate(plies);
+    // For a loss to be an upset, ana must win from both seats, and not the same game again.
+    for plies in 0..20 {
+        for (bots, ranks) in [(["ana", "ben"], [1, 2]), (["ben", "ana"], [2, 1])] {
+            let mut win = line(format!("win{plies}{}", bots[0]), bots, json!([]));
+            win["ranks"] = json!(ranks);
+            win["moves"].as_array_mut().unwrap().truncate(plies);
+            log.push(win);
+        }
     }
     log.push(line("upset".into(), ["ben", "ana"], json!([])));
     log.push(line("forfeit".into(), ["ana", "ben"], json!([{ "seat": 1, "kind": "crash" }])));
@@ -230,6 +234,7 @@ fn one_seats_page_holds_only_what_that_seat_knew() {
     folder
         .run("play evasion 'sh chatty.sh 100' 'sh chatty.sh 101' --move-time 10s --log m.jsonl")
         .ok();
+    folder.run("replay m.jsonl --html m.jsonl").refused("named like a log");
     folder.run("replay m.jsonl --html all.html").ok();
     folder.run("replay m.jsonl --as 1 --html one.html").ok();
     let (all, one) = (held_replay(&folder.read("all.html")), held_replay(&folder.read("one.html")));

@@ -2,7 +2,7 @@
 
 use std::{fs, path::Path};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use askama::Template;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use sha2::{Digest, Sha256};
@@ -37,6 +37,11 @@ pub(super) fn write_page(league: &League, folder: &Folder) -> Result<()> {
 
 /// Writes one match as one file, which holds only what `viewer` may know.
 pub(crate) fn write_match(record: &Record, viewer: Viewer, path: &Path) -> Result<()> {
+    ensure!(
+        path.extension().is_none_or(|ending| ending != "jsonl"),
+        "{} is named like a log, which the page would replace; end its name in .html",
+        path.display()
+    );
     let line = serde_json::to_string(record)?;
     let replay = Replay::new(record, &Line::detached(&line), Venue::Page(viewer))?;
     let page = Alone { json: replay.to_json()?, replay }.render()?;
