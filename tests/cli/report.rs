@@ -121,12 +121,11 @@ fn spends_the_budget_on_pairings_then_forfeits_then_upsets() {
         line
     };
     let mut log = vec![line("pairing".into(), ["ana", "ben"], json!([]))];
-    // For a loss to be an upset, ana must win from both seats, and not the same game again.
-    for plies in 0..20 {
+    // For a loss to be an upset, ana must win from both seats.
+    for round in 0..20 {
         for (bots, ranks) in [(["ana", "ben"], [1, 2]), (["ben", "ana"], [2, 1])] {
-            let mut win = line(format!("win{plies}{}", bots[0]), bots, json!([]));
+            let mut win = line(format!("win{round}{}", bots[0]), bots, json!([]));
             win["ranks"] = json!(ranks);
-            win["moves"].as_array_mut().unwrap().truncate(plies);
             log.push(win);
         }
     }
@@ -259,8 +258,11 @@ fn the_pages_work_in_a_browser() {
         ("musketeers", ""),
         ("bloc", ""),
         ("abyss", ""),
-        ("cartagena", "builtin:greedy --set max_turns=40"),
-        ("cartagena-open", "--set mode=tortuga --set segments=4 --set pirates=4"),
+        ("cartagena", "builtin:greedy --set max_turns=20"),
+        (
+            "cartagena-open",
+            "--set mode=tortuga --set segments=4 --set pirates=4 --set max_turns=40",
+        ),
         ("evasion", ""),
     ];
     for (name, more) in games {

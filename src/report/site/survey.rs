@@ -25,6 +25,9 @@ pub(super) const HEAT_MAP_BOTS: usize = 50;
 /// In a table too large for a crosstable, a bot's page has the opponents this near in rank.
 pub(super) const NEIGHBORS: usize = 10;
 
+/// A smaller gap in ratings makes a win no surprise.
+const UPSET_ELO: f64 = 100.0;
+
 /// The most forfeits that a bot's page spells out.
 const MAX_FAULTS: usize = 20;
 
@@ -183,9 +186,8 @@ impl<'a> Field<'a> {
         let mut firsts = places.iter().zip(&entry.ranks).filter(|&(_, &rank)| rank == 1);
         let (Some((&winner, _)), None) = (firsts.next(), firsts.next()) else { return None };
         let (winner, best) = (&self.table.bots[winner], &self.table.bots[*places.iter().min()?]);
-        // Between bots that the table cannot tell apart, no result is a surprise.
         let gap = best.elo - winner.elo;
-        (gap > best.error.hypot(winner.error)).then_some(gap)
+        (gap >= UPSET_ELO && best.pool == winner.pool).then_some(gap)
     }
 
     /// How the bot at one place finished against the bot at another.

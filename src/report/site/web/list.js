@@ -71,7 +71,7 @@ function showMatches({ rows, bots, tables, replays }) {
         { class: ranks[seat] === 1 && !isDraw ? "player first" : "player" },
         html("span", { class: "place" }, isDraw ? "draw" : ordinal(ranks[seat])),
         html("a", { class: "name", href: `bots/${bots[bot].key}.html` }, bots[bot].name),
-        seat in scores && html("span", { class: "quiet" }, String(scores[seat])),
+        scores.some((score) => score > 1) && html("span", { class: "quiet" }, `(${scores[seat]})`),
         forfeit && html("span", { class: "tag bad" }, forfeit[1]),
       );
     });

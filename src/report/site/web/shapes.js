@@ -115,7 +115,7 @@ function arrow(from, to, gap, width = 8) {
 
 /** @param {boolean} isWhite */
 function stone(isWhite) {
-  const [fill, stroke] = isWhite ? ["#fbf8f1", "#8a8172"] : ["#26292f", "#0c0d10"];
+  const [fill, stroke] = isWhite ? ["#fbf8f1", "#8a8172"] : ["#26292f", "#6b717d"];
   return svg(
     "g",
     {},

@@ -46,7 +46,7 @@
       points.reduce((sum, [x]) => sum + x, 0) / points.length,
       points.reduce((sum, [, y]) => sum + y, 0) / points.length,
     ];
-    if (road.length === 1) return [0, 5, 10, 15].map((depth) => inside(port, depth));
+    if (road.length === 1) return [0, 4, 8, 12].map((depth) => inside(port, depth));
     if (road.length > 2) {
       const fork = mean(...road.map((each) => inside(each, 36)));
       return [PORTS[port], inside(port, 16), mean(inside(port, 28), fork), fork];
@@ -70,14 +70,16 @@
   function face({ card, roads, alert }) {
     const ground = card === 0 ? "var(--yard)" : `var(--field${alert ? `-${alert}` : ""})`;
     // Each road is drawn whole over the last, so that a crossing looks like a bridge.
-    const paved = roads.flatMap((road) => {
+    // Forks come last, so that no bridge hides one.
+    const paved = roads.toSorted((a, b) => a.length - b.length).flatMap((road) => {
       const [d, [cx, cy]] = [outline(road, road), branch(road, road[0])[3]];
-      const r = road.length === 2 ? 5 : 7;
+      const r = [6, 5][road.length - 1] ?? 9;
       return [
         line(d, "var(--curb)", 14, FLAT),
         svg("circle", { cx, cy, r: r + 2, fill: "var(--curb)" }),
         line(d, "var(--road)", 10, FLAT),
         svg("circle", { cx, cy, r, fill: "var(--road)" }),
+        road.length > 2 && svg("circle", { cx, cy, r: 2.5, fill: "var(--curb)" }),
       ];
     });
     return svg(
@@ -96,16 +98,18 @@
   /**
    * A police car is square, with a white roof and a P; a fugitive's is round.
    * @param {"red" | "blue"} color
+   * @param {number} [degrees]
    */
-  function car(color) {
+  function car(color, degrees = 0) {
     const isPolice = color === "blue";
-    return svg(
+    const body = svg(
       "g",
-      {},
+      { transform: `rotate(${degrees})` },
       line("M-12-10h5m14 0h5M-12 10h5m14 0h5", "#17191d", 5),
       box([-18, -10, 36, 20, isPolice ? 3 : 9], PAINT[color], { stroke: "#fff", "stroke-width": 1.5 }),
       isPolice ? box([-8, -8, 16, 16, 2], "#fff") : line("M6-5.5q3 5.5 0 11M-9-4.5v9", "#ffe3dc", 3.5),
     );
+    return svg("g", {}, body, isPolice && label([0, 0], "P", 14, PAINT.blue));
   }
 
   /**
@@ -126,8 +130,7 @@
       svg("circle", { r: 11, fill: route.escaped ? "#14793f" : "#22252b", stroke: "#fff", "stroke-width": 2 }),
       line(route.escaped ? "M-5 0l4 4 6-8" : "M-4-4l8 8m0-8l-8 8", "#fff", 2.5),
     );
-    const turned = svg("g", { transform: `rotate(${(Math.atan2(dy, dx) * 180) / Math.PI})` }, car(laid.alert));
-    return at(centerOf(laid), at([x, y], turned, laid.alert === "blue" && label([0, 0], "P", 14, PAINT.blue, { "font-weight": 800 }), verdict));
+    return at(centerOf(laid), at([x, y], car(laid.alert, (Math.atan2(dy, dx) * 180) / Math.PI), verdict));
   }
 
   /**
@@ -145,43 +148,53 @@
         const isBeside = path[from].x + dx === path[to].x && path[from].y - dy === path[to].y;
         return isBeside && roads[to].includes(FACING[port]);
       }) ?? path[from].port;
-    const legs = path.map((place, leg) => {
+    return path.map((place, leg) => {
       const isLast = leg === path.length - 1;
       const ports = [leg ? portToward(leg, leg - 1) : place.port, isLast ? exit : portToward(leg, leg + 1)];
       const out = isLast && arrow(PORTS[exit], inside(exit, -30), 0, 6);
       return at(centerOf(place), line(outline(roads[leg], ports), "var(--mark)", 7), out);
     });
-    return legs;
+  }
+
+  /**
+   * Every coordinate from the least to the greatest, and at least five.
+   * @param {number[]} taken
+   */
+  function spanOf(taken) {
+    const [low, high] = [Math.min(...taken), Math.max(...taken)];
+    const length = Math.max(high - low + 1, 5);
+    return Array.from({ length }, (_, index) => Math.ceil((low + high - length) / 2) + index);
   }
 
   /** @type {Drawing<State>} */
   const drawing = {
     board({ state: { table, routes = [] }, final, last }) {
-      const [[left, width], [top, height]] = [0, 1].map((axis) => {
-        const centers = final.table.map((laid) => centerOf(laid)[axis]);
-        const [low, high] = [Math.min(...centers), Math.max(...centers)];
-        const size = Math.max(high - low, 4 * CELL) + CELL + 80;
-        return [(low + high - size) / 2, size];
-      });
+      const [xs, ys] = [spanOf(final.table.map(({ x }) => x)), spanOf(final.table.map(({ y }) => y))];
+      const [left, top] = centerOf({ x: xs[0] - 0.9, y: ys[ys.length - 1] + 0.9 });
+      const [width, height] = [(xs.length + 0.8) * CELL, (ys.length + 0.8) * CELL];
+      const spots = xs.flatMap((x) => ys.map((y) => at(centerOf({ x, y }), box([-47, -47, 94, 94, 6], "var(--rule)"))));
       const newest = table[table.length - 1];
       const routeOf = (/** @type {Laid} */ laid) => routes.find(({ x, y }) => x === laid.x && y === laid.y);
       return picture(
         [left, top, width, height],
         `A road map of ${count(table.length, "card", "cards")}`,
         box([left, top, width, height, 16], "var(--sunken)"),
+        ...spots,
+        ...xs.map((x) => label([x * CELL, top + height - 19], x, 17, "var(--quiet)")),
+        ...ys.map((y) => label([left + 19, -y * CELL], y, 17, "var(--quiet)")),
         ...table.map((laid) => at(centerOf(laid), face(laid))),
         last && !routes.length && at(centerOf(newest), box([-50, -50, CELL, CELL, 4], "none", { stroke: "var(--mark)", "stroke-width": 5 })),
         ...routes.flatMap((route) => escape(table, route)),
         ...table.map((laid) => parked(laid, routeOf(laid))),
       );
     },
-    token: (seat) => scaled(2.1, car(seat ? "blue" : "red"), seat === 1 && label([0, 0], "P", 14, PAINT.blue)),
+    token: (seat) => scaled(2.1, car(seat ? "blue" : "red")),
     hand(seat, { state, viewer }) {
       const frame = [-50, -50, CELL, CELL];
       const cards = state.hands?.[seat] ?? (seat === viewer ? state.hand : null);
       const back = () => picture(frame, "A hidden card", box(frame, "#56606e"), label([0, 0], "?", 44, "#c9d0da"));
       if (!cards) return Array.from({ length: state.hand_sizes[seat] }, back);
-      const number = (/** @type {Card} */ { card }) => label([38, 39], card, 19, "var(--ink)");
+      const number = (/** @type {Card} */ { card }) => label([38, 40], card, 16, "var(--ink)");
       return cards.map((card) => picture(frame, `Card ${card.card}`, face(card), number(card)));
     },
     caption({ state: { table, stock, routes } }) {
