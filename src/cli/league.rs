@@ -9,7 +9,7 @@ use std::{
 
 use anyhow::{Result, bail};
 
-use super::{Exit, interrupt};
+use super::{Exit, interrupt, ratings};
 use crate::{
     league::{Bot, Ending, Observer, Running},
     record::{GameEntry, Manifest, Plan},
@@ -81,10 +81,9 @@ pub(super) fn publish(dir: &Path, format: Format) -> Result<()> {
     }
     let page = site::write(dir, &standings, site::Options::default())?;
 
-    let out = &mut io::stdout().lock();
-    report::write(&standings, format, out)?;
+    ratings::print(&standings, format)?;
     if let Some(manifest) = manifest.filter(|_| format == Format::Table) {
-        write_placings(&manifest, out)?;
+        write_placings(&manifest, &mut io::stdout().lock())?;
     }
     tracing::info!("the results are in {}; open {}", dir.display(), page.display());
     Ok(())

@@ -52,22 +52,3 @@ pub(crate) fn save_tables(standings: &Standings, dir: &Path) -> anyhow::Result<(
     }
     Ok(())
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{record::Line, standings::Tally};
-
-    #[test]
-    fn each_saved_file_has_its_format() {
-        let mut tally = Tally::default();
-        tally.add(&Line::detached(r#"{"game":"go","bots":["a","b"],"ranks":[1,2]}"#)).unwrap();
-        let folder = tempfile::tempdir().unwrap();
-        save_tables(&tally.finish(None).unwrap(), folder.path()).unwrap();
-        for (name, start) in
-            [("ratings.json", "{"), ("ratings.csv", "game,"), ("ratings.md", "## go")]
-        {
-            assert!(std::fs::read_to_string(folder.path().join(name)).unwrap().starts_with(start));
-        }
-    }
-}

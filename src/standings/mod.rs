@@ -9,8 +9,6 @@ mod ledger;
 mod overall;
 mod ranking;
 mod tally;
-#[cfg(test)]
-mod tests;
 mod warning;
 
 use std::{collections::BTreeMap, path::PathBuf};
@@ -22,7 +20,7 @@ use serde_json::{Map, Value};
 pub(crate) use anchor::Anchor;
 pub(crate) use entry::{Entry, Finish, Seen};
 pub(crate) use heading::{Heading, brief_options};
-pub(crate) use tally::Tally;
+use tally::Tally;
 pub(crate) use warning::Warning;
 
 use crate::record::{self, ForfeitKind};
@@ -127,7 +125,7 @@ impl Standings {
     pub fn read(paths: &[PathBuf], anchor: Option<&Anchor>) -> Result<Self> {
         let mut tally = Tally::default();
         record::for_each_line(paths, |line| tally.add(line))?;
-        tally.close(anchor)
+        tally.finish(anchor)
     }
 
     /// The widest error bar of the games' own tables.

@@ -6,14 +6,14 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{Anchor, Heading, Seen, Standings, ledger::Ledger, overall::Combined};
 use crate::{
-    record::{Digest, Line, Record},
+    record::{Digest, Line},
     text::suggestion,
 };
 
 const MAX_TABLES: usize = 1000;
 
 #[derive(Default)]
-pub(crate) struct Tally {
+pub(super) struct Tally {
     seen: Seen,
     ledgers: HashMap<Digest, Ledger>,
 }
@@ -37,13 +37,9 @@ impl Tally {
         ledger.add(&entry).with_context(|| line.place())
     }
 
-    /// Adds a match just as its line in the log would.
-    pub fn add_record(&mut self, record: &Record) -> Result<()> {
-        self.add(&Line::detached(&serde_json::to_string(record)?))
-    }
-
-    /// The standings so far.
-    pub fn finish(&self, anchor: Option<&Anchor>) -> Result<Standings> {
+    pub fn finish(self, anchor: Option<&Anchor>) -> Result<Standings> {
+        // Its memory is free again before the fits need theirs.
+        self.seen.close();
         let mut ledgers: Vec<&Ledger> = self.ledgers.values().collect();
         ledgers.sort_by_cached_key(|ledger| ledger.heading.order());
         if let Some(Anchor { name, .. }) = anchor {
@@ -61,11 +57,5 @@ impl Tally {
             combined.add(largest_pool);
         }
         Ok(Standings { overall: combined.overall(&ledgers, anchor), tables })
-    }
-
-    /// Like [`Self::finish`], but first frees what only more lines would need.
-    pub(super) fn close(mut self, anchor: Option<&Anchor>) -> Result<Standings> {
-        std::mem::take(&mut self.seen).close();
-        self.finish(anchor)
     }
 }
