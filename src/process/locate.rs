@@ -82,10 +82,21 @@ fn is_executable(path: &Path) -> bool {
     access(path, Access::EXEC_OK).is_ok()
 }
 
-fn check_first_line(program: &Path, dir: &Path) -> Result<()> {
+/// The program that a script's #! line names.
+pub(super) fn interpreter(script: &Path) -> Option<PathBuf> {
+    let head = head(script);
+    Some(String::from_utf8_lossy(head.strip_prefix(b"#!")?).split_whitespace().next()?.into())
+}
+
+/// As much of a program as the kernel looks at. It can be executable without being readable.
+fn head(program: &Path) -> Vec<u8> {
     let mut head = Vec::new();
-    // A program can be executable without being readable.
     let _ = File::open(program).and_then(|file| file.take(256).read_to_end(&mut head));
+    head
+}
+
+fn check_first_line(program: &Path, dir: &Path) -> Result<()> {
+    let head = head(program);
     let line = head.split(|&byte| byte == b'\n').next().unwrap_or_default();
     ensure!(
         !line.starts_with(b"\xef\xbb\xbf#!"),
@@ -107,10 +118,9 @@ fn check_first_line(program: &Path, dir: &Path) -> Result<()> {
         dir.join(interpreter).is_file(),
         "its #! line names {interpreter}, which does not exist"
     );
-    match words
-        .next()
-        .filter(|name| interpreter.ends_with("/env") && !name.contains(['-', '=', '/']))
-    {
+    match words.next().filter(|name| {
+        interpreter.ends_with("/env") && !name.starts_with('-') && !name.contains(['=', '/'])
+    }) {
         Some(name) => search(name, dir).map(drop),
         None => Ok(()),
     }

@@ -9,7 +9,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::locate::search_path;
+use super::locate::{interpreter, search_path};
 
 /// What runtimes read of the system. Most of /etc and /proc is not theirs to see.
 const SYSTEM: [&str; 22] = [
@@ -140,8 +140,13 @@ impl Sandbox {
     }
 }
 
-/// `program`, and the runtime that it is part of, if any.
+/// `program`, the interpreter of its #! line, and the runtimes that they are part of.
 pub(crate) fn installation(program: &Path) -> Vec<PathBuf> {
+    let programs = [program.to_owned()].into_iter().chain(interpreter(program));
+    programs.flat_map(|program| with_runtime(&program)).collect()
+}
+
+fn with_runtime(program: &Path) -> Vec<PathBuf> {
     let settings = program.parent().map(|bin| bin.with_file_name("pyvenv.cfg"));
     let settings = settings.and_then(|path| fs::read_to_string(path).ok()).unwrap_or_default();
     // A virtual environment borrows the standard library of the Python that made it.

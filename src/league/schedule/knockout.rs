@@ -45,7 +45,7 @@ impl Schedule<'_> {
             let pairs = field.chunks(2).map(|pair| [pair[0].min(pair[1]), pair[0].max(pair[1])]);
             let mut ties: Vec<_> = pairs.map(|bots| Tie { bots, half_points: [0, 0] }).collect();
             let extra = (legs..legs + TIE_BREAKS).map(|leg| leg..leg + 1);
-            for legs in [0..legs].into_iter().chain(extra) {
+            for legs in std::iter::once(0..legs).chain(extra) {
                 if self.play_level_ties(entry, round, legs, &mut ties, venue)?.is_break() {
                     return Ok(None);
                 }
