@@ -2,6 +2,8 @@
 
 mod reply;
 mod request;
+#[cfg(test)]
+mod schemas;
 
 pub(crate) use reply::{Answer, Awaited, Info, read_answer};
 pub(crate) use request::{Json, Ply, Request, ToldClock};
