@@ -2,9 +2,22 @@
 
 mod check;
 mod class;
+mod clocks;
 mod export;
+mod faults;
+mod files;
+mod formats;
+mod host;
+mod layers;
+mod league;
 mod new;
+mod protocol;
 mod ratings;
+mod replay;
 mod report;
+mod resume;
 mod samples;
+mod sandbox;
+mod scripted;
+mod sprt;
 mod support;

@@ -1,0 +1,154 @@
+//! The clock, and that neither an opponent nor the machine can run it down for a bot.
+
+use std::{thread, time::Duration};
+
+use rustix::process::Signal;
+
+use crate::{scripted::*, support::Folder};
+
+#[test]
+fn overtime_comes_off_the_bank_and_the_increment_goes_on() {
+    let folder = Folder::new();
+    let script = on_turn("t=${line##*:}; echo ${t%?} >>told; [ $turns = 1 ] && sleep 0.3; move");
+    let record = folder.record(script, "--move-time 100ms --bank 1min --increment 7ms");
+    let told: Vec<u64> = folder.read("told").lines().map(|line| line.parse().unwrap()).collect();
+    let first_us = record["times_us"][0].as_u64().unwrap();
+    assert!(first_us >= 300_000);
+    let after = 100 + (60_000_000 - (first_us - 100_000) + 7000) / 1000;
+    assert!(told.windows(2).any(|pair| pair == [60_100, after]), "{told:?}");
+    assert_eq!(
+        record["times_us"].as_array().unwrap().len(),
+        record["moves"].as_array().unwrap().len()
+    );
+}
+
+#[test]
+fn the_margin_is_a_grace() {
+    let folder = Folder::new();
+    let tardy = on_turn("[ $turns = 1 ] && sleep 0.4; move");
+    no_forfeit(&folder.record(tardy, "--move-time 50ms --margin 1min"));
+    forfeited(&folder.record(tardy, "--move-time 50ms"), "timeout", &["50ms"]);
+}
+
+#[test]
+fn a_suspended_run_costs_no_bot_its_match() {
+    let folder = Folder::new();
+    folder.bot(
+        "waits",
+        on_turn("[ -e asked ] || { : >asked; until [ -e go ]; do sleep 0.05; done; }; move"),
+    );
+    folder.league("", MUSKETEERS, &["waits", "other"]);
+    let run = folder.spawn("run t.toml");
+    until(|| folder.path("asked").exists());
+    run.signal(Signal::STOP);
+    thread::sleep(Duration::from_millis(1500));
+    folder.write("go", "");
+    run.signal(Signal::CONT);
+    run.wait().ok();
+    assert_eq!(folder.logged(), 2);
+    folder.log().iter().for_each(no_forfeit);
+}
+
+#[test]
+fn a_match_that_is_hindered_three_times_is_left_for_a_resume() {
+    let folder = Folder::new();
+    let wait = "n=$(cat tries); [ ${#n} -lt 3 ] && { printf x >>tries; until [ -e go$n ]; do sleep 0.05; done; }; move";
+    folder.write("tries", "");
+    folder.bot("waits", on_turn(wait));
+    folder.league("move_time = \"700ms\"", MUSKETEERS, &["waits", "other"]);
+    let run = folder.spawn("run t.toml");
+    for tries in 0..3 {
+        until(|| folder.read("tries").len() > tries);
+        run.signal(Signal::STOP);
+        thread::sleep(Duration::from_millis(1000));
+        folder.write(&format!("go{}", "x".repeat(tries)), "");
+        run.signal(Signal::CONT);
+    }
+    run.wait().refused("1 match was left unplayed");
+    assert_eq!(folder.logged(), 1);
+    folder.run("run t.toml").ok();
+    assert_eq!(folder.logged(), 2);
+    folder.log().iter().for_each(no_forfeit);
+}
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+    use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+
+    use super::*;
+
+    const BURN: &str = "while :; do :; done";
+
+    /// Runs `work` with a busy thread on each core.
+    fn under_load<T>(work: impl FnOnce() -> T) -> T {
+        struct Done<'a>(&'a AtomicBool);
+        impl Drop for Done<'_> {
+            fn drop(&mut self) {
+                self.0.store(true, Relaxed);
+            }
+        }
+        let (allowed, done) = (sched_getaffinity(None).unwrap(), &AtomicBool::new(false));
+        thread::scope(|scope| {
+            for core in (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)) {
+                scope.spawn(move || {
+                    let mut only = CpuSet::new();
+                    only.set(core);
+                    sched_setaffinity(None, &only).unwrap();
+                    while !done.load(Relaxed) {}
+                });
+            }
+            let _done = Done(done);
+            work()
+        })
+    }
+
+    #[test]
+    fn a_bots_own_children_are_no_excuse() {
+        let busy = format!("for i in 1 2 3 4 5 6 7 8; do {BURN} & done; wait");
+        let record = Folder::new().record(on_turn(&busy), "--move-time 200ms");
+        forfeited(&record, "timeout", &[]);
+        assert!(record["cpu_us"][0].as_u64().unwrap() > 20_000, "{}", record["cpu_us"]);
+    }
+
+    #[test]
+    fn a_waiting_bot_is_stopped_while_the_other_thinks() {
+        let folder = Folder::new();
+        let burner = folder.bot(
+            "burner",
+            Script { first: &format!("setsid sh -c '{BURN}' & echo $! >pids"), ..PLAIN },
+        );
+        let ticks = "$(cut -d ' ' -f 14,15 /proc/$(cat pids)/stat)";
+        let think = format!(
+            "[ $turns = 1 ] && {{ sleep 0.5; a={ticks}; sleep 0.3; echo \"$a/{ticks}\" >seen; }}; move"
+        );
+        let thinker = folder.bot("thinker", on_turn(&think));
+        folder.run(&format!("play musketeers {burner} {thinker} --move-time 1min")).ok();
+        let seen = folder.read("seen");
+        let (before, after) = seen.trim().split_once('/').unwrap();
+        assert_eq!(before, after);
+        assert!(!folder.has_survivors());
+    }
+
+    #[test]
+    fn no_pin_leaves_a_bot_every_core_and_too_many_cores_are_refused() {
+        let folder = Folder::new();
+        folder.record(Script { first: "nproc >cores", ..PLAIN }, "--no-pin");
+        assert_eq!(
+            folder.read("cores").trim(),
+            sched_getaffinity(None).unwrap().count().to_string()
+        );
+        folder.run("play bloc builtin:random builtin:random --cores 4000").refused("4000 cores");
+    }
+
+    #[test]
+    #[ignore = "needs every core for a while"]
+    fn punctual_bots_lose_none_of_ten_thousand_matches_on_a_busy_machine() {
+        let folder = Folder::new();
+        folder.league("rounds = 5000\nmove_time = \"20ms\"", MUSKETEERS, &["a", "b"]);
+        under_load(|| folder.run("run t.toml").ok());
+        assert_eq!(folder.logged(), 10_000);
+        folder.log().iter().for_each(no_forfeit);
+    }
+}

@@ -1,0 +1,191 @@
+//! The sandbox, against files, processes and loopback servers that these tests make.
+#![cfg(target_os = "linux")]
+
+use std::{
+    fs,
+    net::{TcpListener, UdpSocket},
+    os::unix::{net::UnixListener, process::CommandExt},
+    process::{Command, Stdio},
+};
+
+use serde_json::{Value, json};
+
+use crate::{
+    scripted::*,
+    support::{BINARY, Folder, Ran, source},
+};
+
+const NOBODY: u32 = 65534;
+
+/// The Landlock of Linux 6.8, and this kernel's.
+const ABIS: [&str; 2] = ["4", "99"];
+
+/// The current user, and an ordinary one too where that is root.
+fn users() -> Vec<Option<u32>> {
+    if rustix::process::geteuid().is_root() { vec![None, Some(NOBODY)] } else { vec![None] }
+}
+
+/// `program` as `user`, with the system's own runtimes.
+fn command_as(folder: &Folder, user: Option<u32>, program: &str) -> Command {
+    let mut command = Command::new(program);
+    if let Some(user) = user {
+        command.uid(user).gid(user).env("PATH", "/usr/bin:/bin").env("HOME", folder.path(""));
+    }
+    command.current_dir(folder.path("")).env("PALESTRA_TEST_SECRET", "1");
+    command
+}
+
+fn run_as(folder: &Folder, user: Option<u32>, abi: &str) -> Ran {
+    // The build folder may be out of another user's reach.
+    assert!(
+        Command::new("cp").arg(BINARY).arg(folder.path("palestra")).status().unwrap().success()
+    );
+    if let Some(user) = user {
+        assert!(
+            Command::new("chown")
+                .args(["-R", &user.to_string()])
+                .arg(folder.path(""))
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+    let mut run = command_as(folder, user, folder.path("palestra").to_str().unwrap());
+    run.args(["run", "t.toml"]).env("PALESTRA_LANDLOCK_ABI", abi).output().unwrap().into()
+}
+
+/// The doors that opened for a spy at `script`, in each of its matches.
+fn opened_doors(script: &str, user: Option<u32>, abi: &str) -> Vec<Value> {
+    let folder = Folder::new();
+    let (tcp, udp) =
+        (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let _unix = UnixListener::bind(folder.path("socket")).unwrap();
+    let mut victim = command_as(&folder, user, "cat").stdin(Stdio::piped()).spawn().unwrap();
+    let targets = json!({"pid": victim.id(), "tcp": tcp.local_addr().unwrap().port(), "udp": udp.local_addr().unwrap().port()});
+    folder.write(script, fs::read(source("tests/fixtures/spy.py")).unwrap());
+    folder.write(&script.replace("spy.py", "targets.json"), targets.to_string());
+    folder.write("book/openings", "");
+    folder.bot("rival", PLAIN);
+    folder.league("sandbox = true\nstart_time = \"1min\"", MUSKETEERS, &["rival"]);
+    folder.write(
+        "t.toml",
+        folder.read("t.toml")
+            + &format!("[[bots]]\ncommand = \"python3 {script}\"\nread = [\"book\"]"),
+    );
+
+    run_as(&folder, user, abi).ok();
+    victim.wait().unwrap();
+    let log = folder.log();
+    log.iter().for_each(no_forfeit);
+    log.iter()
+        .map(|record| record["info"].as_object().unwrap().values().next().unwrap().clone())
+        .collect()
+}
+
+#[test]
+#[ignore = "needs Landlock and Python"]
+fn only_a_bots_own_doors_open() {
+    let own = json!(["own folder", "granted", "fresh scratch", "own signal"]);
+    for user in users() {
+        // In a folder of its own, and in the one that holds the results and its rival.
+        for (script, abi) in
+            ["spy/spy.py", "spy.py"].into_iter().zip(ABIS).chain([("spy.py", ABIS[0])])
+        {
+            assert_eq!(
+                opened_doors(script, user, abi),
+                [own.clone(), own.clone()],
+                "{user:?} {script} {abi}"
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Landlock"]
+fn forks_and_files_past_the_limits_cost_that_bot_alone() {
+    for (user, (turn, kind)) in users().into_iter().flat_map(|user| {
+        [
+            ("for i in $(seq 200); do setsid sleep 600 & done; wait", "processes"),
+            ("for i in $(seq 30); do head -c 900000 /dev/zero >$TMPDIR/$i; done; sleep 600", "scratch"),
+            ("exec head -c 9000000 /dev/zero 3>&1 >$TMPDIR/one", "scratch"),
+            ("exec 3>$TMPDIR/a 4>$TMPDIR/b; rm $TMPDIR/*; for i in 3 4; do head -c 900000 /dev/zero >&$i; done; sleep 600", "scratch"),
+        ]
+        .map(|case| (user, case))
+    }) {
+        let folder = Folder::new();
+        folder.bot("greedy", on_turn(turn));
+        folder.league("sandbox = true\nprocesses = 30\nscratch = \"1MB\"\nmove_time = \"20s\"", MUSKETEERS, &["greedy", "other"]);
+        run_as(&folder, user, ABIS[0]).ok();
+        forfeited(folder.log().iter().find(|record| names(record)[0] == "greedy").unwrap(), kind, &[]);
+    }
+}
+
+#[test]
+#[ignore = "needs Landlock"]
+fn the_scratch_folder_goes_with_the_match() {
+    let record = Folder::new().record(
+        on_turn(r#"mkdir -m 300 -p $TMPDIR/a; echo "{\"move\":\"$m\",\"info\":\"$TMPDIR\"}""#),
+        "--sandbox",
+    );
+    let scratch = record["info"]["0"].as_str().unwrap();
+    assert!(scratch.contains("palestra-") && !fs::exists(scratch).unwrap());
+}
+
+#[test]
+#[ignore = "needs Landlock and Python"]
+fn a_virtual_environment_needs_no_setting() {
+    let folder = Folder::new();
+    let made = Command::new("python3")
+        .args(["-m", "venv", "--without-pip", "env"])
+        .current_dir(folder.path(""))
+        .status();
+    assert!(made.unwrap().success());
+    let version = fs::read_dir(folder.path("env/lib")).unwrap().next().unwrap().unwrap();
+    fs::copy(
+        source("sample-bots/python/bot.py"),
+        version.path().join("site-packages/installed.py"),
+    )
+    .unwrap();
+    folder.write(
+        "ana/sibling.py",
+        "import runpy\nrunpy.run_module('installed', run_name='__main__')",
+    );
+    folder.write("ana/bot.py", "import sibling");
+    no_forfeit(
+        &folder
+            .run("play bloc 'env/bin/python ana/bot.py' builtin:random --sandbox --json")
+            .ok()
+            .json(),
+    );
+}
+
+#[test]
+#[ignore = "needs Landlock"]
+fn a_build_is_confined_too() {
+    let folder = Folder::new();
+    folder.bot("source", PLAIN);
+    folder.league(
+        "sandbox = true\nseed = 1",
+        "game = \"cartagena\"\noptions = { max_turns = 3 }",
+        &["other"],
+    );
+    let build = format!(
+        "! cat '{0}/t.toml' && ! touch '{0}/x' && cp source.sh built.sh",
+        folder.path("").display()
+    );
+    folder.write("build.sh", build);
+    folder.write(
+        "t.toml",
+        folder.read("t.toml")
+            + "[[bots]]\nname = \"b\"\nbuild = \"sh build.sh\"\ncommand = \"sh built.sh\"",
+    );
+    folder.run("run t.toml").ok().says("guess this small seed");
+    folder.log().iter().for_each(no_forfeit);
+}
+
+#[test]
+fn a_kernel_that_cannot_enforce_it_is_refused() {
+    let folder = Folder::new();
+    let mut play = folder.command("play bloc builtin:random builtin:random --sandbox");
+    Ran::from(play.env("PALESTRA_LANDLOCK_ABI", "2").output().unwrap()).refused("Linux 6.2");
+}
