@@ -6,7 +6,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use super::{Game, SetupError, Viewer, notation::Notation, options::ReadOptions};
-use crate::seed::Rng;
+use crate::seed::{Rng, Seed};
 
 /// What is true of a game whatever its options.
 pub(crate) struct Facts {
@@ -107,6 +107,15 @@ pub(crate) trait Engine:
             Viewer::All => write_json(&self.open_view(), out),
         }
     }
+}
+
+pub(super) fn play_out(game: &mut impl Engine, seed: Seed) -> usize {
+    let (mut rng, mut plies) = (Rng::new(seed), 0);
+    while game.to_move().is_some() {
+        game.apply(game.random_move(&mut rng));
+        plies += 1;
+    }
+    plies
 }
 
 pub(super) fn write_json(value: &impl Serialize, out: &mut Vec<u8>) {

@@ -21,7 +21,11 @@ macro_rules! list_games {
             pub(crate) const ALL: [Self; [$(stringify!($game)),+].len()] = [$(Self::$game),+];
         }
 
-        $(impl sealed::Sealed for $game {})+
+        $(impl sealed::Sealed for $game {
+            fn play_at_random(&mut self, seed: Seed) -> usize {
+                engine::play_out(self, seed)
+            }
+        })+
 
         /// `with_game!(kind, G => expression)` evaluates it with `G` as that game's state type.
         macro_rules! with_game {

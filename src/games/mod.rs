@@ -24,8 +24,11 @@
 //! use palestra::games::{Bloc, Game};
 //!
 //! let options = serde_json::from_str(r#"{"columns": 3, "rows": 3}"#)?;
-//! let game = Bloc::new(&options, 2, 0.into())?;
+//! let mut game = Bloc::new(&options, 2, 0.into())?;
 //! assert_eq!(serde_json::to_string(&game.view(0))?, r#"{"board":["bwb","wbw","bwb"]}"#);
+//!
+//! let plies = game.play_out(1.into());
+//! assert!(plies <= 6 && game.scores().is_some());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -100,8 +103,16 @@ pub trait Game: Clone + Debug + Send + Sync + 'static + sealed::Sealed {
 
     /// What `seat` sees. A seat that is not in the match sees what an onlooker would.
     fn view(&self, seat: usize) -> Self::View;
+
+    /// Plays uniformly random moves to the end of the game, and returns how many. It is several
+    /// times faster than listing the moves to pick one.
+    fn play_out(&mut self, seed: Seed) -> usize {
+        self.play_at_random(seed)
+    }
 }
 
 mod sealed {
-    pub trait Sealed {}
+    pub trait Sealed {
+        fn play_at_random(&mut self, seed: crate::Seed) -> usize;
+    }
 }

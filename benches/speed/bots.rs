@@ -1,0 +1,47 @@
+//! The children, which are this same program under another argument.
+
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader, Write},
+    os::fd::AsFd,
+};
+
+use memchr::{memchr, memmem::Finder};
+
+pub const FIRST_MOVE: &str = "--first-move";
+pub const ECHO: &str = "--echo";
+
+/// Answers with the first legal move at once.
+pub fn first_move() -> io::Result<()> {
+    const LEGAL: &[u8] = br#""legal":[""#;
+    let legal = Finder::new(LEGAL);
+    serve(|line, reply| {
+        if line.starts_with(br#"{"type":"start""#) {
+            reply.extend(b"{\"ready\":true}\n");
+        } else if let Some(at) = legal.find(line) {
+            let moves = &line[at + LEGAL.len()..];
+            reply.extend(br#"{"move":""#);
+            reply.extend(&moves[..memchr(b'"', moves).unwrap_or(0)]);
+            reply.extend(b"\"}\n");
+        }
+    })
+}
+
+/// Answers each line with 20 bytes.
+pub fn echo() -> io::Result<()> {
+    serve(|_, reply| reply.extend(b"0123456789abcdefghi\n"))
+}
+
+fn serve(answer: impl Fn(&[u8], &mut Vec<u8>)) -> io::Result<()> {
+    let mut input =
+        BufReader::with_capacity(1 << 16, File::from(io::stdin().as_fd().try_clone_to_owned()?));
+    let mut output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+    let (mut line, mut reply) = (Vec::new(), Vec::new());
+    while input.read_until(b'\n', &mut line)? > 0 {
+        answer(&line, &mut reply);
+        output.write_all(&reply)?;
+        line.clear();
+        reply.clear();
+    }
+    Ok(())
+}
