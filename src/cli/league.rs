@@ -2,16 +2,14 @@
 
 use std::{
     io::{self, Write},
-    num::NonZero,
     path::Path,
-    thread,
 };
 
 use anyhow::{Result, bail};
 
-use super::{Exit, interrupt, ratings};
+use super::{Exit, interrupt, progress::Progress, ratings};
 use crate::{
-    league::{Bot, Ending, Observer, Running},
+    league::{Bot, Ending, League, Observer, Running, slurm::allowed_cores},
     record::{GameEntry, Manifest, Plan},
     report::{self, Format, site},
     seed::Seed,
@@ -26,16 +24,16 @@ const GUESSABLE_SEED: u128 = 1 << 80;
 pub(super) struct WorkerArgs {
     /// Matches at a time [default: the cores allowed]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
-    jobs: Option<u16>,
+    pub jobs: Option<u16>,
     /// Let the kernel place the matches, instead of giving each a core
     #[arg(long)]
-    no_pin: bool,
+    pub no_pin: bool,
 }
 
 impl WorkerArgs {
     pub fn jobs(&self, bots: &[Bot]) -> usize {
         let each = bots.iter().map(|bot| bot.limits.cores).max().unwrap_or(1);
-        let fitting = (thread::available_parallelism().map_or(1, NonZero::get) / each).max(1);
+        let fitting = (allowed_cores() / each).max(1);
         self.jobs.map_or(fitting, usize::from)
     }
 
@@ -69,6 +67,35 @@ pub(super) fn advise(plan: &Plan, seed: Option<Seed>) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// Plays what is left of the league in `dir`, and publishes it.
+pub(super) fn play(
+    mut league: League,
+    dir: &Path,
+    workers: &WorkerArgs,
+    jobs: usize,
+    format: Format,
+) -> Result<Exit> {
+    let (finished, total) = (league.finished(), league.match_count());
+    if finished > 0 {
+        tracing::info!(
+            "resuming {}, which holds {}",
+            dir.display(),
+            count(finished, "match", "matches")
+        );
+    }
+    let progress = Progress::matches(finished, total);
+    let advance = |_: &_| {
+        progress.advance();
+        Ok(())
+    };
+    let ending = workers.run(jobs, &advance, |running| league.play(running))?;
+    drop(progress);
+    if ending != Ending::Interrupted {
+        publish(dir, format)?;
+    }
+    conclude(ending)
 }
 
 /// Writes all that a results folder derives from its log, and prints the tables.

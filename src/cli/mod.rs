@@ -2,6 +2,8 @@
 
 mod bot;
 mod check;
+mod completions;
+mod demo;
 mod export;
 mod game_args;
 mod games;
@@ -9,6 +11,7 @@ mod interrupt;
 mod league;
 mod logging;
 mod match_args;
+mod merge;
 mod new;
 mod outcome;
 mod perft;
@@ -18,6 +21,8 @@ mod ratings;
 mod replay;
 mod report;
 mod run;
+mod schema;
+mod slurm;
 mod sprt;
 mod verify;
 
@@ -28,9 +33,19 @@ use clap::{Parser, Subcommand};
 
 use crate::{process::keeper, text::printable_lines};
 
+const EXAMPLES: &str = "\
+Examples:
+  palestra demo                                       # see a league, with nothing to set up
+  palestra new python my-bot                          # start a bot of your own
+  palestra play bloc 'python3 bot.py' builtin:greedy  # one match
+  palestra run league.toml                            # a league, its tables and its report
+  palestra sprt bloc ./new ./old                      # is the new build stronger?
+
+`palestra COMMAND --help` has more.";
+
 /// A tournament harness for game-playing bots in any language
 #[derive(Parser)]
-#[command(name = "palestra", version)]
+#[command(name = "palestra", version, after_help = EXAMPLES)]
 struct Cli {
     /// Say more on stderr; twice for still more
     #[arg(short, long, global = true, action = clap::ArgAction::Count)]
@@ -41,8 +56,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Play a small league of the built-in bots in all five games
+    Demo(demo::Args),
     /// Play or resume a tournament, and print its tables
     Run(run::Args),
+    /// Join the shards of a tournament into one league
+    Merge(merge::Args),
     /// Play one match
     Play(play::Args),
     /// Write a starter bot, and a tournament file for it
@@ -67,6 +86,10 @@ enum Command {
     Export(export::Args),
     /// Run a built-in bot on stdin and stdout
     Bot(bot::Args),
+    /// Print the JSON Schema of tournament files, for editors
+    Schema(schema::Args),
+    /// Print a script that completes these commands in a shell
+    Completions(completions::Args),
     #[command(name = keeper::COMMAND, hide = true)]
     Keep,
 }
@@ -78,6 +101,10 @@ impl Command {
         }
         match self {
             Self::Run(args) => args.run(),
+            Self::Demo(args) => args.run(),
+            Self::Merge(args) => args.run(),
+            Self::Schema(args) => args.run(),
+            Self::Completions(args) => args.run(),
             Self::Play(args) => args.run(),
             Self::New(args) => args.run(),
             Self::Check(args) => args.run(),

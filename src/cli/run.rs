@@ -11,12 +11,12 @@ use indicatif::HumanDuration;
 
 use super::{
     Exit,
-    league::{WorkerArgs, advise, conclude, publish},
+    league::{WorkerArgs, advise, play},
     match_args::check_builtins,
-    progress::Progress,
+    slurm::{self, SlurmArgs},
 };
 use crate::{
-    league::{Ending, League, Tournament, match_count, time_at_full_clocks},
+    league::{League, Tournament, match_count, time_at_full_clocks},
     record::{Pairing, Shard},
     report::Format,
     seed::Seed,
@@ -27,7 +27,8 @@ const EXAMPLES: &str = "\
 Examples:
   palestra run tournaments/demo.toml
   palestra run league.toml --dry-run
-  palestra run league.toml --redo ana     # after ana's bot has changed";
+  palestra run league.toml --redo ana     # after ana's bot has changed
+  palestra run league.toml --slurm 16 -- --time=2:00:00";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -57,6 +58,8 @@ pub(super) struct Args {
     /// How to print the tables
     #[arg(long, value_enum, default_value = "table")]
     format: Format,
+    #[command(flatten)]
+    slurm: SlurmArgs,
 }
 
 impl Args {
@@ -69,31 +72,17 @@ impl Args {
         let jobs = self.workers.jobs(&tournament.bots);
         if self.dry_run {
             tournament.check(self.shard)?;
-            self.forecast(&tournament, jobs)?;
+            let in_tasks = |tasks: u32| tasks as usize * self.workers.jobs.map_or(1, usize::from);
+            self.forecast(&tournament, self.slurm.shards.map_or(jobs, in_tasks))?;
             return Ok(Exit::Done);
         }
 
         let dir = self.out.clone().unwrap_or_else(|| self.default_folder(&tournament.name));
-        let mut league = League::open(tournament, &dir, self.shard, &self.redo)?;
-        let (finished, total) = (league.finished(), league.match_count());
-        if finished > 0 {
-            tracing::info!(
-                "resuming {}, which holds {}",
-                dir.display(),
-                count(finished, "match", "matches")
-            );
+        if let Some(request) = self.slurm.request(&self.file, &dir, &self.workers) {
+            return slurm::submit(tournament, &request, self.format);
         }
-        let progress = Progress::matches(finished, total);
-        let advance = |_: &_| {
-            progress.advance();
-            Ok(())
-        };
-        let ending = self.workers.run(jobs, &advance, |running| league.play(running))?;
-        drop(progress);
-        if ending != Ending::Interrupted {
-            publish(&dir, self.format)?;
-        }
-        conclude(ending)
+        let league = League::open(tournament, &dir, self.shard, &self.redo)?;
+        play(league, &dir, &self.workers, jobs, self.format)
     }
 
     fn default_folder(&self, name: &str) -> PathBuf {

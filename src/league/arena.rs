@@ -18,11 +18,12 @@ use super::{
     bench::Bench,
     schedule::{Deal, Deals, Judge, MatchId, Venue},
     scribe::Scribe,
+    slurm,
 };
 use crate::{
     games::Setup,
     process::StartError,
-    record::{GameEntry, Record},
+    record::{Forfeit, ForfeitKind, GameEntry, Record},
     referee::{Conduct, Fixture, Referee, Seat, Void},
     standings::Standings,
 };
@@ -221,6 +222,16 @@ impl<'a> Arena<'a> {
             }
             Err(void) => return Err(void.into()),
         };
+        let is_death = |forfeit: &Forfeit| forfeit.kind == ForfeitKind::Crash && !forfeit.benched;
+        if played.record.forfeits.iter().any(is_death) {
+            // A signal to every process of the run kills the bots too, which is no fault of theirs.
+            if let Some(lag) = slurm::signal_lag() {
+                tokio::time::sleep(lag).await;
+            }
+            if self.running.stop.now.load(Relaxed) {
+                return interrupted();
+            }
+        }
         self.scribe.file(&played, seating)?;
         for (seat, &bot) in
             seating.iter().enumerate().filter(|&(seat, _)| fixture.seats[seat].benched.is_none())

@@ -23,6 +23,8 @@ pub(crate) struct Audit {
     pub missing: u64,
     /// There are more than `missing`, or what follows them is not yet known.
     pub is_partial: bool,
+    /// The deals before the first that lacks a match.
+    pub unbroken_deals: u64,
 }
 
 pub(crate) fn audit(manifest: &Manifest, finished: &Finished) -> Result<Audit> {
@@ -67,6 +69,7 @@ impl Venue for Auditor<'_> {
                     ));
                 }
             }
+            audit.unbroken_deals += u64::from(audit.missing == 0);
             if results.len() == deal.matches.len() {
                 let _ = judge(&deal, &results);
             }

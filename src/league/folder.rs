@@ -14,6 +14,8 @@ use crate::{
     text::count,
 };
 
+const LOCK_FILE: &str = ".lock";
+
 pub(crate) struct Folder {
     path: PathBuf,
     /// The kernel lets go of it when the process ends, however it ends.
@@ -22,7 +24,7 @@ pub(crate) struct Folder {
 
 impl Folder {
     pub fn lock(path: &Path) -> Result<Self> {
-        let create = || File::options().create(true).append(true).open(path.join(".lock"));
+        let create = || File::options().create(true).append(true).open(path.join(LOCK_FILE));
         let lock = fs::create_dir_all(path).and_then(|()| create());
         let lock = lock.with_context(|| format!("cannot write to {}", path.display()))?;
         match lock.try_lock() {
@@ -50,6 +52,15 @@ impl Folder {
     /// Where the bots that run from a copy have it.
     pub(super) fn builds(&self) -> PathBuf {
         self.path.join("builds")
+    }
+
+    /// The results folders beside and around this one. A shard's hold the same seed.
+    pub(super) fn relatives(&self) -> Vec<PathBuf> {
+        let parent = self.path.join("..");
+        let beside = fs::read_dir(&parent).into_iter().flatten().flatten();
+        let beside = beside.map(|entry| entry.path()).filter(|path| path.join(LOCK_FILE).exists());
+        let is_inside = Manifest::read(&parent).is_ok_and(|manifest| manifest.is_some());
+        beside.chain(is_inside.then_some(parent)).collect()
     }
 
     /// How the matches here were played. `None` if there are none, so that anything goes.

@@ -7,10 +7,12 @@ mod bot;
 mod file;
 mod finished;
 mod folder;
+mod merge;
 mod resume;
 mod roster;
 mod schedule;
 mod scribe;
+pub(crate) mod slurm;
 mod submissions;
 
 use std::{
@@ -26,6 +28,7 @@ pub(crate) use bot::Bot;
 pub(crate) use file::{Size, Time};
 pub(crate) use finished::Finished;
 pub(crate) use folder::Folder;
+pub(crate) use merge::{Gap, Merged, merge};
 pub(crate) use roster::Roster;
 pub(crate) use schedule::match_count;
 pub(crate) use submissions::Recipe;
@@ -106,6 +109,7 @@ impl League {
         let folder = Folder::lock(dir)?;
         let earlier = folder.manifest()?;
         private.push(dir.to_owned());
+        private.extend(shard.iter().flat_map(|_| folder.relatives()));
         let roster = Roster::prepare(&bots, plan.sandbox, &private, &folder.builds())?;
         set_aside.extend(roster.set_aside);
         for entry in &set_aside {

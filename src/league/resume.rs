@@ -64,6 +64,24 @@ pub(super) fn reconcile(
     Ok(stale)
 }
 
+/// What `part` was played with that `whole` has not, so that its matches do not all belong there.
+pub(super) fn excess(part: &Manifest, whole: &Manifest) -> Option<String> {
+    let changed = |bot: &BotEntry| {
+        let change = change(bot, whole.bot(&bot.name)?)?;
+        Some(format!("another build of `{}`, which differs in {change}", bot.name))
+    };
+    let stranger = part.bots.iter().find(|bot| whole.bot(&bot.name).is_none());
+    let longer = |index: usize| {
+        let GameEntry { game, rounds, .. } = part.plan.games[index];
+        (rounds > counterpart(part, whole, index)?.rounds)
+            .then(|| format!("more rounds of {game} ({rounds})"))
+    };
+    difference(&Manifest { shard: whole.shard, ..part.clone() }, whole)
+        .or_else(|| stranger.map(|bot| format!("the bot `{}`", bot.name)))
+        .or_else(|| part.bots.iter().chain(&part.withdrawn).find_map(changed))
+        .or_else(|| (0..part.plan.games.len()).find_map(longer))
+}
+
 fn change(old: &BotEntry, new: &BotEntry) -> Option<&'static str> {
     let changes = [
         (old.command != new.command, "its command"),
@@ -105,11 +123,17 @@ fn difference(earlier: &Manifest, now: &Manifest) -> Option<String> {
     plain.or_else(|| (0..old.games.len()).find_map(|index| game_difference(earlier, now, index)))
 }
 
+/// The entry of `now` that has the same deals as the entry `index` of `earlier`.
+fn counterpart<'a>(earlier: &Manifest, now: &'a Manifest, index: usize) -> Option<&'a GameEntry> {
+    let old = &earlier.plan.games[index];
+    let twins = earlier.plan.games[..index].iter().filter(|other| other.deals_like(old)).count();
+    now.plan.games.iter().filter(|new| new.deals_like(old)).nth(twins)
+}
+
 fn game_difference(earlier: &Manifest, now: &Manifest, index: usize) -> Option<String> {
     let old = &earlier.plan.games[index];
     let GameEntry { game, players, options, opening_plies, clock, rounds } = old;
-    let twins = earlier.plan.games[..index].iter().filter(|other| other.deals_like(old)).count();
-    let Some(new) = now.plan.games.iter().filter(|new| new.deals_like(old)).nth(twins) else {
+    let Some(new) = counterpart(earlier, now, index) else {
         let options = crate::text::shortened(&serde_json::json!(options).to_string(), 120);
         return Some(format!(
             "{game} for {players} players, with the options {options} and opening_plies = {opening_plies}"

@@ -13,7 +13,11 @@ use crate::text::printable_lines;
 const DEBUG_FOLDER: &str = "debug";
 
 pub(crate) fn write_debug(dir: &Path, record: &Record, seat: usize, text: &str) -> Result<()> {
-    let path = debug_path(dir, &record.id, seat);
+    write_text(dir, &record.id, seat, text)
+}
+
+fn write_text(dir: &Path, id: &str, seat: usize, text: &str) -> Result<()> {
+    let path = debug_path(dir, id, seat);
     fs::create_dir_all(dir.join(DEBUG_FOLDER))
         .and_then(|()| fs::write(&path, printable_lines(text) + "\n"))
         .with_context(|| format!("cannot write {}", path.display()))
@@ -24,6 +28,11 @@ pub(crate) fn read_debug(dir: &Path, id: &str, seat: usize) -> Option<String> {
     // An id from a foreign log must not lead out of the folder.
     let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric());
     is_plain.then(|| fs::read_to_string(debug_path(dir, id, seat)).ok()).flatten()
+}
+
+/// From one results folder to another, if the seat has any.
+pub(crate) fn copy_debug(from: &Path, to: &Path, id: &str, seat: usize) -> Result<()> {
+    read_debug(from, id, seat).map_or(Ok(()), |text| write_text(to, id, seat, &text))
 }
 
 pub(crate) fn debug_path(dir: &Path, id: &str, seat: usize) -> PathBuf {

@@ -140,6 +140,14 @@ pub(crate) struct Shard {
     pub count: u32,
 }
 
+impl Shard {
+    pub const MAX_COUNT: u32 = 10_000;
+
+    pub fn all(count: u32) -> impl Iterator<Item = Self> {
+        (1..=count).map(move |number| Self { number, count })
+    }
+}
+
 impl FromStr for Shard {
     type Err = &'static str;
 
@@ -147,6 +155,7 @@ impl FromStr for Shard {
         let parts =
             text.split_once('/').and_then(|(k, n)| Some((k.parse().ok()?, n.parse().ok()?)));
         match parts {
+            Some((_, count)) if count > Self::MAX_COUNT => Err("over the limit of 10000 shards"),
             Some((number, count)) if (1..=count).contains(&number) => Ok(Self { number, count }),
             _ => Err("a shard is K/N, with K from 1 to N"),
         }
@@ -180,6 +189,16 @@ impl Manifest {
             path.display()
         );
         serde_json::from_str(&text).with_context(damaged)
+    }
+
+    /// A bot that plays, or did.
+    pub fn bot(&self, name: &str) -> Option<&BotEntry> {
+        self.bots.iter().chain(&self.withdrawn).find(|bot| bot.name == name)
+    }
+
+    /// The settings of one of this league's shards.
+    pub fn share(&self, shard: Shard) -> Self {
+        Self { shard: Some(shard), ..self.clone() }
     }
 
     pub fn write(&self, dir: &Path) -> Result<()> {

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub(crate) use clock::Clock;
-pub(crate) use debug::{debug_path, read_debug, write_debug};
+pub(crate) use debug::{copy_debug, debug_path, read_debug, write_debug};
 pub(crate) use digest::Digest;
 pub(crate) use forfeit::{Forfeit, ForfeitKind, ranks};
 pub(crate) use limits::Limits;

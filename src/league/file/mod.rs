@@ -77,7 +77,16 @@ fn with_fix(message: &str) -> String {
 
 impl Tournament {
     pub fn read(path: &Path) -> Result<Self> {
-        let source = Source::read(path)?;
+        Self::from_source(Source::read(path)?)
+    }
+
+    /// `text`, as if it were the file at `path`.
+    pub fn parse(text: String, path: &Path) -> Result<Self> {
+        Self::from_source(Source { path, text })
+    }
+
+    fn from_source(source: Source) -> Result<Self> {
+        let path = source.path;
         let file: TournamentFile = source.parse()?;
         let absolute = std::path::absolute(path)?;
         let reader = Reader { source, file: &file, folder: absolute.parent().unwrap_or(&absolute) };

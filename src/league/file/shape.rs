@@ -115,3 +115,50 @@ pub(super) struct BotTable {
     /// In place of the tournament's.
     pub cores: Option<NonZero<u16>>,
 }
+
+#[cfg(test)]
+mod tests {
+    use std::{fs, path::Path};
+
+    use schemars::generate::SchemaSettings;
+
+    use super::*;
+
+    /// In draft 7, which more editors read than any later one.
+    fn schema() -> Value {
+        SchemaSettings::draft07().into_generator().into_root_schema_for::<TournamentFile>().into()
+    }
+
+    fn validate(text: &str) -> Result<(), String> {
+        let file: Value = toml::from_str(text).unwrap();
+        jsonschema::validate(&schema(), &file).map_err(|error| error.to_string())
+    }
+
+    #[test]
+    fn the_kept_schema_is_current() {
+        crate::golden::check("tournaments/schema.json", &format!("{:#}\n", schema()));
+    }
+
+    #[test]
+    fn the_schema_takes_every_example() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tournaments");
+        let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+        let examples =
+            Vec::from_iter(paths.filter(|path| path.extension() == Some("toml".as_ref())));
+        assert!(!examples.is_empty());
+        for path in examples {
+            assert_eq!(validate(&fs::read_to_string(&path).unwrap()), Ok(()), "{}", path.display());
+        }
+    }
+
+    #[test]
+    fn the_schema_agrees_with_the_reader() {
+        let good =
+            ["seed = 7", "seed = 'ab'", "format = 'swiss'", "[[bots]]\ncommand = ['a', 'b']"];
+        let bad = ["round = 2", "rounds = 0", "move_time = 100", "format = 'league'", "[[bots]]"];
+        for text in good.into_iter().chain(bad) {
+            let verdicts = (validate(text).is_ok(), toml::from_str::<TournamentFile>(text).is_ok());
+            assert_eq!(verdicts, (good.contains(&text), good.contains(&text)), "{text}");
+        }
+    }
+}

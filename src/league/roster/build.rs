@@ -11,6 +11,7 @@ use std::{
 use anyhow::{Context, Result, bail};
 
 use super::{
+    claim::build_once,
     files::{self, CannotWrite},
     fingerprint,
     grants::{Grants, own_folder},
@@ -35,14 +36,12 @@ pub(super) fn make_ready(bot: &Bot, grants: &Grants, builds: &Path) -> Result<Bo
     if bot.origin == Origin::Submitted {
         return copy_submission(bot, grants, builds);
     }
-    if bot.build.is_none() {
-        return Ok(bot.clone());
-    }
+    let Some(words) = &bot.build else { return Ok(bot.clone()) };
     let folder = own_folder(bot).unwrap_or_else(|| bot.dir.clone());
     let hidden = grants.hidden_from(bot);
     // The right to write in a folder cannot leave out the results or the other bots inside it.
     if !hidden.iter().any(|secret| secret.starts_with(&folder)) {
-        build(bot, bot, &folder, grants)?;
+        build_once(bot, words, &folder, || build(bot, bot, &folder, grants))?;
         return Ok(bot.clone());
     }
     let copy = Bot { dir: workplace(builds, &[bot.name.as_bytes()])?, ..bot.clone() };

@@ -9,6 +9,8 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
+use super::claim;
+
 const MAX_FILES: usize = 20_000;
 const MAX_BYTES: u64 = 1 << 30;
 
@@ -31,7 +33,9 @@ pub(super) fn list(folder: &Path, skipped: &[PathBuf]) -> Result<Vec<PathBuf>> {
         {
             let entry = entry?;
             let (path, metadata) = (entry.path(), entry.metadata()?);
-            if CACHES.iter().any(|cache| entry.file_name() == *cache) || skipped.contains(&path) {
+            let name = entry.file_name();
+            let is_claim = name.as_encoded_bytes().starts_with(claim::FILE_PREFIX.as_bytes());
+            if is_claim || CACHES.iter().any(|cache| name == *cache) || skipped.contains(&path) {
                 continue;
             }
             entries += 1;

@@ -1,6 +1,7 @@
 //! Turns bots into programs that can be started: found, built, fingerprinted and confined.
 
 mod build;
+mod claim;
 mod files;
 pub(super) mod fingerprint;
 mod grants;
@@ -14,7 +15,10 @@ use std::{
 
 use anyhow::{Context, Error, Result, ensure};
 
-use super::bot::{Bot, Origin};
+use super::{
+    bot::{Bot, Origin},
+    slurm::allowed_cores,
+};
 use crate::{
     process::{self, Program, StartError},
     record::{BotEntry, SetAside},
@@ -42,7 +46,7 @@ impl Roster {
                 bot.limits.memory.is_none() || process::MEASURES_MEMORY,
                 "a `memory` limit needs Linux"
             );
-            let cores = thread::available_parallelism().map_or(1, usize::from);
+            let cores = allowed_cores();
             let wanted = bot.limits.cores;
             ensure!(
                 wanted <= cores,
@@ -144,7 +148,7 @@ fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> 
     let queue = Mutex::new(items.iter().zip(&mut results));
     let next = || queue.lock().ok()?.next();
     thread::scope(|scope| {
-        for _ in 0..thread::available_parallelism()?.get().min(items.len()) {
+        for _ in 0..allowed_cores().min(items.len()) {
             let worker =
                 || std::iter::from_fn(next).for_each(|(item, result)| *result = Some(work(item)));
             thread::Builder::new().spawn_scoped(scope, worker).map_err(StartError::Host)?;

@@ -1,0 +1,82 @@
+//! `palestra run --slurm`
+
+use std::{
+    io::{self, Write},
+    path::Path,
+};
+
+use anyhow::Result;
+
+use super::{
+    Exit,
+    league::{WorkerArgs, publish},
+};
+use crate::{
+    league::{
+        Tournament,
+        slurm::{self, Request, Submitted},
+    },
+    record::Shard,
+    report::Format,
+    text::{listed, printable},
+};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "On a cluster")]
+pub(super) struct SlurmArgs {
+    /// Submit N shards and their merge to Slurm; run again, submit only what is unfinished
+    #[arg(long = "slurm", id = "slurm", value_name = "N", conflicts_with_all = ["shard", "redo"])]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Shard::MAX_COUNT)))]
+    pub shards: Option<u32>,
+    /// More arguments for sbatch, such as --partition=short
+    #[arg(last = true, requires = "slurm", value_name = "SBATCH_ARGS")]
+    sbatch_args: Vec<String>,
+}
+
+impl SlurmArgs {
+    /// `None` without `--slurm`.
+    pub fn request<'a>(
+        &'a self,
+        file: &'a Path,
+        dir: &'a Path,
+        workers: &WorkerArgs,
+    ) -> Option<Request<'a>> {
+        let (jobs, pin) = (workers.jobs.map(usize::from), !workers.no_pin);
+        Some(Request { file, dir, shards: self.shards?, jobs, pin, sbatch_args: &self.sbatch_args })
+    }
+}
+
+pub(super) fn submit(tournament: Tournament, request: &Request, format: Format) -> Result<Exit> {
+    let Submitted::Jobs { mut under_way, array, merge, logs } = slurm::submit(tournament, request)?
+    else {
+        tracing::info!("the league is complete, so there is nothing to submit");
+        publish(request.dir, format)?;
+        return Ok(Exit::Done);
+    };
+    let out = &mut io::stdout().lock();
+    if !under_way.is_empty() {
+        under_way.sort_unstable();
+        writeln!(out, "Still queued or running: {}.", shards(&under_way, request.shards))?;
+    }
+    if let Some((job, numbers)) = array {
+        writeln!(out, "Submitted {} as job {job}.", shards(&numbers, request.shards))?;
+    }
+    match merge {
+        Some(job) => writeln!(out, "Submitted the merge as job {job}.")?,
+        None => writeln!(out, "The merge is in the queue; there is nothing more to submit.")?,
+    }
+    let shown = |path: &Path| printable(&path.to_string_lossy());
+    writeln!(
+        out,
+        "The results go to {}, and the jobs' output to {}.",
+        shown(request.dir),
+        shown(&logs)
+    )?;
+    Ok(Exit::Done)
+}
+
+/// "shards 1 and 3 of 4".
+fn shards(numbers: &[u32], count: u32) -> String {
+    let noun = if numbers.len() == 1 { "shard" } else { "shards" };
+    format!("{noun} {} of {count}", listed(numbers.iter().map(u32::to_string)))
+}
