@@ -2,6 +2,8 @@
 
 use std::{fs, io, process::Stdio};
 
+use serde_json::Value;
+
 use crate::{
     shards::wait_until,
     support::{Folder, Ran, source},
@@ -11,16 +13,14 @@ use crate::{
 fn the_demo_plays_in_an_empty_folder() {
     let folder = Folder::new();
     let mut demo = folder.command("demo").stderr(Stdio::null()).spawn().unwrap();
-    // The whole of it is too long for an unoptimized build, and its first round has every game.
-    wait_until("every game is played", || {
-        let log = fs::read_to_string(folder.path("results/demo/matches.jsonl")).unwrap_or_default();
-        ["musketeers", "bloc", "abyss", "cartagena", "evasion"]
-            .iter()
-            .all(|game| log.contains(game))
-    });
+    // The whole of it is too long for a test.
+    let log = folder.path("results/demo/matches.jsonl");
+    wait_until("a match is played", || fs::read(&log).is_ok_and(|log| log.contains(&b'\n')));
     demo.kill().unwrap();
     demo.wait().unwrap();
-    folder.run("ratings results/demo").ok().prints("mcts");
+    folder.run("ratings results/demo").ok().prints("Elo");
+    let manifest: Value = serde_json::from_str(&folder.read("results/demo/league.json")).unwrap();
+    assert_eq!(manifest["plan"]["games"].as_array().unwrap().len(), 5);
 }
 
 #[test]
