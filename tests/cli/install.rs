@@ -1,23 +1,22 @@
 //! What the binary carries with it, and what helps to set it up. `.ci/install` tests installing.
 
-use std::{fs, io, process::Stdio};
+use std::{fs, io};
 
 use serde_json::Value;
 
 use crate::{
-    shards::wait_until,
+    scripted::until,
     support::{Folder, Ran, source},
 };
 
 #[test]
 fn the_demo_plays_in_an_empty_folder() {
     let folder = Folder::new();
-    let mut demo = folder.command("demo").stderr(Stdio::null()).spawn().unwrap();
+    let demo = folder.spawn("demo");
     // The whole of it is too long for a test.
     let log = folder.path("results/demo/matches.jsonl");
-    wait_until("a match is played", || fs::read(&log).is_ok_and(|log| log.contains(&b'\n')));
-    demo.kill().unwrap();
-    demo.wait().unwrap();
+    until(|| fs::read(&log).is_ok_and(|log| log.contains(&b'\n')));
+    drop(demo);
     folder.run("ratings results/demo").ok().prints("Elo");
     let manifest: Value = serde_json::from_str(&folder.read("results/demo/league.json")).unwrap();
     assert_eq!(manifest["plan"]["games"].as_array().unwrap().len(), 5);

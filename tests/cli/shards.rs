@@ -1,16 +1,13 @@
 //! `run --shard` and `merge`.
 
-use std::{
-    collections::BTreeMap,
-    fs,
-    process::Stdio,
-    thread,
-    time::{Duration, Instant},
-};
+use std::{collections::BTreeMap, fs};
 
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Folder, Ran};
+use crate::{
+    scripted::until,
+    support::{BINARY, Folder},
+};
 
 /// 36 matches of Musketeers in 18 deals, and 18 of Cartagena in 6.
 const LEAGUE: &str = r#"
@@ -37,15 +34,6 @@ pub fn matches(folder: &Folder, dir: &str) -> BTreeMap<String, Value> {
         assert_eq!(repeat, None);
     }
     matches
-}
-
-#[track_caller]
-pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(60);
-    while !holds() {
-        assert!(Instant::now() < deadline, "gave up waiting until {what}");
-        thread::sleep(Duration::from_millis(50));
-    }
 }
 
 /// With `league` played into s1, s2 and so on.
@@ -226,18 +214,17 @@ fn refuses_what_cannot_be_split() {
 fn a_bot_in_play_is_not_built_again() {
     let folder = Folder::new();
     // The first process holds its shard in play until the gate opens.
-    let gate = "if mkdir first; then while [ -d first ] && [ ! -e gate ]; do sleep 0.05; done; fi";
+    let gate = "if mkdir first; then while [ ! -e gate ]; do sleep 0.05; done; fi";
     with_script(&folder, "", gate, "build = 'sh build.sh'");
     folder.write("ana/build.sh", "echo built >> builds");
-    let mut first = folder.command("run league.toml --shard 1/2 --out s1");
-    let first = first.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    wait_until("the first shard plays", || folder.path("ana/first").exists());
+    let first = folder.spawn("run league.toml --shard 1/2 --out s1");
+    until(|| folder.path("ana/first").exists());
 
     folder.run("run league.toml --shard 2/2 --out s2").ok().says("not built again");
     folder.write("ana/build.sh", "echo changed >> builds");
     folder.run("run league.toml --out other").refused("playing an earlier build");
     folder.write("ana/gate", "");
-    Ran::from(first.wait_with_output().unwrap()).ok();
+    first.wait().ok();
     folder.run("merge s1 s2 --out all").ok();
     folder.run("run league.toml --out other").ok();
     assert_eq!(fs::read_to_string(folder.path("ana/builds")).unwrap(), "built\nchanged\n");

@@ -1,9 +1,15 @@
 //! `run --slurm`, on a real Slurm.
 
-use std::{env, fs, process::Command};
+use std::{
+    env, fs,
+    process::{Command, Stdio},
+};
+
+use rustix::process::{Pid, Signal, kill_process};
 
 use crate::{
-    shards::{matches, wait_until},
+    scripted::until,
+    shards::matches,
     support::{BINARY, Folder, Ran, source},
 };
 
@@ -37,7 +43,7 @@ fn slurm(line: &str) -> String {
 }
 
 fn wait_for_empty_queue() {
-    wait_until("the queue is empty", || slurm("squeue --noheader").is_empty());
+    until(|| slurm("squeue --noheader").is_empty());
 }
 
 /// The first job that `run --slurm` says it submitted.
@@ -50,7 +56,7 @@ fn job(ran: &Ran) -> String {
 #[ignore = "needs Slurm, and root"]
 fn a_league_survives_a_cancelled_and_a_requeued_task() {
     if env::var_os(INSIDE).is_some() {
-        wait_until("the node is up", || {
+        until(|| {
             let sinfo = Command::new("sinfo").args(["--noheader", "--format=%t"]).output();
             sinfo.unwrap().stdout == b"idle\n"
         });
@@ -79,7 +85,7 @@ fn play_with_mishaps() {
     let verify = || folder.run(&format!("verify {}", shell_words::quote(&results)));
     let wait_for_start = |task: u32, start: u64| {
         let starts = folder.path(&home(&format!("starts-{task}")));
-        wait_until("a shard is held", || fs::metadata(&starts).is_ok_and(|s| s.len() >= start));
+        until(|| fs::metadata(&starts).is_ok_and(|s| s.len() >= start));
     };
     let log = |name: &str| folder.read(&format!("{results}/slurm/{name}.log"));
 
@@ -96,9 +102,7 @@ fn play_with_mishaps() {
     folder.write(&home("gate-1"), "");
     slurm(&format!("scancel {array}_2"));
     slurm(&format!("scontrol requeue {array}_3"));
-    wait_until("the task is requeued", || {
-        slurm(&format!("squeue --noheader --jobs={array}_3 --format=%T")) == "PENDING\n"
-    });
+    until(|| slurm(&format!("squeue --noheader --jobs={array}_3 --format=%T")) == "PENDING\n");
     slurm(&format!("scontrol update JobId={array}_3 StartTime=now"));
     wait_for_start(3, 4);
     folder.write(&home("gate-3"), "");
@@ -141,6 +145,20 @@ fn pass_settings_on() {
     let grown = folder.run(r"run league.toml --out 'a\b%j' --slurm 2 --sandbox -- --wait");
     grown.ok().prints("Submitted shard 1 of 2");
     folder.run(r"verify 'a\b%j'").ok().prints("26 matches checked");
+}
+
+#[test]
+fn a_bot_that_dies_just_before_its_job_forfeits_nothing() {
+    let folder = Folder::new();
+    folder.write("league.toml", LEAGUE);
+    let bot = r#"read l; echo '{"ready":true}'; read l; echo $$ > pid; mv pid pids; kill $$"#;
+    folder.write("ana.sh", bot);
+    let mut run = folder.command("run league.toml --jobs 1 --out out");
+    let run = run.env("SLURM_JOB_ID", "1").stderr(Stdio::piped()).spawn().unwrap();
+    until(|| folder.path("pids").exists() && !folder.has_survivors());
+    kill_process(Pid::from_child(&run), Signal::TERM).unwrap();
+    Ran::from(run.wait_with_output().unwrap()).exits(130);
+    assert_eq!(folder.read("out/matches.jsonl"), "");
 }
 
 #[test]
