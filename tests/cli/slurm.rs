@@ -102,8 +102,7 @@ fn play_with_mishaps() {
     folder.write(&home("gate-1"), "");
     slurm(&format!("scancel {array}_2"));
     slurm(&format!("scontrol requeue {array}_3"));
-    until(|| slurm(&format!("squeue --noheader --jobs={array}_3 --format=%T")) == "PENDING\n");
-    slurm(&format!("scontrol update JobId={array}_3 StartTime=now"));
+    // Slurm holds it back until its old credential has expired.
     wait_for_start(3, 4);
     folder.write(&home("gate-3"), "");
     wait_for_empty_queue();
