@@ -136,3 +136,30 @@ impl Rng {
         Seed(u128::from(self.0.next_u64()) << 64 | u128::from(self.0.next_u64()))
     }
 }
+
+/// The expected values come from a separate implementation of SHA-256's use here and of ChaCha8.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn derived_seeds_never_change() {
+        let derived = |parts| Seed(7).derive("deal", parts).to_string();
+        assert_eq!(derived(&[]), "d6607f78abbf585be7b7adaf137cf16c");
+        assert_eq!(derived(&[b"ab", b"c"]), "a75e941bfa8bba7e47bbff8be8515c12");
+        assert_eq!(derived(&[b"a", b"bc"]), "2573be8669370a4ab8cb699fafd8f66d");
+    }
+
+    #[test]
+    fn draws_never_change() {
+        let mut rng = Rng::new(Seed(7));
+        assert_eq!([1, 2, 6, 1000].map(|bound| rng.below(bound)), [0, 1, 5, 465]);
+        // A bound at which many words are dropped.
+        let large = [3_000_000_000; 4].map(|bound| rng.below(bound));
+        assert_eq!(large, [1343627335, 17023542, 175881698, 904121093]);
+        let mut items = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];
+        rng.shuffle(&mut items);
+        assert_eq!(items, [4, 5, 0, 7, 1, 9, 2, 6, 3, 8]);
+        assert_eq!(rng.seed().to_string(), "8ad8cd8a9ac73dc1c25e0186f3dc8de4");
+    }
+}

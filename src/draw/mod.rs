@@ -4,6 +4,8 @@ mod boards;
 mod cartagena;
 mod evasion;
 mod road_card;
+#[cfg(test)]
+mod tests;
 
 use crate::games::{Game, Setup, with_game};
 

@@ -47,6 +47,8 @@ mod notation;
 mod options;
 mod position;
 mod setup;
+#[cfg(test)]
+mod tests;
 
 use std::{
     fmt::{Debug, Display},

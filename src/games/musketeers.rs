@@ -119,7 +119,7 @@ impl Engine for Musketeers {
         suggested_opening_plies: 0,
         hides_cards: false,
         playout_plies: usize::MAX,
-        exploration: 0.7,
+        exploration: 0.5,
     };
 
     fn from_view(_: &NoOptions, view: &View, seats: Seats, _: &mut Rng) -> Option<Self> {
@@ -155,17 +155,17 @@ impl Engine for Musketeers {
 
     /// The musketeers want to be far from a line, even after the capture that they must make.
     fn estimate(&self, seat: usize) -> f32 {
-        let mut safest = 0;
-        if self.to_move == Some(MUSKETEERS) {
+        let safety = |musketeers| [-3.0, -0.5, 0.5, 1.5, 2.5][spread(musketeers) as usize];
+        let lead = if self.to_move == Some(MUSKETEERS) {
+            let (mut sum, mut captures) = (0.0, 0.0);
             self.musketeers.each_step(self.guards, |Step { from, to }| {
-                let moved = (self.musketeers - Cells::only(from)) | Cells::only(to);
-                safest = safest.max(spread(moved));
+                sum += safety((self.musketeers - Cells::only(from)) | Cells::only(to));
+                captures += 1.0;
             });
+            sum / captures + 0.1 * captures
         } else {
-            safest = spread(self.musketeers);
-        }
-        let near = (self.musketeers.neighbors() & self.guards).len();
-        let lead = safest as f32 - 1.5 - 0.05 * near as f32;
+            safety(self.musketeers)
+        };
         chance(if seat == MUSKETEERS { lead } else { -lead })
     }
 

@@ -1,5 +1,6 @@
 //! Tests of the real binary, with real child processes.
 
+mod bots;
 mod check;
 mod class;
 mod clocks;
@@ -7,6 +8,7 @@ mod export;
 mod faults;
 mod files;
 mod formats;
+mod games;
 mod host;
 mod install;
 mod layers;

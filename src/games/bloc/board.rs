@@ -49,9 +49,37 @@ impl<const WORDS: usize> Board<WORDS> {
         !(self.unmarked(0).neighbors() & self.unmarked(1)).is_empty()
     }
 
-    /// How many of the seat's stones have a capture.
-    pub(super) fn mobile(&self, seat: usize) -> usize {
-        (self.unmarked(1 - seat).neighbors() & self.unmarked(seat)).len()
+    /// How well the seat to move stands. It wants the last move, which can be foreseen only when
+    /// little is left to take; until then, more stones that can move than the other has.
+    pub(super) fn lead(&self) -> f32 {
+        let (own, enemy) = (self.unmarked(self.turn()), self.unmarked(1 - self.turn()));
+        let [own, enemy] = [own & enemy.neighbors(), enemy & own.neighbors()].map(Cells::len);
+        match (own + enemy <= 8).then(|| self.forced(3)).flatten() {
+            Some(true) => 100.0,
+            Some(false) => -100.0,
+            None => (own as f32 - enemy as f32) / 3.0,
+        }
+    }
+
+    /// Whether the seat to move wins, if best play settles that within `plies`.
+    fn forced(&self, plies: u8) -> Option<bool> {
+        if !self.can_move() {
+            return Some(false);
+        }
+        let plies = plies.checked_sub(1)?;
+        let mut verdict = Some(false);
+        self.each_move(|choice| {
+            if verdict != Some(true) {
+                let mut next = self.clone();
+                next.apply(choice);
+                match next.forced(plies) {
+                    Some(false) => verdict = Some(true),
+                    Some(true) => {}
+                    None => verdict = None,
+                }
+            }
+        });
+        verdict
     }
 
     /// The moved stone after `step`, with all that it is then connected to.

@@ -143,10 +143,9 @@ impl Engine for Bloc {
         with_board!(&mut self.0, board => board.apply(choice));
     }
 
-    /// A player wants more stones that can move than the other has.
     fn estimate(&self, seat: usize) -> f32 {
-        let mobile = |seat| with_board!(&self.0, board => board.mobile(seat)) as f32;
-        chance((mobile(seat) - mobile(1 - seat)) / 3.0)
+        let lead = with_board!(&self.0, board => board.lead());
+        chance(if seat == self.turn() { lead } else { -lead })
     }
 
     fn ending(&self) -> String {

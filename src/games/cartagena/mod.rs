@@ -99,13 +99,25 @@ impl Cartagena {
         self.players[seat].hand.extend((0..cards).map_while(|_| self.supply.draw()));
     }
 
-    /// A player's progress in spaces, with cards counted as the spaces that they should buy.
-    fn standing(&self, player: &Player) -> f32 {
-        let boat = self.tunnel.boat();
-        let ashore = player.pirates.iter().filter(|&&position| position < boat);
-        let needed: f32 = ashore.map(|&position| 1.0 + f32::from(boat - position) / 12.0).sum();
-        let cards = f32::from(player.hand.len()).min(needed);
-        player.progress() as f32 + 6.0 * cards - 0.15 * cards * cards
+    /// A seat's assets less the way that it has to go, in spaces. The weights come from play.
+    fn standing(&self, seat: usize) -> f32 {
+        let (player, boat) = (&self.players[seat], self.tunnel.boat());
+        let ways = player.pirates.iter().filter(|&&at| at < boat).map(|&at| f32::from(boat - at));
+        // A straggler has nobody to leap over. That weighs more with every round, or players who
+        // are short of cards could shuttle their leaders back and forth for ever.
+        let rounds = self.turns as f32 / self.players.len() as f32;
+        let straggling = 0.005 + 0.00002 * rounds * rounds;
+        // Boarding takes a card however short the way.
+        let to_go: f32 = ways.map(|way| 5.0 + way + straggling * way * way).sum();
+        // Each card is worth less than the one before, or a player would only ever collect them.
+        let cards = f32::from(player.hand.len());
+        let hand = 13.0 * cards / (1.0 + cards / 12.0);
+        let actions_left_in_round = match self.to_move {
+            Some(mover) if seat == mover => self.actions_left,
+            Some(mover) if seat > mover => ACTIONS,
+            _ => 0,
+        };
+        hand + 4.0 * f32::from(actions_left_in_round) - to_go
     }
 }
 
@@ -236,9 +248,9 @@ impl Engine for Cartagena {
 
     /// A player wants to be further on than the best of the others.
     fn estimate(&self, seat: usize) -> f32 {
-        let others = self.players.iter().enumerate().filter(|(other, _)| *other != seat);
-        let best = others.map(|(_, player)| self.standing(player)).fold(f32::MIN, f32::max);
-        chance((self.standing(&self.players[seat]) - best) / 40.0)
+        let others = (0..self.players.len()).filter(|&other| other != seat);
+        let best = others.map(|other| self.standing(other)).fold(f32::MIN, f32::max);
+        chance((self.standing(seat) - best) / 80.0)
     }
 
     fn ending(&self) -> String {

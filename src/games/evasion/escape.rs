@@ -127,7 +127,7 @@ pub(super) fn expected(table: &Table) -> f32 {
         let mut caught = 1.0;
         let out = search.run(table, car, |Spot { x, y }| {
             let depth = (x - low.x).min(high.x - x).min(y - low.y).min(high.y - y);
-            caught *= 1.0 - 0.5 / (1.0 + 0.5 * f32::from(depth));
+            caught *= 1.0 - 0.7 / (1.0 + 1.5 * f32::from(depth));
         });
         sum += if out.is_some() { 1.0 } else { 1.0 - caught };
         placed += 1;

@@ -128,7 +128,7 @@ impl Engine for Evasion {
         suggested_opening_plies: 0,
         hides_cards: true,
         playout_plies: 0,
-        exploration: 0.1,
+        exploration: 0.05,
     };
 
     fn logged_options(options: &Options) -> Value {
