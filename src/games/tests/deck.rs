@@ -48,6 +48,7 @@ fn each_side_wins_at_least_30_percent_of_random_games() {
             *wins += usize::from(score > 3);
         }
     }
+    println!("of 10,000, the fugitives win {} and the police {}", wins[0], wins[1]);
     assert!(wins.iter().all(|&wins| wins >= 3000), "{wins:?}");
 }
 
