@@ -19,6 +19,7 @@ use crate::{
     league::{Bot, Ending, League, Time, Tournament},
     rating::sprt::{Hypotheses, Sprt, Verdict},
     record::{GameEntry, LogWriter, Pairing, Plan},
+    standings::{Standings, Table},
     text::{count, printable},
 };
 
@@ -137,6 +138,7 @@ impl Args {
 
         let [new, old] = [0, 1].map(|bot| league.manifest().bots[bot].name.as_str());
         self.print(&sprt, new, old, &dir)?;
+        warn_of_repeats(&dir)?;
         match sprt.verdict() {
             Some(Verdict::Accept) => Ok(Exit::Done),
             Some(Verdict::Reject) => Ok(Exit::Fault),
@@ -261,4 +263,17 @@ impl Args {
         };
         Ok(writeln!(out, "{}", serde_json::to_string(&summary)?)?)
     }
+}
+
+/// The test takes every deal for new evidence, which the same game over again is not.
+fn warn_of_repeats(dir: &Path) -> Result<()> {
+    for Table { repeats, matches, .. } in Standings::read(&[dir.to_owned()], None)?.tables {
+        if repeats * 10 > matches {
+            tracing::warn!(
+                "{repeats} of {matches} matches repeat another move for move, so the test is surer \
+                 than it should be; vary the games with --opening-plies"
+            );
+        }
+    }
+    Ok(())
 }

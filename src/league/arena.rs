@@ -67,6 +67,7 @@ pub(super) struct Arena<'a> {
     setups: Vec<Setup>,
     deadline: Option<Instant>,
     scribe: Scribe<'a>,
+    synced: Instant,
     bench: Mutex<Bench>,
     /// Set when one worker cannot go on.
     failed: AtomicBool,
@@ -106,6 +107,7 @@ impl<'a> Arena<'a> {
                 .collect::<Result<_>>()?,
             deadline: league.time_limit.map(|limit| Instant::now() + limit),
             scribe: Scribe::new(&league.folder, league.entrants.len())?,
+            synced: Instant::now(),
             bench: Mutex::default(),
             failed: AtomicBool::new(false),
             course: Mutex::default(),
@@ -258,7 +260,7 @@ impl Venue for Arena<'_> {
     fn play<'q>(&mut self, deals: Deals<'q>, judge: Judge<'q>) -> Result<ControlFlow<()>> {
         let jobs = self.running.jobs.min(deals.size_hint().1.unwrap_or(usize::MAX));
         let queue = Mutex::new(Queue { deals, judge, is_closed: false });
-        let arena = &*self;
+        let (arena, mut synced) = (&*self, self.synced);
         thread::scope(|scope| {
             let (sender, results) = mpsc::channel();
             let start = |_| {
@@ -274,13 +276,17 @@ impl Venue for Arena<'_> {
                 if outcome.is_err() {
                     arena.failed.store(true, Relaxed);
                 }
-                outcome = match results.recv_timeout(SYNC_PERIOD) {
+                outcome = match results.recv_timeout(SYNC_PERIOD.saturating_sub(synced.elapsed())) {
                     Ok(worked) => outcome.and(worked),
-                    Err(RecvTimeoutError::Timeout) => outcome.and(arena.scribe.sync()),
+                    Err(RecvTimeoutError::Timeout) => {
+                        synced = Instant::now();
+                        outcome.and(arena.scribe.sync())
+                    }
                     Err(RecvTimeoutError::Disconnected) => break outcome,
                 };
             }
         })?;
+        self.synced = synced;
         let course = lock(&self.course);
         let is_stuck = course.unplayed > 0 && self.league.manifest.plan.pairing.follows_results();
         Ok(if course.cut.is_some() || is_stuck {

@@ -34,7 +34,7 @@ pub(super) fn reconcile(
         "--redo would change who meets whom in a {pairing}; {afresh}"
     );
 
-    let mut stale = Vec::new();
+    let (mut stale, mut changes, mut flags) = (Vec::new(), Vec::new(), Vec::new());
     for old in known {
         let name = &old.name;
         let new = now.bots.iter().find(|bot| bot.name == *name);
@@ -47,13 +47,8 @@ pub(super) fn reconcile(
             now.redoing.push(name.clone());
             stale.push(name.clone());
         } else if let Some(change) = change {
-            let redo =
-                format!("add `--redo {}` to play its matches again, or ", shell_words::quote(name));
-            let redo = if pairing.follows_results() { "" } else { &redo };
-            bail!(
-                "bot `{name}` has changed since {} was played ({change}); {redo}{afresh}",
-                dir.display()
-            );
+            changes.push(format!("bot `{name}` has changed ({change})"));
+            flags.push(format!("--redo {}", shell_words::quote(name)));
         } else if new.is_none() {
             tracing::warn!(
                 "{name} no longer plays, but its matches still count; `--redo` takes them out"
@@ -61,6 +56,9 @@ pub(super) fn reconcile(
             now.withdrawn.push(old.clone());
         }
     }
+    let redo = format!("add `{}` to play those matches again, or ", flags.join(" "));
+    let redo = if pairing.follows_results() { "" } else { &redo };
+    ensure!(changes.is_empty(), "since {} was played, {}; {redo}{afresh}", dir.display(), changes.join(", "));
     Ok(stale)
 }
 

@@ -6,7 +6,7 @@
 use std::{
     collections::HashMap,
     io,
-    sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak},
+    sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak, atomic::{AtomicBool, Ordering}},
     thread,
     time::Duration,
 };
@@ -22,6 +22,10 @@ static CENSUS: LazyLock<Mutex<Census>> = LazyLock::new(|| Mutex::new(Census::new
 
 /// Call it before any thread is pinned: on a bot's own core, a fork bomb would starve the watchdog.
 pub(super) fn start() -> io::Result<()> {
+    static STARTED: AtomicBool = AtomicBool::new(false);
+    if STARTED.swap(true, Ordering::Relaxed) {
+        return Ok(());
+    }
     let patrol = || {
         loop {
             thread::sleep(PERIOD);

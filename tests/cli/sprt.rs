@@ -70,3 +70,10 @@ fn nonsense_is_refused() {
     folder.run(&format!("{test} --opponent builtin:greedy")).refused("--players 2");
     folder.run(&format!("{test} --players 3")).refused("2 players");
 }
+
+#[test]
+fn bots_that_always_play_alike_get_a_warning() {
+    let folder = Folder::new();
+    let bot = folder.bot("same", PLAIN);
+    folder.run(&format!("sprt musketeers {bot} {bot} --max-matches 8")).exits(3).says("--opening-plies");
+}

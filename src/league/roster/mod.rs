@@ -76,7 +76,7 @@ impl Roster {
         private: &[PathBuf],
         builds: &Path,
     ) -> Result<Self> {
-        process::prepare()?;
+        process::prepare().map_err(StartError::Host)?;
         let grants = Grants::new(bots, private, sandbox);
         let mut roster = Self::default();
         for (bot, entrant) in bots.iter().zip(in_parallel(bots, |bot| enter(bot, &grants, builds))?)

@@ -145,6 +145,8 @@ fn filter(signals: Signals) -> Vec<sock_filter> {
     rule(&[libc::SYS_setsid, libc::SYS_setpgid], &[fail(0)]);
     // It could fill a disk between two looks of the watchdog. Callers fall back on writing.
     rule(&[libc::SYS_fallocate], &[fail(libc::EOPNOTSUPP)]);
+    // A timer that sends SIGCONT would let a stopped bot think on. Callers fall back on `alarm`.
+    rule(&[libc::SYS_timer_create], &[unknown]);
     // Its flags are out of a filter's reach. Callers fall back on `clone`.
     rule(&[libc::SYS_clone3], &[unknown]);
     let escapes = (libc::CLONE_NEWUSER | libc::CLONE_PARENT) as u32;
