@@ -58,7 +58,12 @@ pub(super) fn reconcile(
     }
     let redo = format!("add `{}` to play those matches again, or ", flags.join(" "));
     let redo = if pairing.follows_results() { "" } else { &redo };
-    ensure!(changes.is_empty(), "since {} was played, {}; {redo}{afresh}", dir.display(), changes.join(", "));
+    ensure!(
+        changes.is_empty(),
+        "since {} was played, {}; {redo}{afresh}",
+        dir.display(),
+        changes.join(", ")
+    );
     Ok(stale)
 }
 

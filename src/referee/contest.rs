@@ -8,7 +8,7 @@ use std::{
 use serde_json::Value;
 
 use super::{
-    EXIT_TIME, Fixture, Played, Player, Referee, Void, draw_opening,
+    EXIT_TIME, Fixture, Played, Player, Referee, Seat, Void, draw_opening,
     exchange::{Choice, Connection},
     fault::{Failure, Fault},
     fixture::{Restart, SeatReport},
@@ -32,6 +32,12 @@ impl Referee<'_> {
     pub async fn play(&mut self, fixture: &Fixture<'_>) -> Result<Played, Void> {
         let opening =
             draw_opening(fixture.setup, fixture.seed, fixture.opening_plies, OPENING_TRIES)?;
+        for (name, bot) in &mut self.idle {
+            let is_seated = |seat: &Seat| seat.entrant.name == *name && seat.benched.is_none();
+            if !bot.child.outbox().is_empty() && !fixture.seats.iter().any(is_seated) {
+                bot.child.nudge().await;
+            }
+        }
         for attempt in 1..=TRIES {
             match Contest::new(self, fixture, attempt > 1).play(&opening).await {
                 Err(Void::Hindered) => tracing::debug!("match {}: {}", fixture.id, Void::Hindered),
@@ -234,7 +240,7 @@ impl<'a, 'r> Contest<'a, 'r> {
                 chair.report.debug += &ended.debug;
                 ended.cpu
             } else {
-                bot.child.nudge().await;
+                // Its `end` waits for the next match to begin: sent with a `start`, it costs no switch.
                 bot.cpu = bot.child.cpu();
                 chair.report.debug += &bot.child.take_debug();
                 let cpu = bot.cpu;

@@ -75,5 +75,8 @@ fn nonsense_is_refused() {
 fn bots_that_always_play_alike_get_a_warning() {
     let folder = Folder::new();
     let bot = folder.bot("same", PLAIN);
-    folder.run(&format!("sprt musketeers {bot} {bot} --max-matches 8")).exits(3).says("--opening-plies");
+    folder
+        .run(&format!("sprt musketeers {bot} {bot} --max-matches 8"))
+        .exits(3)
+        .says("--opening-plies");
 }
