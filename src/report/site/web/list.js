@@ -85,7 +85,7 @@ function showMatches({ rows, bots, tables, replays }) {
       "tr",
       {},
       html("td", { class: "quiet wide" }, String(line)),
-      html("td", { class: "text" }, tables[table], upset === 1 && html("span", { class: "tag" }, "upset")),
+      html("td", { class: "text game" }, tables[table], upset === 1 && html("span", { class: "tag" }, "upset")),
       html("td", { class: "quiet wide" }, String(round ?? "")),
       html("td", { class: "text" }, html("div", { class: "players" }, ...players(row))),
       action,

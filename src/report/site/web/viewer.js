@@ -2,9 +2,9 @@
 
 /** @param {number} us */
 function duration(us) {
-  if (us < 1000) return `${us} µs`;
+  if (us < 1000) return `${us}µs`;
   const [number, unit] = us < 999_500 ? [us / 1e3, "ms"] : [us / 1e6, "s"];
-  return `${number.toFixed(number < 9.95 ? 1 : 0)} ${unit}`;
+  return `${number.toFixed(number < 9.95 ? 1 : 0)}${unit}`;
 }
 
 /**
@@ -18,7 +18,7 @@ function verdict({ seats, ending }) {
     if (!forfeit) return null;
     const when = forfeit.ply === null ? "before the start" : `at ply ${forfeit.ply}`;
     const cause = forfeit.detail && `: ${forfeit.detail}`;
-    return html("p", { class: "cause" }, `${name} forfeits ${when} `, html("span", { class: "tag bad" }, forfeit.kind), cause);
+    return html("p", { class: "cause" }, `${name} forfeits ${when} (${forfeit.kind})${cause}`);
   });
   return [html("p", {}, html("strong", {}, firsts.length === 1 ? `${firsts[0]} wins.` : shared), " ", ending), ...forfeits];
 }
