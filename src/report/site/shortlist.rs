@@ -23,6 +23,10 @@ use crate::{
 /// One long match should not keep out the short ones after it, but each try costs a replay's time.
 const MAX_MISFITS: usize = 4;
 
+/// Ordinary matches are added only up to one replay for this much of the budget. Thousands of tiny
+/// ones would slow the end of a fast league, and tell little.
+const BYTES_PER_ORDINARY_REPLAY: u64 = 8 << 10;
+
 /// The embedded replays, by their lines in the log.
 pub(super) type Replays = BTreeMap<u64, Key>;
 
@@ -98,6 +102,10 @@ impl Shortlist {
         let (mut replays, mut left, mut misfits) = (Replays::new(), self.budget, 0);
         let (mut faults, mut unlisted) = (Vec::new(), BTreeMap::new());
         for candidate in self.candidates.into_sorted_vec() {
+            let is_plenty = replays.len() as u64 * BYTES_PER_ORDINARY_REPLAY >= self.budget;
+            if candidate.claim == Claim::Other && is_plenty {
+                break;
+            }
             let line = Line::detached(&candidate.text);
             // A line from another harness is no fault, and has nothing to show.
             let Ok(record) = line.parse::<Record>() else { continue };

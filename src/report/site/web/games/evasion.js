@@ -180,8 +180,9 @@
         `A road map of ${count(table.length, "card", "cards")}`,
         box([left, top, width, height, 16], "var(--sunken)"),
         ...spots,
-        ...xs.map((x) => label([x * CELL, top + height - 19], x, 17, "var(--quiet)")),
-        ...ys.map((y) => label([left + 19, -y * CELL], y, 17, "var(--quiet)")),
+        // In the end the rim belongs to the escape routes.
+        ...xs.map((x) => !routes.length && label([x * CELL, top + height - 19], x, 17, "var(--quiet)")),
+        ...ys.map((y) => !routes.length && label([left + 19, -y * CELL], y, 17, "var(--quiet)")),
         ...table.map((laid) => at(centerOf(laid), face(laid))),
         last && !routes.length && at(centerOf(newest), box([-50, -50, CELL, CELL, 4], "none", { stroke: "var(--mark)", "stroke-width": 5 })),
         ...routes.flatMap((route) => escape(table, route)),
