@@ -14,40 +14,49 @@ const LINE_PERIOD: Duration = Duration::from_secs(30);
 
 pub(super) struct Progress {
     bar: ProgressBar,
+    /// The matches that earlier runs played.
+    resumed: u64,
     shown: Mutex<Instant>,
 }
 
 impl Progress {
     /// `done` of `total` matches were played before; they do not count toward the time left.
     pub fn matches(done: u64, total: u64) -> Self {
-        let bar = Self::bar("{wide_bar} {human_pos}/{human_len} matches, {eta} left");
-        bar.bar.set_length(total);
-        bar.bar.set_position(done);
-        bar.bar.reset_eta();
-        bar
+        let progress = Self::new("{wide_bar} {human_pos}/{human_len} matches{msg}", done);
+        progress.bar.set_length(total);
+        progress.bar.set_position(done);
+        progress
     }
 
     /// For a run whose length is not known.
     pub fn status() -> Self {
-        Self::bar("{spinner} {wide_msg}")
+        Self::new("{spinner} {wide_msg}", 0)
     }
 
-    fn bar(template: &str) -> Self {
+    fn new(template: &str, resumed: u64) -> Self {
         let style = ProgressStyle::with_template(template).expect("the template is constant");
         let bar = BARS
             .add(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear));
         if !bar.is_hidden() {
             bar.enable_steady_tick(REDRAW_PERIOD);
         }
-        Self { bar, shown: Mutex::new(Instant::now()) }
+        Self { bar, resumed, shown: Mutex::new(Instant::now()) }
     }
 
     pub fn advance(&self) {
         self.bar.inc(1);
-        if self.bar.is_hidden() && self.is_due() {
+        self.show(|| {
+            // The mean over the whole run: one game's matches can take a hundred times another's.
             let (done, total) = (self.bar.position(), self.bar.length().unwrap_or(0));
-            tracing::info!("{done}/{total} matches, {} left", HumanDuration(self.bar.eta()));
-        }
+            let share_left = total.saturating_sub(done) as f64 / (done - self.resumed) as f64;
+            let seconds = (self.bar.elapsed().as_secs_f64() * share_left).min(u32::MAX.into());
+            let count = if self.bar.is_hidden() {
+                format!("{done}/{total} matches")
+            } else {
+                String::new()
+            };
+            format!("{count}, {} left", HumanDuration(Duration::from_secs_f64(seconds)))
+        });
     }
 
     /// `status` is called only when there is something to show it on.

@@ -16,6 +16,7 @@ use super::{
     scoresheet::Scoresheet,
 };
 use crate::{
+    games::Refusal,
     process::Program,
     protocol::Info,
     record::{self, Forfeit, ForfeitKind, Record},
@@ -186,7 +187,8 @@ impl<'a, 'r> Contest<'a, 'r> {
             return Ok(());
         };
         if let Err((text, rule)) = self.sheet.play(text, Some(time)) {
-            let may_be_stale = chair.report.moved && !names_ply;
+            let may_be_stale =
+                chair.report.moved && !names_ply && matches!(rule, Refusal::Illegal(_));
             return Err(Fault::Illegal { text, rule, may_be_stale }.into());
         }
         chair.report.moved = true;

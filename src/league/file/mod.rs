@@ -1,19 +1,19 @@
 //! Reads a tournament file, and names the line of whatever is wrong with it.
 
 mod shape;
+mod source;
 mod values;
 
 use std::{
     fmt::Display,
-    ops::Range,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Error, Result, anyhow, ensure};
-use serde::de::DeserializeOwned;
+use anyhow::{Context, Error, Result, ensure};
 use serde_json::{Map, Value};
 use toml::Spanned;
 
+pub(super) use source::Source;
 pub(super) use values::Words;
 pub(crate) use values::{Size, Time};
 
@@ -26,54 +26,12 @@ use crate::{
     games::Setup,
     input,
     record::{GameEntry, Limits, Pairing, Plan},
-    text::{count, shortened, suggestion},
+    text::{count, suggestion},
 };
 use shape::{BotTable, GameTable, TournamentFile};
 
 const MAX_BOTS: usize = 1000;
 const MAX_GAMES: usize = 100;
-
-/// A TOML file, for errors that name a line of it.
-pub(super) struct Source<'a> {
-    path: &'a Path,
-    text: String,
-}
-
-impl<'a> Source<'a> {
-    pub fn read(path: &'a Path) -> Result<Self> {
-        Ok(Self { path, text: input::read(path)? })
-    }
-
-    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(&self.text).map_err(|error| {
-            let span = error.span().unwrap_or_default();
-            self.error(span, with_fix(error.message()))
-        })
-    }
-
-    fn error(&self, span: Range<usize>, cause: impl Display) -> Error {
-        let before = &self.text.as_bytes()[..span.start.min(self.text.len())];
-        let index = before.iter().filter(|&&byte| byte == b'\n').count();
-        let line = shortened(self.text.lines().nth(index).unwrap_or_default().trim(), 100);
-        anyhow!("{}, line {}: {cause:#}\n    {line}", self.path.display(), index + 1)
-    }
-}
-
-/// Adds the nearest known word to serde's "unknown field `x`, expected one of `y`, `z`".
-fn with_fix(message: &str) -> String {
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    let fix = match quoted.next() {
-        Some(typed) if message.starts_with("unknown") => suggestion(typed, quoted),
-        _ => String::new(),
-    };
-    let message = if fix.is_empty() {
-        message
-    } else {
-        message.split(", expected").next().unwrap_or(message)
-    };
-    shortened(message, 600).replace("unknown field", "unknown key").replace("variant", "value")
-        + &fix
-}
 
 impl Tournament {
     pub fn read(path: &Path) -> Result<Self> {

@@ -7,7 +7,6 @@ use std::{
 };
 
 use anyhow::Result;
-use bytesize::ByteSize;
 
 use super::{
     League,
@@ -23,9 +22,9 @@ use crate::{
 /// One long match should not keep out the short ones after it, but each try costs a replay's time.
 const MAX_MISFITS: usize = 4;
 
-/// Ordinary matches are added only up to one replay for this much of the budget. Thousands of tiny
-/// ones would slow the end of a fast league, and tell little.
-const BYTES_PER_ORDINARY_REPLAY: u64 = 8 << 10;
+/// Ordinary matches are embedded only where the budget has this much for every match. A few out of
+/// thousands would slow the end of a fast league, and tell little.
+const BYTES_PER_MATCH: u64 = 4 << 10;
 
 /// The embedded replays, by their lines in the log.
 pub(super) type Replays = BTreeMap<u64, Key>;
@@ -64,17 +63,24 @@ struct Candidate {
 
 pub(super) struct Shortlist {
     budget: u64,
+    takes_ordinary: bool,
     candidates: BinaryHeap<Candidate>,
     /// Of the candidates' lines.
     bytes: u64,
 }
 
 impl Shortlist {
-    pub fn new(budget: ByteSize) -> Self {
-        Self { budget: budget.as_u64(), candidates: BinaryHeap::new(), bytes: 0 }
+    pub fn new(league: &League) -> Self {
+        let budget = league.options.replay_budget.as_u64();
+        let matches: usize = league.standings.tables.iter().map(|table| table.matches).sum();
+        let takes_ordinary = matches as u64 * BYTES_PER_MATCH <= budget;
+        Self { budget, takes_ordinary, candidates: BinaryHeap::new(), bytes: 0 }
     }
 
     pub fn offer(&mut self, claim: Claim, line: &Line, unlisted: impl FnOnce() -> Option<String>) {
+        if claim == Claim::Other && !self.takes_ordinary {
+            return;
+        }
         // A replay holds most of its line and the states too, so it is hardly ever under half as long.
         let room = self.budget.saturating_mul(2);
         let bytes = self.bytes + line.text.len() as u64;
@@ -102,10 +108,6 @@ impl Shortlist {
         let (mut replays, mut left, mut misfits) = (Replays::new(), self.budget, 0);
         let (mut faults, mut unlisted) = (Vec::new(), BTreeMap::new());
         for candidate in self.candidates.into_sorted_vec() {
-            let is_plenty = replays.len() as u64 * BYTES_PER_ORDINARY_REPLAY >= self.budget;
-            if candidate.claim == Claim::Other && is_plenty {
-                break;
-            }
             let line = Line::detached(&candidate.text);
             // A line from another harness is no fault, and has nothing to show.
             let Ok(record) = line.parse::<Record>() else { continue };

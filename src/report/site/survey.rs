@@ -71,7 +71,7 @@ impl<'a> Survey<'a> {
     pub fn read(dir: &Path, league: &League<'a>, out: &Folder) -> Result<(Self, List, Shortlist)> {
         let mut survey = Self::new(&league.standings.tables);
         let mut list = List::start(out)?;
-        let mut shortlist = Shortlist::new(league.options.replay_budget);
+        let mut shortlist = Shortlist::new(league);
         let (mut log, mut seen, mut tables) =
             (LogReader::open(dir)?, Seen::default(), HashMap::new());
         while let Some(line) = log.next_line()? {
