@@ -9,10 +9,9 @@ use anyhow::{Result, bail};
 
 use super::{Exit, interrupt, progress::Progress, ratings};
 use crate::{
-    league::{Bot, Ending, League, Observer, Running, slurm::allowed_cores},
-    record::{GameEntry, Manifest, Plan},
+    league::{Bot, Ending, League, Observer, Running, Tournament, slurm::allowed_cores},
+    record::{GameEntry, Manifest},
     report::{self, Format, site},
-    seed::Seed,
     standings::Standings,
     text::{count, printable},
 };
@@ -48,8 +47,12 @@ impl WorkerArgs {
 }
 
 /// Warns of settings that are allowed, but seldom meant.
-pub(super) fn advise(plan: &Plan, seed: Option<Seed>) -> Result<()> {
-    for GameEntry { game, opening_plies, .. } in &plan.games {
+pub(super) fn advise(Tournament { plan, seed, bots, .. }: &Tournament) -> Result<()> {
+    for GameEntry { game, opening_plies, players, rounds, .. } in &plan.games {
+        if plan.tables.is_some_and(|tables| tables * rounds < bots.len().div_ceil(*players) as u64)
+        {
+            tracing::warn!("in {game}, some bots get no seat at all; raise `tables` or `rounds`");
+        }
         let suggested = game.suggested_opening_plies();
         if *opening_plies < suggested {
             tracing::warn!(
@@ -109,8 +112,11 @@ pub(super) fn publish(dir: &Path, format: Format) -> Result<()> {
     let page = site::write(dir, &standings, site::Options::default())?;
 
     ratings::print(&standings, format)?;
-    if let Some(manifest) = manifest.filter(|_| format == Format::Table) {
-        write_placings(&manifest, &mut io::stdout().lock())?;
+    match (&manifest, format) {
+        (Some(manifest), Format::Table) => write_placings(manifest, &mut io::stdout().lock())?,
+        // They would spoil the other formats.
+        (Some(manifest), _) => write_placings(manifest, &mut io::stderr().lock())?,
+        (None, _) => {}
     }
     tracing::info!("the results are in {}; open {}", dir.display(), page.display());
     Ok(())

@@ -75,16 +75,22 @@ impl Args {
 
     /// `None` when there are several.
     fn choose(&self) -> Result<Option<Record>> {
-        let mut chosen: Option<Record> = None;
+        let (mut chosen, mut is_ambiguous) = (None::<Record>, false);
         let mut reader = LogReader::open(&self.path)?;
         while let Some(line) = reader.next_line()? {
             let record: Record = line.parse()?;
-            if self.is_asked_for(&record)
-                && chosen.as_ref() != Some(&record)
-                && chosen.replace(record).is_some()
-            {
+            if !self.is_asked_for(&record) || chosen.as_ref() == Some(&record) {
+                continue;
+            }
+            // `play` gives one id to the matches with the same seed and names.
+            is_ambiguous |= chosen.is_some();
+            if chosen.is_some_and(|chosen| self.id.is_none() || chosen.id != record.id) {
                 return Ok(None);
             }
+            chosen = Some(record);
+        }
+        if is_ambiguous {
+            tracing::info!("several matches have this id; this is the last");
         }
         let which =
             self.id.as_ref().map(|id| format!(" whose id begins with `{id}`")).unwrap_or_default();

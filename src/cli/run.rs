@@ -68,7 +68,7 @@ impl Args {
         tournament.seed = self.seed.or(tournament.seed);
         tournament.plan.sandbox |= self.sandbox;
         check_builtins(&tournament.bots)?;
-        advise(&tournament.plan, tournament.seed)?;
+        advise(&tournament)?;
         let jobs = self.workers.jobs(&tournament.bots);
         if self.dry_run {
             tournament.check(self.shard)?;

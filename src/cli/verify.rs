@@ -5,12 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Exit;
 use crate::{
     games::Setup,
-    league::{Finished, audit},
+    league::{Finished, Schedule, audit},
     record::{LogReader, Manifest, Record},
     text::{count, printable},
 };
@@ -44,8 +44,9 @@ impl Args {
         let out = &mut io::stdout().lock();
         let mut verifier = Verifier::default();
         for path in &self.paths {
-            let finished = verifier.check_log(path, out)?;
-            if let Some(manifest) = Manifest::read(path)? {
+            let manifest = Manifest::read(path)?;
+            let finished = verifier.check_log(path, manifest.as_ref().map(Schedule::new), out)?;
+            if let Some(manifest) = manifest {
                 verifier.check_schedule(path, &manifest, finished, out)?;
             }
         }
@@ -61,18 +62,32 @@ impl Args {
 }
 
 impl Verifier {
-    fn check_log(&mut self, path: &Path, out: &mut impl Write) -> Result<Finished> {
+    fn check_log(
+        &mut self,
+        path: &Path,
+        schedule: Option<Schedule>,
+        out: &mut impl Write,
+    ) -> Result<Finished> {
         let mut finished = Finished::default();
         let mut reader = LogReader::open(path)?;
         while let Some(line) = reader.next_line()? {
             let record: Record = line.parse()?;
             self.matches += 1;
             finished.add(&record.id, &record.ranks, record.round);
-            if let Err(fault) = self.setup(&record).and_then(|setup| record.verify(&setup)) {
+            if let Err(fault) = self.check(&record, schedule.as_ref()) {
                 self.report(&format!("{}: match {}: {fault:#}", line.place(), record.id), out)?;
             }
         }
         Ok(finished)
+    }
+
+    fn check(&mut self, record: &Record, schedule: Option<&Schedule>) -> Result<()> {
+        record.verify(&self.setup(record)?)?;
+        ensure!(
+            schedule.is_none_or(|schedule| schedule.has_dealt(record)),
+            "it is not this league's: the id and the deal are not those of its game, round and bots"
+        );
+        Ok(())
     }
 
     fn check_schedule(

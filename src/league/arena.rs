@@ -215,7 +215,7 @@ impl<'a> Arena<'a> {
             seed: deal.seed,
             seats: seating.iter().map(seat).collect(),
         };
-        let played = match referee.play(&fixture).await {
+        let mut played = match referee.play(&fixture).await {
             Ok(played) => played,
             Err(Void::Aborted) => return interrupted(),
             Err(Void::Hindered) => {
@@ -224,6 +224,7 @@ impl<'a> Arena<'a> {
             }
             Err(void) => return Err(void.into()),
         };
+        played.record.leg = deal.leg;
         let is_death = |forfeit: &Forfeit| forfeit.kind == ForfeitKind::Crash && !forfeit.benched;
         if played.record.forfeits.iter().any(is_death) {
             // A signal to every process of the run kills the bots too, which is no fault of theirs.

@@ -30,7 +30,7 @@ pub(crate) use finished::Finished;
 pub(crate) use folder::Folder;
 pub(crate) use merge::{Gap, Merged, merge};
 pub(crate) use roster::Roster;
-pub(crate) use schedule::match_count;
+pub(crate) use schedule::{Schedule, match_count};
 pub(crate) use submissions::Recipe;
 
 use crate::{
@@ -42,7 +42,6 @@ use crate::{
     text::count,
 };
 use arena::Arena;
-use schedule::Schedule;
 
 /// What is to be played, as a file or a command line gave it.
 pub(crate) struct Tournament {
@@ -165,7 +164,7 @@ impl League {
         let mut arena = Arena::new(self, running)?;
         let placings = Schedule::new(&self.manifest).play(&mut arena);
         let (ending, dealt) = arena.close()?;
-        self.manifest.placings = placings?.unwrap_or_default();
+        self.manifest.placings = placings?;
         let is_cut = matches!(ending, Ending::OutOfTime | Ending::Precise);
         self.conclude(ending, is_cut.then_some(dealt))
     }

@@ -67,6 +67,8 @@ pub(crate) enum Info {
 pub(crate) enum Malformed {
     #[error("printed a Python dict in place of JSON; print json.dumps(reply)")]
     PythonDict,
+    #[error("printed Infinity or NaN, which JSON does not have; send a number, null or a string")]
+    NotFinite,
     #[error(
         "printed a line that begins with `{{` and is not JSON ({0}); send debug output to stderr"
     )]
@@ -87,10 +89,7 @@ pub(crate) fn read_answer(line: &[u8], awaited: Awaited) -> Result<Option<Answer
     if !line.starts_with(b"{") {
         return Ok(None);
     }
-    let reply: Reply = serde_json::from_slice(line).map_err(|error| match line.get(1) {
-        Some(b'\'') => Malformed::PythonDict,
-        _ => Malformed::NotJson(error.to_string().replace("line 1 ", "")),
-    })?;
+    let reply: Reply = serde_json::from_slice(line).map_err(|error| diagnose(line, &error))?;
     if reply.ready.or(reply.text).or(reply.resign).or(reply.what_if).is_none() {
         return Ok(None);
     }
@@ -100,6 +99,18 @@ pub(crate) fn read_answer(line: &[u8], awaited: Awaited) -> Result<Option<Answer
         Awaited::Ready if reply.ready.is_none() && reply.ply.is_some() => Ok(None),
         Awaited::Ready => Err(Malformed::NotReady),
         Awaited::Move { ply } => reply.answer_turn(ply),
+    }
+}
+
+fn diagnose(line: &[u8], error: &serde_json::Error) -> Malformed {
+    // The parser stops on the first byte that it cannot take.
+    let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
+    if line.starts_with(b"{'") {
+        Malformed::PythonDict
+    } else if rest.starts_with(b"Infinity") || rest.starts_with(b"NaN") {
+        Malformed::NotFinite
+    } else {
+        Malformed::NotJson(error.to_string().replace("line 1 ", ""))
     }
 }
 
@@ -185,6 +196,8 @@ mod tests {
     #[test]
     fn a_wrong_answer_is_malformed() {
         assert_eq!(at_ply_4("{'move': 'a'}"), Err(Malformed::PythonDict));
+        assert_eq!(at_ply_4(r#"{"move":"a","info":-Infinity}"#), Err(Malformed::NotFinite));
+        assert_eq!(at_ply_4(r#"{"move":"a","info":[NaN]}"#), Err(Malformed::NotFinite));
         assert_eq!(at_ply_4(r#"{"move":null}"#), Err(Malformed::NoMove));
         assert_eq!(at_ply_4(r#"{"ready":true}"#), Err(Malformed::NoMove));
         assert_eq!(

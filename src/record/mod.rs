@@ -55,6 +55,9 @@ pub(crate) struct Record {
     /// Counts from 1. A lone match has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub round: Option<u64>,
+    /// Tells apart the deals that one table has in one round.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub leg: u64,
     #[serde(default)]
     pub opening_plies: usize,
     #[serde(default)]
@@ -84,4 +87,8 @@ impl Record {
     pub fn forfeit(&self, seat: usize) -> Option<&Forfeit> {
         self.forfeits.iter().find(|forfeit| forfeit.seat == seat)
     }
+}
+
+fn is_zero(number: &u64) -> bool {
+    *number == 0
 }

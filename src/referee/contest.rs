@@ -269,6 +269,7 @@ impl<'a, 'r> Contest<'a, 'r> {
             ranks,
             forfeits: self.forfeits,
             round: fixture.round,
+            leg: 0,
             opening_plies: fixture.opening_plies,
             clock: fixture.clock,
             bot_seeds: self.chairs.iter().map(|chair| chair.seed).collect(),

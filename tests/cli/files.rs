@@ -39,6 +39,7 @@ fn a_mistake_is_refused_with_its_line_and_its_fix() {
         ("memory = 512", MUSKETEERS, two, 1, "\"512MiB\""),
         ("\nruonds = 3", MUSKETEERS, two, 2, "did you mean `rounds`"),
         ("format = \"swis\"", MUSKETEERS, two, 1, "did you mean `swiss`"),
+        ("format = \"sprt\"", MUSKETEERS, two, 1, "palestra sprt"),
         ("rounds = 0", MUSKETEERS, two, 1, "nonzero"),
         ("seed = -1", MUSKETEERS, two, 1, "from 0 up"),
         ("until_error = 15", MUSKETEERS, two, 1, "`rounds`"),

@@ -100,3 +100,20 @@ fn a_rerun_finds_the_first_difference_or_the_crash() {
         .prints("boom");
     folder.run("replay crash --bot 'sh new.sh'").ok().prints("first differs");
 }
+
+#[test]
+fn verify_catches_swapped_names_in_a_league() {
+    let folder = Folder::new();
+    folder.league("", MUSKETEERS, &["ana", "ben"]);
+    folder.run("run t.toml").ok();
+    folder.write(LOG, folder.read(LOG).replace(r#"["ana","ben"]"#, r#"["ben","ana"]"#));
+    folder.run("verify results/t").exits(1).prints("not this league's").prints("1 fault");
+}
+
+#[test]
+fn of_two_matches_with_one_id_the_later_is_shown() {
+    let folder = Folder::new();
+    folder.record(PLAIN, "--log log");
+    let id = folder.record(on_turn("exit 9"), "--log log")["id"].clone();
+    folder.run(&format!("replay log --match {id}")).ok().prints("code 9").says("the last");
+}

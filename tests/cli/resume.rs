@@ -123,3 +123,15 @@ fn a_folder_of_format_1_verifies_and_resumes() {
     folder.run("run league.toml --out stored").ok();
     assert_eq!(folder.read("stored/matches.jsonl"), before);
 }
+
+#[test]
+fn a_change_in_a_folder_that_a_bot_runs_is_seen() {
+    let folder = Folder::new();
+    folder.bot("ana/main", PLAIN);
+    folder.league("", MUSKETEERS, &["ben"]);
+    let bot = "[[bots]]\nname = \"ana\"\ncommand = \"sh -c 'sh $0/main.sh' ana\"";
+    folder.write("t.toml", folder.read("t.toml") + bot);
+    folder.run("run t.toml").ok();
+    folder.write("ana/module", "new");
+    folder.run("run t.toml").refused("--redo ana");
+}

@@ -80,3 +80,12 @@ fn bots_that_always_play_alike_get_a_warning() {
         .exits(3)
         .says("--opening-plies");
 }
+
+#[test]
+fn a_verdict_that_rests_on_forfeits_says_so() {
+    let folder = Folder::new();
+    let old = folder.bot("old", on_start("exit"));
+    let test = folder.run(&format!("sprt musketeers builtin:random {old} {WIDE} --jobs 1"));
+    let summary = test.ok().says("count as losses").json();
+    assert_eq!(summary["forfeits"]["old"], summary["matches"]);
+}

@@ -94,6 +94,11 @@ impl Reader<'_> {
 
         let pairing =
             file.format.as_ref().map_or_else(Pairing::default, |format| *format.get_ref());
+        self.require(
+            &file.format,
+            |_| pairing != Pairing::Sprt,
+            "an SPRT is a command, `palestra sprt`, not a format",
+        )?;
         let sandbox = file.sandbox.unwrap_or(file.submissions.is_some());
         let games = file.games.iter().map(|table| self.game(table, pairing, entered));
         let games: Vec<_> = games.collect::<Result<_>>()?;

@@ -44,14 +44,18 @@ pub(in crate::league) fn of(bot: &Bot, private: &[PathBuf]) -> Result<String> {
 pub(super) fn named(words: &[String], dir: &Path) -> BTreeSet<PathBuf> {
     let program =
         words.first().filter(|word| word.contains('/') && !process::is_installed(&dir.join(word)));
-    // `--weights=net.bin` names a file too.
+    // `--weights=net.bin` names a file too, and so does `java Bot`.
     let values = words
         .iter()
         .skip(1)
         .flat_map(|word| [Some(word.as_str()), word.split_once('=').map(|(_, value)| value)]);
     let paths =
         program.map(String::as_str).into_iter().chain(values.flatten()).map(|word| dir.join(word));
-    paths.filter(|path| path.is_file()).collect()
+    let class = words
+        .last()
+        .filter(|_| words[0].ends_with("java"))
+        .map(|name| dir.join(format!("{name}.class")));
+    paths.chain(class).filter(|path| path.is_file()).collect()
 }
 
 fn sources(bot: &Bot, private: &[PathBuf]) -> Vec<PathBuf> {
@@ -62,11 +66,26 @@ fn sources(bot: &Bot, private: &[PathBuf]) -> Vec<PathBuf> {
     if sources.is_empty() {
         sources.extend(run);
     }
+    if bot.build.is_none() {
+        sources.extend(whole(bot));
+    }
     let is_result = |path: &PathBuf| {
         path.canonicalize().is_ok_and(|path| private.iter().any(|secret| path.starts_with(secret)))
     };
     sources.retain(|path| !is_result(path) || bot.script().as_ref() == Some(path));
     sources
+}
+
+/// The folder that an interpreter runs, or a program on `PATH` that is itself the bot.
+fn whole(bot: &Bot) -> Option<PathBuf> {
+    if let Some(script) = bot.script() {
+        // Not the folder that it runs in, nor one above, where other bots and the results may lie.
+        let folder = script.canonicalize().ok().filter(|path| path.is_dir())?;
+        return (!bot.dir.starts_with(&folder)).then_some(folder);
+    }
+    let runs_code =
+        bot.command.iter().any(|word| ["-c", "-e", "-m", "-cp"].contains(&word.as_str()));
+    process::locate(&bot.command[0], &bot.dir).ok().filter(|_| !runs_code)
 }
 
 fn digest(path: &Path) -> std::io::Result<Vec<u8>> {

@@ -15,7 +15,7 @@ use std::{fmt, num::ParseIntError, ops::ControlFlow, str::FromStr};
 use anyhow::Result;
 
 use crate::{
-    record::{GameEntry, Manifest, Pairing, Placing, Plan, Shard},
+    record::{GameEntry, Manifest, Pairing, Placing, Plan, Record, Shard},
     seed::Seed,
 };
 
@@ -41,6 +41,7 @@ pub(super) struct Deal {
     /// Which of the manifest's games.
     pub entry: usize,
     pub round: u64,
+    pub leg: u64,
     pub seed: Seed,
     /// Each with the bot of each seat.
     pub matches: Vec<(MatchId, Vec<usize>)>,
@@ -60,7 +61,7 @@ pub(super) trait Venue {
     fn is_precise(&mut self, round: u64, goal: f64) -> Result<bool>;
 }
 
-pub(super) struct Schedule<'a> {
+pub(crate) struct Schedule<'a> {
     manifest: &'a Manifest,
     /// By game entry. It does not depend on the entry's place in the file.
     seeds: Vec<Seed>,
@@ -91,17 +92,36 @@ impl<'a> Schedule<'a> {
         Self { manifest, seeds: games.iter().enumerate().map(seed).collect() }
     }
 
-    /// Plays it all, and returns each game's placings where the format has its own. `None` if the
-    /// venue broke off.
-    pub fn play(&self, venue: &mut dyn Venue) -> Result<Option<Vec<Vec<Placing>>>> {
-        let entries = 0..self.seeds.len();
-        let unplaced = |flow: ControlFlow<()>| flow.is_continue().then(Vec::new);
-        match self.manifest.plan.pairing {
-            Pairing::RoundRobin | Pairing::Gauntlet => self.round_robin(venue).map(unplaced),
-            Pairing::Sprt => venue.play(&mut self.trials(), &mut go_on).map(unplaced),
-            Pairing::Swiss => entries.map(|entry| self.swiss(entry, venue)).collect(),
-            Pairing::Knockout => entries.map(|entry| self.knockout(entry, venue)).collect(),
+    /// Plays until the end or until the venue breaks off. Where the format has placings, returns
+    /// those of the games that are finished.
+    pub(super) fn play(&self, venue: &mut dyn Venue) -> Result<Vec<Vec<Placing>>> {
+        let event = match self.manifest.plan.pairing {
+            Pairing::RoundRobin | Pairing::Gauntlet => {
+                return self.round_robin(venue).map(|_| Vec::new());
+            }
+            Pairing::Sprt => return venue.play(&mut self.trials(), &mut go_on).map(|_| Vec::new()),
+            Pairing::Swiss => Self::swiss,
+            Pairing::Knockout => Self::knockout,
+        };
+        (0..self.seeds.len()).map_while(|entry| event(self, entry, venue).transpose()).collect()
+    }
+
+    /// Whether this league gives the record's id and deal to its game, round and bots.
+    pub fn has_dealt(&self, record: &Record) -> bool {
+        let Manifest { plan, bots, .. } = self.manifest;
+        let seated = || record.bots.iter().map(String::as_str);
+        let mut table: Vec<_> = seated().collect();
+        table.sort_unstable();
+        if plan.pairing == Pairing::Sprt && table.len() > 2 {
+            table = bots.iter().take(2).map(|bot| bot.name.as_str()).collect();
         }
+        plan.games.iter().enumerate().any(|(entry, game)| {
+            let occasion = Occasion { entry, round: record.round.unwrap_or(0), leg: record.leg };
+            (game.game.name(), &game.options, game.opening_plies)
+                == (&record.game, &record.options, record.opening_plies)
+                && self.named_seed("match", occasion, seated()).label() == record.id
+                && self.named_seed("deal", occasion, table.iter().copied()) == record.seed
+        })
     }
 
     fn name(&self, bot: usize) -> &str {
@@ -134,14 +154,25 @@ impl<'a> Schedule<'a> {
         Deal {
             entry: occasion.entry,
             round: occasion.round,
+            leg: occasion.leg,
             seed,
             matches: seatings.map(with_id).collect(),
         }
     }
 
-    fn seed(&self, label: &str, Occasion { entry, round, leg }: Occasion, bots: &[usize]) -> Seed {
+    fn seed(&self, label: &str, occasion: Occasion, bots: &[usize]) -> Seed {
+        self.named_seed(label, occasion, bots.iter().map(|&bot| self.name(bot)))
+    }
+
+    fn named_seed<'n>(
+        &self,
+        label: &str,
+        occasion: Occasion,
+        names: impl Iterator<Item = &'n str>,
+    ) -> Seed {
+        let Occasion { entry, round, leg } = occasion;
         let (round, leg) = (round.to_le_bytes(), leg.to_le_bytes());
-        let names = bots.iter().map(|&bot| self.name(bot).as_bytes());
+        let names = names.map(|name| name.as_bytes());
         self.seeds[entry]
             .derive(label, &[&round[..], &leg].into_iter().chain(names).collect::<Vec<_>>())
     }

@@ -12,7 +12,7 @@ const OLD: usize = 1;
 
 impl Schedule<'_> {
     /// Plays until `sprt` has a verdict or the deals run out.
-    pub fn test(
+    pub(in crate::league) fn test(
         &self,
         venue: &mut dyn Venue,
         sprt: &mut Sprt,

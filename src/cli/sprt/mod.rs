@@ -1,12 +1,13 @@
 //! `palestra sprt`
 
+mod summary;
+
 use std::{
     io::{self, Write},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Result, ensure};
-use serde::Serialize;
 
 use super::{
     Exit,
@@ -18,10 +19,10 @@ use super::{
 use crate::{
     league::{Bot, Ending, League, Time, Tournament},
     rating::sprt::{Hypotheses, Sprt, Verdict},
-    record::{GameEntry, LogWriter, Pairing, Plan},
-    standings::{Standings, Table},
-    text::{count, printable},
+    record::{GameEntry, LOG_FILE, LogWriter, Pairing, Plan},
+    text::count,
 };
+use summary::{Summary, status};
 
 const EXAMPLES: &str = "\
 Exits with 0 when NEW is stronger, 1 when it is not, and 3 when the test is undecided.
@@ -43,7 +44,7 @@ pub(super) struct Args {
     /// Seats at the table
     #[arg(long, value_name = "N", default_value_t = 2)]
     players: usize,
-    /// A bot for the other seats, with three or more; several take turns [default: OLD]
+    /// A bot for the other seats, with three or more; repeated to fill them [default: OLD]
     #[arg(long = "opponent", value_name = "BOT")]
     opponents: Vec<String>,
     /// The gain, in normalized Elo, that is to be rejected
@@ -67,7 +68,7 @@ pub(super) struct Args {
     /// The results folder [default: one in results/, named for these bots and settings]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Also append each match to this log
+    /// Also append each match that this run plays to this log
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
     /// Print the result as JSON
@@ -82,33 +83,12 @@ pub(super) struct Args {
     settings: MatchArgs,
 }
 
-#[derive(Serialize)]
-struct Summary<'a> {
-    verdict: &'static str,
-    new: &'a str,
-    old: &'a str,
-    llr: f64,
-    bounds: (f64, f64),
-    elo0: f64,
-    elo1: f64,
-    alpha: f64,
-    beta: f64,
-    matches: u64,
-    deals: u64,
-    pentanomial: [u64; 5],
-    elo: Option<f64>,
-    elo_error: Option<f64>,
-    nelo: Option<f64>,
-    nelo_error: Option<f64>,
-    results: String,
-}
-
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let hypotheses = Hypotheses::new(self.elo0, self.elo1, self.alpha, self.beta)?;
         let tournament = self.tournament()?;
         check_builtins(&tournament.bots)?;
-        advise(&tournament.plan, tournament.seed)?;
+        advise(&tournament)?;
         let jobs = self.workers.jobs(&tournament.bots);
         let dir = match &self.out {
             Some(dir) => dir.clone(),
@@ -118,8 +98,10 @@ impl Args {
                 tournament.label()?
             )),
         };
-        let copy = self.log.as_deref().map(LogWriter::open).transpose()?;
         let mut league = League::open(tournament, &dir, None, &[])?;
+        let own = dir.join(LOG_FILE).canonicalize()?;
+        let copy = self.log.as_deref().filter(|log| log.canonicalize().ok() != Some(own));
+        let copy = copy.map(LogWriter::open).transpose()?;
         if league.finished() > 0 {
             tracing::info!(
                 "resuming {}, which holds {}",
@@ -130,15 +112,22 @@ impl Args {
 
         let mut sprt = Sprt::new(hypotheses).with_players(self.players);
         let progress = Progress::status();
-        let watch = |sprt: &Sprt| progress.show(|| self.status(sprt));
+        let watch = |sprt: &Sprt| progress.show(|| status(sprt, self.matches_per_deal()));
         let log = |record: &_| copy.as_ref().map_or(Ok(()), |copy| copy.append(record));
         let ending =
             self.workers.run(jobs, &log, |running| league.test(running, &mut sprt, watch))?;
         drop(progress);
 
-        let [new, old] = [0, 1].map(|bot| league.manifest().bots[bot].name.as_str());
-        self.print(&sprt, new, old, &dir)?;
-        warn_of_repeats(&dir)?;
+        let summary =
+            Summary::new(&sprt, hypotheses, self.matches_per_deal(), league.manifest(), &dir)?;
+        let out = &mut io::stdout().lock();
+        if self.json {
+            writeln!(out, "{}", serde_json::to_string(&summary)?)?;
+        } else {
+            summary.write(&sprt, out)?;
+            tracing::info!("the matches are in {}", dir.display());
+        }
+        summary.warn();
         match sprt.verdict() {
             Some(Verdict::Accept) => Ok(Exit::Done),
             Some(Verdict::Reject) => Ok(Exit::Fault),
@@ -199,81 +188,4 @@ impl Args {
             private: self.log.iter().cloned().chain(["results".into()]).collect(),
         })
     }
-
-    fn status(&self, sprt: &Sprt) -> String {
-        let (lower, upper) = sprt.bounds();
-        let matches = count(sprt.deals() * self.matches_per_deal(), "match", "matches");
-        let estimate = sprt.estimate().map(|e| {
-            format!(
-                ", Elo {:+.1} ± {:.1}, nElo {:+.1} ± {:.1}",
-                e.elo, e.elo_error, e.nelo, e.nelo_error
-            )
-        });
-        format!(
-            "LLR {:.2} ({lower:.2}, {upper:.2}) after {matches}{}",
-            sprt.llr(),
-            estimate.unwrap_or_default()
-        )
-    }
-
-    fn print(&self, sprt: &Sprt, new: &str, old: &str, dir: &Path) -> Result<()> {
-        let &Self { elo0, elo1, alpha, beta, .. } = self;
-        let (verdict, meaning) = match sprt.verdict() {
-            Some(Verdict::Accept) => (
-                "accepted",
-                format!("{new} gains on {old} nearer {elo1} nElo than {elo0}, or more"),
-            ),
-            Some(Verdict::Reject) => (
-                "rejected",
-                format!("{new} gains on {old} nearer {elo0} nElo than {elo1}, or less"),
-            ),
-            None => ("undecided", format!("{new} and {old} need more matches")),
-        };
-        let out = &mut io::stdout().lock();
-        if !self.json {
-            writeln!(out, "{verdict}: {}\n{}", printable(&meaning), self.status(sprt))?;
-            writeln!(
-                out,
-                "deals by the score of {}, from 0 to 1: {:?}",
-                printable(new),
-                sprt.counts()
-            )?;
-            tracing::info!("the matches are in {}", dir.display());
-            return Ok(());
-        }
-        let estimate = sprt.estimate();
-        let summary = Summary {
-            verdict,
-            new,
-            old,
-            llr: sprt.llr(),
-            bounds: sprt.bounds(),
-            elo0,
-            elo1,
-            alpha,
-            beta,
-            matches: sprt.deals() * self.matches_per_deal(),
-            deals: sprt.deals(),
-            pentanomial: sprt.counts(),
-            elo: estimate.map(|estimate| estimate.elo),
-            elo_error: estimate.map(|estimate| estimate.elo_error),
-            nelo: estimate.map(|estimate| estimate.nelo),
-            nelo_error: estimate.map(|estimate| estimate.nelo_error),
-            results: dir.to_string_lossy().into(),
-        };
-        Ok(writeln!(out, "{}", serde_json::to_string(&summary)?)?)
-    }
-}
-
-/// The test takes every deal for new evidence, which the same game over again is not.
-fn warn_of_repeats(dir: &Path) -> Result<()> {
-    for Table { repeats, matches, .. } in Standings::read(&[dir.to_owned()], None)?.tables {
-        if repeats * 10 > matches {
-            tracing::warn!(
-                "{repeats} of {matches} matches repeat another move for move, so the test is surer \
-                 than it should be; vary the games with --opening-plies"
-            );
-        }
-    }
-    Ok(())
 }
