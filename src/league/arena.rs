@@ -22,8 +22,8 @@ use super::{
 };
 use crate::{
     games::Setup,
-    process::StartError,
-    record::{Forfeit, ForfeitKind, GameEntry, Record},
+    process::{StartError, check_room},
+    record::{ForfeitKind, GameEntry, Manifest, Record},
     referee::{Conduct, Fixture, Referee, Seat, Void},
     standings::Standings,
 };
@@ -225,15 +225,8 @@ impl<'a> Arena<'a> {
             Err(void) => return Err(void.into()),
         };
         played.record.leg = deal.leg;
-        let is_death = |forfeit: &Forfeit| forfeit.kind == ForfeitKind::Crash && !forfeit.benched;
-        if played.record.forfeits.iter().any(is_death) {
-            // A signal to every process of the run kills the bots too, which is no fault of theirs.
-            if let Some(lag) = slurm::signal_lag() {
-                tokio::time::sleep(lag).await;
-            }
-            if self.running.stop.now.load(Relaxed) {
-                return interrupted();
-            }
+        if !self.is_bots_doing(&played.record).await? {
+            return interrupted();
         }
         self.scribe.file(&played, seating)?;
         for (seat, &bot) in
@@ -254,6 +247,23 @@ impl<'a> Arena<'a> {
         }
         (self.running.observer)(&played.record)?;
         Ok(Some(played.record.ranks))
+    }
+
+    /// A crash or a hang can be the machine's doing: `false` in a run that is being killed, and an
+    /// error where it has no room for the bots.
+    async fn is_bots_doing(&self, record: &Record) -> Result<bool> {
+        let has =
+            |kind| record.forfeits.iter().any(|forfeit| forfeit.kind == kind && !forfeit.benched);
+        if !has(ForfeitKind::Crash) && !has(ForfeitKind::Timeout) {
+            return Ok(true);
+        }
+        // Slurm signals every process of a job, and the bots may hear of it before the referee.
+        if let Some(lag) = slurm::signal_lag() {
+            tokio::time::sleep(lag).await;
+        }
+        let Manifest { plan, bots, .. } = &self.league.manifest;
+        check_room(bots.iter().map(|bot| bot.limits.scratch).max().filter(|_| plan.sandbox))?;
+        Ok(!self.running.stop.now.load(Relaxed))
     }
 }
 

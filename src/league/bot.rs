@@ -138,8 +138,7 @@ fn script(command: &[String], dir: &Path) -> Option<PathBuf> {
         .map(|word| dir.join(word))
         .find(|path| path.exists());
     let path = dir.join(program);
-    let runs_argument =
-        argument.is_some() && path.parent().is_some_and(|folder| folder.ends_with("bin"));
+    let runs_argument = argument.is_some() && path.parent().is_some_and(process::is_bin);
     let is_interpreter = !program.contains('/') || process::is_installed(&path) || runs_argument;
     if is_interpreter { argument } else { Some(path) }
 }

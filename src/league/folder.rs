@@ -94,12 +94,16 @@ impl Folder {
         }
         let is_theirs =
             |line: &Line| Ok(line.parse::<Seats>()?.bots.iter().any(|bot| names.contains(bot)));
-        let mut files = (1..).map(|number| self.path.join(format!("replaced-{number}.jsonl")));
-        let aside = files.find(|file| !file.exists()).unwrap_or_default();
+        let aside = replaced_files(&self.path).find(|file| !file.exists()).unwrap_or_default();
         // In this order, a crash between the two leaves a copy too many rather than too few.
         let moved = copy_log(&self.log(), &aside, is_theirs)?;
         copy_log(&self.log(), &self.log(), |line| is_theirs(line).map(|theirs: bool| !theirs))?;
         tracing::info!("moved {} to {}", count(moved, "old match", "old matches"), aside.display());
         Ok(())
     }
+}
+
+/// The names that `--redo` gives, one after another, to the files of old lines.
+pub(super) fn replaced_files(dir: &Path) -> impl Iterator<Item = PathBuf> {
+    (1..).map(|number| dir.join(format!("replaced-{number}.jsonl")))
 }

@@ -11,8 +11,10 @@ use anyhow::{Context, Result, bail, ensure};
 use foldhash::quality::FixedState;
 use serde::Deserialize;
 
-use super::{Finished, Folder, audit, resume::excess};
-use crate::record::{LOG_FILE, LogReader, Manifest, Shard, copy_debug, replace_file_with};
+use super::{Finished, Folder, audit, folder::replaced_files, resume::excess};
+use crate::record::{
+    LOG_FILE, LogReader, Manifest, Shard, copy_debug, for_each_line, replace_file_with,
+};
 
 pub(crate) struct Merged {
     pub matches: u64,
@@ -46,6 +48,7 @@ pub(crate) fn merge(dirs: &[PathBuf], out: &Path) -> Result<Merged> {
     let mut manifest = common_manifest(&sources)?;
     let folder = Folder::lock(out)?;
     if let Some(earlier) = folder.manifest()? {
+        ensure!(earlier.shard.is_none(), "{} is a shard; merge into another folder", out.display());
         manifest = wider(earlier, manifest).with_context(|| {
             format!("{} holds another tournament; pass another --out", out.display())
         })?;
@@ -54,6 +57,14 @@ pub(crate) fn merge(dirs: &[PathBuf], out: &Path) -> Result<Merged> {
     manifest.cut_after_deals = None;
 
     let mut union = Union::default();
+    let put_away: Vec<_> = sources
+        .iter()
+        .flat_map(|source| replaced_files(source.dir).take_while(|file| file.exists()))
+        .collect();
+    for_each_line(&put_away, |line| {
+        union.replaced.insert(line.identity());
+        Ok(())
+    })?;
     let earlier_matches = replace_file_with(&folder.log(), |log| {
         union.take(out, out, log)?;
         let earlier_matches = union.matches;
@@ -133,6 +144,8 @@ fn keep_withdrawn(merged: &mut Manifest, other: &Manifest) {
 struct Union {
     /// Hashes of the ids.
     seen: HashSet<u64>,
+    /// The lines that a shard has redone, and keeps beside its log.
+    replaced: HashSet<u64>,
     finished: Finished,
     matches: u64,
 }
@@ -151,7 +164,9 @@ impl Union {
         let mut reader = LogReader::open(dir)?;
         while let Some(line) = reader.next_line()? {
             let Outline { id, ranks } = line.parse()?;
-            if self.seen.insert(FixedState::default().hash_one(&id)) {
+            let is_stale =
+                dir == out && !self.replaced.is_empty() && self.replaced.contains(&line.identity());
+            if !is_stale && self.seen.insert(FixedState::default().hash_one(&id)) {
                 writeln!(log, "{}", line.text)?;
                 self.finished.add(&id, &ranks, None);
                 self.matches += 1;

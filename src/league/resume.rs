@@ -42,6 +42,7 @@ pub(super) fn reconcile(
         // The same command again, after an interruption, must not throw the new matches away.
         let is_under_way = change.is_none() && new.is_some() && earlier.redoing.contains(name);
         if is_under_way {
+            tracing::info!("going on with the unfinished --redo of {name}");
             now.redoing.push(name.clone());
         } else if redo.contains(name) {
             now.redoing.push(name.clone());

@@ -11,7 +11,8 @@ use std::{
         },
     },
     process::{Command, ExitStatus, Stdio},
-    sync::{Arc, Weak, atomic::AtomicBool},
+    sync::{Arc, RwLock, Weak, atomic::AtomicBool},
+    thread,
     time::Duration,
 };
 
@@ -23,7 +24,7 @@ use tokio::{io::Interest, net::UnixStream, time::timeout};
 use super::{
     Child, Program,
     child::Pipes,
-    keeper, os,
+    keeper, os, scratch,
     tree::{Breach, Tree},
     watchdog,
     wire::{self, Exit, Order, Outcome},
@@ -42,6 +43,20 @@ pub(crate) fn prepare() -> io::Result<()> {
     watchdog::start()
 }
 
+/// After a bot or a build has failed: whether the machine had room for it, in threads and, where it
+/// had a `scratch` folder of that many bytes, on the disk.
+pub(crate) fn check_room(scratch: Option<u64>) -> Result<(), StartError> {
+    /// About what a JVM or Node starts with.
+    const THREADS: usize = 16;
+    let gate = RwLock::new(());
+    let threads = thread::scope(|scope| {
+        let _shut = gate.write();
+        let wait = || thread::Builder::new().spawn_scoped(scope, || drop(gate.read())).map(drop);
+        (0..THREADS).try_for_each(|_| wait())
+    });
+    threads.and_then(|()| scratch.map_or(Ok(()), scratch::check_room)).map_err(StartError::Host)
+}
+
 pub(crate) struct Host {
     cores: os::Cores,
     spare_keepers: Vec<Keeper>,
@@ -53,8 +68,8 @@ pub(crate) enum StartError {
     #[error("could not be started: {0}")]
     Unrunnable(String),
     #[error(
-        "this machine cannot start another bot: {0}; try fewer --jobs, or raise `ulimit -n` or \
-         `ulimit -u`"
+        "this machine cannot run another bot: {0}; try fewer --jobs, and check `ulimit -n`, \
+         `ulimit -u` and the room in TMPDIR"
     )]
     Host(io::Error),
 }
@@ -144,7 +159,7 @@ impl Host {
         }
         let status =
             exit.as_ref().filter(|_| !killed).map(|exit| ExitStatus::from_raw(exit.status));
-        let overfilled = status.and_then(|status| status.signal()) == Some(SIGXFSZ);
+        let overfilled = exit.as_ref().is_some_and(|exit| exit.overfilled);
         Ended {
             status,
             breach: breach.or_else(|| tree.scratch_breach().filter(|_| overfilled)),

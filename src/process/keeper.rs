@@ -29,6 +29,9 @@ pub(crate) const COMMAND: &str = "keep";
 /// A process that changed its user, or hangs in the kernel, cannot be killed; do not wait for good.
 const SWEEP_TIME: Duration = Duration::from_secs(5);
 
+/// How a child that could not enter its sandbox says so; `exec` never fails with this.
+pub(super) const UNCONFINED: Errno = Errno::NOTRECOVERABLE;
+
 /// Takes orders from the socket on stdin until the referee closes it or dies.
 pub(crate) fn serve() -> io::Result<()> {
     let mut referee = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
@@ -51,8 +54,15 @@ pub(crate) fn serve() -> io::Result<()> {
         let started = Started { pid: bot.pid.as_raw_nonzero().get(), scratch, earlier_cpu };
         referee.write_all(&wire::encode(&Outcome::Ok(started))?)?;
         let Some(status) = bot.wait(&referee, &mut signals)? else { break };
+        // A write past the limit fails at once, often before the watchdog has looked.
+        let limit = order.program.limits.scratch;
+        let overfilled = status != 0 && bot.scratch.as_ref().is_some_and(|it| it.exceeds(limit));
         drop(bot);
-        referee.write_all(&wire::encode(&Exit { status, cpu: reaped_cpu() - earlier_cpu })?)?;
+        referee.write_all(&wire::encode(&Exit {
+            status,
+            overfilled,
+            cpu: reaped_cpu() - earlier_cpu,
+        })?)?;
     }
     Ok(())
 }
@@ -86,9 +96,8 @@ impl Bot {
         match command.spawn() {
             Ok(child) => Ok(Self { pid: Pid::from_child(&child), earlier_cpu, scratch }),
             Err(error) => {
-                let faults =
-                    [Errno::NOENT, Errno::ACCESS, Errno::NOEXEC, Errno::NOTDIR, Errno::LOOP];
-                let unrunnable = Errno::from_io_error(&error).is_none_or(|e| faults.contains(&e));
+                let hosts = [Errno::AGAIN, Errno::NOMEM, Errno::MFILE, Errno::NFILE, UNCONFINED];
+                let unrunnable = Errno::from_io_error(&error).is_none_or(|e| !hosts.contains(&e));
                 Err(Refusal { cause: error.to_string(), unrunnable })
             }
         }

@@ -26,10 +26,11 @@ use linux as os;
 use portable as os;
 
 pub(crate) use child::{Child, Event, MAX_LINE_BYTES};
-pub(crate) use host::{Ended, Host, StartError, prepare};
+pub(crate) use host::{Ended, Host, StartError, check_room, prepare};
 pub(crate) use locate::{check_script, is_installed, locate, make_executable};
 pub(crate) use os::{MEASURES_MEMORY, check_sandbox};
 pub(crate) use program::Program;
-pub(crate) use sandbox::{Sandbox, installation};
+pub(crate) use sandbox::{Sandbox, installation, is_bin};
+pub(crate) use scratch::remove_folder;
 pub(crate) use stopwatch::{Stopwatch, Verdict};
 pub(crate) use tree::Breach;

@@ -95,6 +95,10 @@ pub(super) fn queued(_: &[Pid]) -> Duration {
     Duration::ZERO
 }
 
+pub(super) fn own_queued() -> Duration {
+    Duration::ZERO
+}
+
 pub(super) fn idle(_: &[usize]) -> Duration {
     Duration::ZERO
 }

@@ -59,16 +59,16 @@ const INSTALLED: [&str; 14] = [
     "installs",
 ];
 
-/// The variables that a bot inherits, by the beginning of their names.
+/// The variables that a bot inherits, besides the locale's `LC_*`.
 const VARIABLES: [&str; 10] = [
     "PATH",
     "LANG",
-    "LC_",
     "TZ",
     "LD_LIBRARY_PATH",
     "JAVA_HOME",
     "GOROOT",
-    "PYENV_",
+    "PYENV_ROOT",
+    "PYENV_VERSION",
     "VIRTUAL_ENV",
     "RUSTUP_TOOLCHAIN",
 ];
@@ -94,7 +94,10 @@ impl Sandbox {
         let rustup = rustup_home()
             .into_iter()
             .flat_map(|home| beside(&home, &["toolchains", "settings.toml"]));
-        let runtimes = search_path().flat_map(|folder| around(&folder)).chain(rustup);
+        let runtimes = search_path()
+            .flat_map(|folder| around(&folder))
+            .chain(rustup)
+            .chain(python_user_base().map(|base| base.join("lib")));
         let all =
             SYSTEM.map(PathBuf::from).into_iter().chain(configured).chain(runtimes).chain(granted);
 
@@ -133,9 +136,11 @@ impl Sandbox {
 
     pub(super) fn set_environment(command: &mut Command, scratch: &Path) {
         let inherited = env::vars_os().filter(|(name, _)| {
-            VARIABLES.iter().any(|known| name.to_string_lossy().starts_with(known))
+            VARIABLES.iter().any(|known| name == known)
+                || name.as_encoded_bytes().starts_with(b"LC_")
         });
         command.env_clear().envs(inherited).env("HOME", scratch).env("TMPDIR", scratch);
+        command.envs(python_user_base().map(|base| ("PYTHONUSERBASE", base)));
         command.envs(rustup_home().map(|home| ("RUSTUP_HOME", home)));
     }
 }
@@ -157,7 +162,7 @@ fn with_runtime(program: &Path) -> Vec<PathBuf> {
     runtimes.chain([program.to_owned()]).collect()
 }
 
-fn is_bin(folder: &Path) -> bool {
+pub(crate) fn is_bin(folder: &Path) -> bool {
     folder.ends_with("bin") || folder.ends_with("shims")
 }
 
@@ -176,6 +181,11 @@ fn around(folder: &Path) -> Vec<PathBuf> {
 
 fn beside(prefix: &Path, names: &[&str]) -> Vec<PathBuf> {
     names.iter().map(|name| prefix.join(name)).collect()
+}
+
+/// Where `pip install --user` puts packages.
+fn python_user_base() -> Option<PathBuf> {
+    Some(env::home_dir()?.join(".local"))
 }
 
 fn rustup_home() -> Option<PathBuf> {

@@ -9,6 +9,8 @@ use std::{
 
 use rustix::io::Errno;
 
+use crate::record::Limits;
+
 /// What an entry counts for at least, so that empty files are not free.
 const ENTRY_BYTES: u64 = 4096;
 
@@ -25,22 +27,37 @@ impl Scratch {
     pub fn path(&self) -> &Path {
         &self.0
     }
+
+    pub fn exceeds(&self, limit: u64) -> bool {
+        exceeds(std::slice::from_ref(&self.0), limit)
+    }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        if fs::remove_dir(&self.0).is_ok() {
-            return;
-        }
-        // The bot may have made folders that even their owner cannot list.
-        let mut folders = vec![self.0.clone()];
-        while let Some(folder) = folders.pop() {
-            let _ = fs::set_permissions(&folder, private());
-            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-            let inner = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-            folders.extend(inner.map(|entry| entry.path()));
-        }
-        let _ = fs::remove_dir_all(&self.0);
+        let _ = fs::remove_dir(&self.0).or_else(|_| remove_folder(&self.0));
+    }
+}
+
+/// Removes a folder that a bot has written in, and so may hold some that their owner cannot list.
+pub(crate) fn remove_folder(top: &Path) -> io::Result<()> {
+    let mut folders = vec![top.to_owned()];
+    while let Some(folder) = folders.pop() {
+        let _ = fs::set_permissions(&folder, private());
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let inner = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        folders.extend(inner.map(|entry| entry.path()));
+    }
+    fs::remove_dir_all(top)
+}
+
+/// Fails where the disk of the scratch folders has less than `bytes` free, up to the usual limit.
+pub(super) fn check_room(bytes: u64) -> io::Result<()> {
+    let disk = rustix::fs::statvfs(std::env::temp_dir())?;
+    if disk.f_bavail.saturating_mul(disk.f_frsize) < bytes.min(Limits::default().scratch) {
+        Err(Errno::NOSPC.into())
+    } else {
+        Ok(())
     }
 }
 

@@ -6,7 +6,10 @@
 //!   a suspended run or a frozen machine.
 //! - *starvation*: the bot waited for its core while processes other than its own had it.
 
-use std::time::{Duration, Instant};
+use std::{
+    cell::Cell,
+    time::{Duration, Instant},
+};
 
 use rustix::time::{ClockId, clock_gettime};
 
@@ -19,6 +22,11 @@ const ALARM_PERIOD: Duration = Duration::from_millis(10);
 const NOISE: Duration = Duration::from_millis(2);
 /// A machine that leaves a bot less than one part in this many is too busy to judge it.
 const LEAST_SHARE: u32 = 10;
+
+thread_local! {
+    /// How long this thread had waited for a core in all, at the last look.
+    static REFEREE_QUEUED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
 
 #[derive(Debug, PartialEq)]
 pub(crate) enum Verdict {
@@ -111,7 +119,10 @@ impl Stopwatch {
             watchdog::inspect(std::slice::from_ref(&child.tree));
         }
         let cpu = child.cpu();
-        self.absent += late.saturating_sub(cpu.saturating_sub(self.cpu));
+        // The bot can delay the referee only by using the core while the referee waits for it.
+        let queued = os::own_queued();
+        let waited = queued.saturating_sub(REFEREE_QUEUED.replace(queued));
+        self.absent += late.saturating_sub(cpu.saturating_sub(self.cpu).min(waited));
         self.cpu = cpu;
     }
 
@@ -129,7 +140,12 @@ impl Stopwatch {
             (span * cores).saturating_sub(own + last.idle.saturating_sub(first.idle)) / cores;
         let missed = span.saturating_sub(own / child.tree.limits.cores as u32);
         let starved = queued.min(others).min(missed);
-        self.absent + if starved > NOISE { starved } else { Duration::ZERO }
+        self.absent
+            + if starved > NOISE && !child.tree.has_unrecorded_cpu() {
+                starved
+            } else {
+                Duration::ZERO
+            }
     }
 }
 

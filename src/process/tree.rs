@@ -1,6 +1,7 @@
 //! A bot with all of its descendants: measured, stopped and killed as one.
 
 use std::{
+    collections::HashMap,
     fmt,
     path::PathBuf,
     sync::{Mutex, MutexGuard, PoisonError},
@@ -71,7 +72,11 @@ pub(super) struct Tree {
 struct State {
     /// As of the last census. Only these get signals, since an older id may be someone else's now.
     members: Vec<Pid>,
+    /// What the kernel has on record for the members that have ended.
     reaped_cpu: Duration,
+    /// What those were last seen to have used, and the same for each that is left.
+    departed_cpu: Duration,
+    seen_cpu: HashMap<Pid, Duration>,
     held: bool,
     retired: bool,
     breach: Option<Breach>,
@@ -98,7 +103,16 @@ impl Tree {
 
     pub fn cpu(&self) -> Duration {
         let state = self.state();
-        state.reaped_cpu + state.members.iter().filter_map(|&pid| os::cpu(pid)).sum::<Duration>()
+        let living: Duration = state.members.iter().filter_map(|&pid| os::cpu(pid)).sum();
+        living + state.reaped_cpu.max(state.departed_cpu)
+    }
+
+    /// The kernel forgets the time of children that nobody waits for, so it could pass for others'.
+    pub fn has_unrecorded_cpu(&self) -> bool {
+        /// The kernel rounds its record down to hundredths of a second.
+        const ROUNDING: Duration = Duration::from_millis(40);
+        let state = self.state();
+        state.departed_cpu > state.reaped_cpu + ROUNDING
     }
 
     pub fn hold(&self) {
@@ -112,6 +126,13 @@ impl Tree {
         let mut state = self.state();
         if std::mem::take(&mut state.held) {
             self.signal(&state, Signal::CONT);
+        }
+    }
+
+    pub fn signal_unless_held(&self, signal: Signal) {
+        let state = self.state();
+        if !state.held {
+            self.signal(&state, signal);
         }
     }
 
@@ -157,10 +178,14 @@ impl Tree {
         }
         let orphans = os::usage(self.keeper).unwrap_or_default().reaped_cpu;
         let breach = self.check(&alive, &total);
+        let seen: Vec<_> = alive.iter().filter_map(|&pid| Some((pid, os::cpu(pid)?))).collect();
 
         let mut state = self.state();
         if !state.retired {
             state.members.retain(|pid| !gone.contains(pid));
+            let departed: Duration = gone.iter().filter_map(|pid| state.seen_cpu.remove(pid)).sum();
+            state.departed_cpu += departed;
+            state.seen_cpu.extend(seen);
             state.reaped_cpu = total.reaped_cpu + orphans.saturating_sub(self.earlier_cpu);
             state.breach = state.breach.or(breach);
             if state.breach.is_some() {

@@ -14,7 +14,8 @@ use std::{
     time::Duration,
 };
 
-use rustix::process::{Pid, getpid};
+use rustix::process::{Pid, Signal, getpid};
+use signal_hook::{consts::SIGTSTP, low_level::emulate_default_handler};
 
 use super::{os::Census, tree::Tree};
 
@@ -29,11 +30,19 @@ pub(super) fn start() -> io::Result<()> {
     if STARTED.swap(true, Ordering::Relaxed) {
         return Ok(());
     }
-    let patrol = || {
+    let is_suspended = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register(SIGTSTP, Arc::clone(&is_suspended))?;
+    let patrol = move || {
         loop {
             thread::sleep(PERIOD);
             let trees: Vec<_> = lock(&TREES).iter().filter_map(Weak::upgrade).collect();
             inspect(&trees);
+            // Ctrl-Z reaches only the referee, and must not leave the bots running unwatched.
+            if is_suspended.swap(false, Ordering::Relaxed) {
+                trees.iter().for_each(|tree| tree.signal_unless_held(Signal::STOP));
+                let _ = emulate_default_handler(SIGTSTP);
+                trees.iter().for_each(|tree| tree.signal_unless_held(Signal::CONT));
+            }
         }
     };
     thread::Builder::new().name("watchdog".into()).spawn(patrol).map(drop)

@@ -51,6 +51,8 @@ pub(super) struct Refusal {
 pub(super) struct Exit {
     /// As `wait` gives it.
     pub status: i32,
+    /// It failed with too much in its scratch folder.
+    pub overfilled: bool,
     pub cpu: Duration,
 }
 

@@ -2,11 +2,12 @@
 
 use std::{
     fs::File,
-    io::{BufWriter, IntoInnerError, Write},
+    io::{self, BufWriter, IntoInnerError, Write},
     path::Path,
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use tempfile::PersistError;
 
 pub(crate) fn replace_file(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     replace_file_with(path, |out| Ok(out.write_all(bytes.as_ref())?))
@@ -29,7 +30,13 @@ pub(crate) fn replace_file_with<T>(
         File::open(folder)?.sync_all()?;
         anyhow::Ok(filled)
     };
-    replace().with_context(|| format!("cannot write {}", path.display()))
+    // An error that `fill` has put in words is about what it was reading.
+    replace().map_err(|error| match error.chain().next() {
+        Some(cause) if cause.is::<io::Error>() || cause.is::<PersistError>() => {
+            error.context(format!("cannot write {}", path.display()))
+        }
+        _ => error,
+    })
 }
 
 #[cfg(test)]

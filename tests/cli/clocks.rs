@@ -113,6 +113,27 @@ mod linux {
     }
 
     #[test]
+    fn ctrl_z_stops_the_bots_too_and_costs_a_pondering_one_nothing() {
+        let folder = Folder::new();
+        let wait = "[ -e asked ] || { : >asked; until [ -e go ]; do sleep 0.05; done; }; move";
+        folder
+            .bot("ponders", Script { first: &format!("{BURN} & echo $! >pids"), ..on_turn(wait) });
+        folder.league("", MUSKETEERS, &["ponders", "other"]);
+        let run = folder.spawn("run t.toml");
+        until(|| folder.path("asked").exists());
+        run.signal(Signal::TSTP);
+        until(|| {
+            folder.read(&format!("/proc/{}/stat", folder.read("pids").trim())).contains(") T ")
+        });
+        thread::sleep(Duration::from_millis(1500));
+        folder.write("go", "");
+        run.signal(Signal::CONT);
+        run.wait().ok();
+        assert_eq!(folder.logged(), 2);
+        folder.log().iter().for_each(no_forfeit);
+    }
+
+    #[test]
     fn a_waiting_bot_is_stopped_while_the_other_thinks() {
         let folder = Folder::new();
         let burner = folder.bot(

@@ -221,3 +221,12 @@ fn a_reused_process_that_has_ended_is_started_again() {
     assert_eq!(folder.logged(), 6);
     folder.log().iter().for_each(no_forfeit);
 }
+
+#[test]
+fn a_program_that_the_kernel_refuses_costs_that_bot_alone() {
+    let folder = Folder::new();
+    folder.league("", MUSKETEERS, &["other"]);
+    let bot = format!("[[bots]]\nname = \"long\"\ncommand = \"sh -c '{}'\"", "x".repeat(1_000_000));
+    folder.write("t.toml", folder.read("t.toml") + &bot);
+    folder.run("run t.toml").ok().says("long forfeits").says("could not be started");
+}

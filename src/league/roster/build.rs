@@ -78,7 +78,7 @@ fn workplace(builds: &Path, key: &[&[u8]]) -> Result<std::path::PathBuf> {
 }
 
 fn clear(folder: &Path) -> Result<(), CannotWrite> {
-    match fs::remove_dir_all(folder) {
+    match process::remove_folder(folder) {
         Err(error) if error.kind() != io::ErrorKind::NotFound => {
             Err(CannotWrite(folder.to_owned(), error))
         }
@@ -110,6 +110,7 @@ fn build(bot: &Bot, ready: &Bot, folder: &Path, grants: &Grants) -> Result<()> {
         });
         let ended = ended.map_err(StartError::Host)??;
         if !ended.status.is_some_and(|status| status.success()) {
+            process::check_room(program.sandbox.is_some().then_some(bot.limits.scratch))?;
             let too_long = || format!("took over {}", humantime::format_duration(BUILD_TIME));
             let manner = ended
                 .breach

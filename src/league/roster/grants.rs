@@ -100,7 +100,11 @@ impl Grants {
 
 /// `dir` if that is the bot's own, else the folder of the program or script that it runs.
 pub(super) fn own_folder(bot: &Bot) -> Option<PathBuf> {
-    if bot.origin != Origin::Shared {
+    // `python3 -m` and a class path of several parts look for their code from where they run.
+    let searches = |pair: &[String]| pair[0] == "-m" || (pair[0] == "-cp" && pair[1].contains(':'));
+    let is_searching =
+        !bot.command[0].contains('/') && bot.command.windows(2).take(2).any(searches);
+    if bot.origin != Origin::Shared || is_searching {
         return real(&bot.dir);
     }
     let source = || named(bot.build.as_ref()?, &bot.dir).pop_first();

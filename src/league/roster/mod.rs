@@ -116,6 +116,10 @@ fn enter(bot: &Bot, grants: &Grants, builds: &Path) -> Result<Entrant> {
     }
     let ready = build::make_ready(bot, grants, builds)?;
     let mut program = command(&ready)?;
+    // A JVM sizes its heap by the machine, and lets garbage fill it. The bot's own -Xmx still wins.
+    if let Some(memory) = bot.limits.memory.filter(|_| program.path.ends_with("java")) {
+        program.arguments.insert(0, format!("-Xmx{}k", memory / 2 / 1024));
+    }
     program.sandbox = grants.sandbox(bot, &ready, &program.path);
     let fingerprint = fingerprint::of(bot, grants.private())?;
     Ok(Entrant { name, fingerprint, player: Player::Program(program) })

@@ -20,7 +20,10 @@ use rustix::{
 };
 
 use super::seccomp::{self, Signals};
-use crate::{process::Sandbox, record::Limits};
+use crate::{
+    process::{Sandbox, keeper::UNCONFINED},
+    record::Limits,
+};
 
 /// Before this version (Linux 6.2), Landlock lets a bot truncate any file of its user's.
 const OLDEST_ABI: i64 = 3;
@@ -58,7 +61,7 @@ pub(in crate::process) fn confine(
     let ruleset = ruleset.ok_or_else(|| io::Error::other("Landlock is not available"))?;
     let enter = move || {
         lower(Resource::Core, 0)?;
-        lower(Resource::Fsize, limits.scratch)?;
+        lower(Resource::Fsize, limits.scratch.saturating_add(1))?;
         lower(Resource::Nofile, MAX_OPEN_FILES)?;
         // With no new privileges allowed, even root does not get its capabilities back on exec.
         set_no_new_privs(true)?;
@@ -79,7 +82,7 @@ pub(in crate::process) fn confine(
         seccomp::install(if is_scoped { Signals::Scoped } else { Signals::OnlyTo(getpid()) })
     };
     // SAFETY: a keeper has one thread, so its child may allocate.
-    unsafe { command.pre_exec(enter) };
+    unsafe { command.pre_exec(move || enter().or(Err(UNCONFINED.into()))) };
     Ok(())
 }
 

@@ -15,7 +15,7 @@ pub(crate) use confine::check_sandbox;
 pub(super) use confine::confine;
 pub(super) use cores::{Cores, core_count, idle, pin};
 pub(super) use procfs::{
-    cpu, is_runnable, memory_share, peak_memory, queued, unlinked_bytes, usage,
+    cpu, is_runnable, memory_share, own_queued, peak_memory, queued, unlinked_bytes, usage,
 };
 
 pub(crate) const MEASURES_MEMORY: bool = true;
