@@ -8,7 +8,7 @@ import sys
 import time
 from typing import Any
 
-QUESTIONS = 1000  # for each move, unless half of its time is gone first
+QUESTIONS = 2000  # for each move, unless half of its time is gone first
 WIN = 1000.0
 Json = dict[str, Any]
 
@@ -19,10 +19,10 @@ def estimate(game: str, seat: int, position: Json) -> float:
     if scores:
         mine, best = scores[seat], max(scores[:seat] + scores[seat + 1 :])
         return WIN if mine > best else -WIN if mine < best else 0
-    if game == "musketeers":  # they want to keep out of each other's rows and columns
+    if game == "musketeers":  # they want the rectangle around them to stay large
         cells = [i for i, c in enumerate("".join(state["board"])) if c == "M"]
-        spread = len({i // 5 for i in cells}) + len({i % 5 for i in cells})
-        return -spread if seat else spread
+        xs, ys = sorted(i % 5 for i in cells), sorted(i // 5 for i in cells)
+        return (xs[2] - xs[0]) * (ys[2] - ys[0]) * (-1 if seat else 1)
     if game == "bloc":  # stones that can still capture
         text, down = " ".join(state["board"]), len(state["board"][0]) + 1
         pairs = [(i, i + step) for step in (1, down) for i in range(len(text) - step)]

@@ -1,10 +1,10 @@
 //! Class contests: entries as they are really handed in, the gradebook and the feedback.
 
-use std::{collections::BTreeMap, fs, os::unix::fs::symlink};
+use std::{collections::BTreeMap, fs, os::unix::fs::symlink, process::Command};
 
 use crate::{
     check::{SOUND, Script},
-    support::{BINARY, Folder, source},
+    support::{BINARY, Folder, Ran, source},
 };
 
 type Row = BTreeMap<String, String>;
@@ -141,6 +141,15 @@ fn odd_names_stay_text_and_get_files_of_their_own() {
 }
 
 #[test]
+fn a_command_that_the_system_refuses_costs_only_its_entry() {
+    let folder = Folder::new();
+    folder.write("class/endless/bot.toml", format!("command = 'sh {}'", "x".repeat(1_000_000)));
+    folder.write("class/null/bot.toml", r#"command = ["sh", "\u0000"]"#);
+    let rows = contest(&folder, OPEN_LEAGUE);
+    assert!(["endless", "null"].iter().all(|&name| rows[name]["forfeits"] == "4"), "{rows:?}");
+}
+
+#[test]
 fn a_mended_entry_joins_on_the_next_run() {
     let folder = Folder::new();
     folder.write("class/early/bot.sh", SOUND.text());
@@ -171,9 +180,9 @@ fn an_entry_cannot_borrow_a_built_in_bot_or_a_classmates() {
     fs::copy(BINARY, &installed).unwrap();
     folder.write("t.toml", OPEN_LEAGUE.replace("sandbox = false", ""));
     let path = format!("{}:/usr/bin:/bin", folder.path("bin").display());
-    let mut run = std::process::Command::new(installed);
+    let mut run = Command::new(installed);
     run.args(["run", "t.toml", "--out", "out"]).current_dir(folder.path("")).env("PATH", path);
-    crate::support::Ran::from(run.output().unwrap()).ok();
+    Ran::from(run.output().unwrap()).ok();
     assert!(folder.read("out/feedback/sound.txt").contains("No forfeits."));
     for name in ["copier", "wrapper"] {
         assert!(folder.read(&format!("out/feedback/{name}.txt")).contains("Permission denied"));
@@ -216,7 +225,7 @@ fn thirty_entries_in_mixed_languages_a_third_of_them_broken() {
         ("<b>plus/bot.cpp", c.clone()),
         (
             "searcher/ai.py",
-            sample("python/searcher.py").replace("QUESTIONS = 1000", "QUESTIONS = 30"),
+            sample("python/searcher.py").replace("QUESTIONS = 2000", "QUESTIONS = 30"),
         ),
     ];
     for (path, text) in more {

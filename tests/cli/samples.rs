@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fs, process::Command};
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, source};
+use crate::support::{Folder, Ran, source};
 
 /// A copy of the samples and their tournaments, so that builds leave the source tree alone.
 fn copied() -> Folder {
@@ -86,25 +86,29 @@ fn the_python_tournament_runs() {
 }
 
 #[test]
+#[ignore = "needs Python"]
+fn check_knows_the_python_starter_without_its_flush() {
+    let folder = copied();
+    let starter = folder.read("sample-bots/python/bot.py");
+    folder.write("bot.py", starter.replace(", flush=True", ""));
+    let mut check = folder.command("check 'python3 bot.py' --start-time 2s");
+    let ran = Ran::from(check.env_remove("PYTHONUNBUFFERED").output().unwrap());
+    ran.exits(1).prints("only once its input was closed").prints("flush=True");
+}
+
+#[test]
 fn the_searcher_is_under_80_lines() {
     let text = fs::read_to_string(source("sample-bots/python/searcher.py")).unwrap();
     assert!(text.lines().count() < 80);
 }
 
-/// With all the time that it wants, its count of questions ends each search, so the matches repeat.
 #[test]
 #[ignore = "needs Python"]
 fn the_searcher_beats_greedy() {
     let folder = copied();
-    let tournament = r#"
-        seed = 1
-        rounds = 10
-        move_time = "10m"
-        games = [{ game = "musketeers" }, { game = "bloc" }, { game = "abyss", opening_plies = 12 }]
-        bots = [{ command = "python3 sample-bots/python/searcher.py" }, { command = "builtin:greedy" }]
-    "#;
-    folder.write("t.toml", tournament);
-    folder.run("run t.toml --out out").ok();
+    let file = fs::read(source("tournaments/searcher.toml")).unwrap();
+    folder.write("tournaments/searcher.toml", file);
+    folder.run("run tournaments/searcher.toml --out out").ok();
     let ratings: Value = serde_json::from_str(&folder.read("out/ratings.json")).unwrap();
     for index in 0..3 {
         let best = &ratings["tables"][index]["bots"][0];

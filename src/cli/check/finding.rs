@@ -43,7 +43,7 @@ impl Finding {
                 Some("play one of the turn's `legal` moves, exactly as it is written")
             }
             ForfeitKind::Crash => {
-                Some("mend the error, if it shows one; read and answer lines until the input ends")
+                Some("mend any error that its output shows, and keep reading until the input ends")
             }
             _ => None,
         };

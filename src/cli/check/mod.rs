@@ -4,6 +4,7 @@ mod checkup;
 mod finding;
 
 use std::{
+    env,
     io::{self, Write},
     sync::atomic::AtomicBool,
 };
@@ -68,6 +69,10 @@ impl Args {
         check_builtins(&bots)?;
         let bot = Roster::of_arguments(&bots, self.settings.sandbox, &[])?.remove(0);
         let seed = self.settings.seed.map_or_else(Seed::random, Ok)?;
+
+        if env::var_os("PYTHONUNBUFFERED").is_some() && !self.settings.sandbox {
+            tracing::warn!("PYTHONUNBUFFERED is set, which would hide a missing flush in Python");
+        }
 
         let out = &mut io::stdout();
         writeln!(out, "Checking {} at {clock}, against random moves.\n", printable(&bot.name))?;
