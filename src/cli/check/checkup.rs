@@ -50,7 +50,7 @@ impl<'a, 'r> Checkup<'a, 'r> {
             let opening_plies = opening_plies.max(suggested);
             let was_running = self.referee.has_idle(&self.bot.name);
             let played = self.play(setup, seat, opening_plies).await?;
-            let (report, forfeit) = (&played.seats[seat], forfeit(&played, seat));
+            let (report, forfeit) = (&played.seats[seat], played.record.forfeit(seat));
             let place = format!("{}, seat {seat}", setup.kind());
 
             let mut found = Finding::of_report(report, self.clock, &self.last_debug);
@@ -60,7 +60,7 @@ impl<'a, 'r> Checkup<'a, 'r> {
                 Some(fault) => {
                     let is_worn = was_running && report.restart.is_none() && {
                         let fresh = self.play(setup, seat, opening_plies).await?;
-                        self::forfeit(&fresh, seat).is_none()
+                        fresh.record.forfeit(seat).is_none()
                     };
                     found.push(if is_worn {
                         Finding::worn(fault)
@@ -100,14 +100,31 @@ impl<'a, 'r> Checkup<'a, 'r> {
     }
 
     async fn play(&mut self, setup: &Setup, seat: usize, opening_plies: usize) -> Result<Played> {
+        let mut lenient = self.clock;
+        // With a bank, only the referee knows what each ply was allowed.
+        if lenient.bank_ms + lenient.increment_ms == 0 {
+            lenient.margin_ms += OVERTIME_MS.min(lenient.start_ms);
+        }
+        let played = self.play_under(lenient, setup, seat, opening_plies).await?;
+        let allowed = Duration::from_millis(self.clock.move_ms + self.clock.margin_ms);
+        if lenient == self.clock || played.seats[seat].longest_ply <= allowed {
+            return Ok(played);
+        }
+        // Only at the real clock does the referee tell a slow bot from a busy machine.
+        let again = self.play_under(self.clock, setup, seat, opening_plies).await?;
+        Ok(if again.record.forfeit(seat).is_some() { played } else { again })
+    }
+
+    async fn play_under(
+        &mut self,
+        clock: Clock,
+        setup: &Setup,
+        seat: usize,
+        opening_plies: usize,
+    ) -> Result<Played> {
         let player = Player::Sparring { patience: PATIENCE };
         let opponent = Entrant { name: String::new(), fingerprint: String::new(), player };
         let entrant = |index| if index == seat { self.bot } else { &opponent };
-        let mut clock = self.clock;
-        // With a bank, only the referee knows what each ply was allowed.
-        if clock.bank_ms + clock.increment_ms == 0 {
-            clock.margin_ms += OVERTIME_MS.min(clock.start_ms);
-        }
         let fixture = Fixture {
             id: String::new(),
             round: None,
@@ -121,8 +138,4 @@ impl<'a, 'r> Checkup<'a, 'r> {
         };
         Ok(self.referee.play(&fixture).await?)
     }
-}
-
-fn forfeit(played: &Played, seat: usize) -> Option<&Forfeit> {
-    played.record.forfeits.iter().find(|forfeit| forfeit.seat == seat)
 }

@@ -50,12 +50,11 @@ mod tests {
 
     #[test]
     fn names_only_what_changed() {
-        let old = r#"{"board":["GGGGM","GGGGG","GGMGG"],"gone":1,"stock":46}"#;
-        let new = r#"{"board":["GGGGM","GGMGG"],"hand":[1],"stock":46}"#;
+        let old = r#"{"board":["GGGGMGGGGMGGGGM","GGGGG","GGMGG"],"gone":1,"stock":4600000000}"#;
+        let new = r#"{"board":["GGGGMGGGGMGGGGM","GGMGG"],"hand":[1],"stock":4600000000}"#;
         let patch = r#"{"board":{"1":"GGMGG","length":2},"hand":[[1]],"gone":[]}"#;
-        assert_eq!(between(old, new), format!("[{new}]"), "the patch would be the longer");
-        let padded = |text: &str| text.replace("46", &"9".repeat(15));
-        assert_eq!(between(&padded(old), &padded(new)), patch);
+        assert_eq!(between(old, new), patch);
+        assert_eq!(between("[1,2]", "[3]"), "[[3]]", "a patch of its items would be the longer");
         assert_eq!(between(old, old), "{}");
     }
 
