@@ -71,9 +71,9 @@ pub(super) fn describe(forfeit: &Forfeit) -> String {
     printable_lines(&format!("{when} ({}): {}", forfeit.kind, forfeit.detail))
 }
 
-/// On stderr, where the bot would have printed it.
-pub(super) fn write_debug(name: &str, text: &str) {
-    if !text.is_empty() {
+/// On stderr, where the bot would have printed it, unless a forfeit that is `shown` quotes it all.
+pub(super) fn write_debug(name: &str, text: &str, shown: Option<&Forfeit>) {
+    if !shown.map_or("", |forfeit| &forfeit.detail).ends_with(text.trim_end()) {
         tracing::info!("debug output of {name}:\n  {}", text.trim_end().replace('\n', "\n  "));
     }
 }

@@ -87,9 +87,9 @@ impl Args {
             log.append(record)?;
             log.sync()?;
         }
-        for (name, seat) in record.bots.iter().zip(&played.seats) {
-            write_debug(name, &seat.debug);
-            if seat.dropped_info {
+        for (seat, (name, report)) in record.bots.iter().zip(&played.seats).enumerate() {
+            write_debug(name, &report.debug, record.forfeit(seat).filter(|_| !self.json));
+            if report.dropped_info {
                 tracing::warn!("{name} sent an `info` of over 1 KiB; those are dropped");
             }
         }

@@ -170,7 +170,11 @@ impl Args {
         for (seat, name) in
             record.bots.iter().enumerate().filter(|&(seat, _)| self.debug && self.is_shown(seat))
         {
-            write_debug(name, &read_debug(dir, &record.id, seat).unwrap_or_default());
+            write_debug(
+                name,
+                &read_debug(dir, &record.id, seat).unwrap_or_default(),
+                record.forfeit(seat),
+            );
         }
         Ok(())
     }
@@ -213,7 +217,8 @@ impl Args {
         });
         let (rerun, debug) = rerun??;
 
-        write_debug(&entrant.name, &debug);
+        let failure = if let Rerun::Fails(forfeit) = &rerun { Some(forfeit) } else { None };
+        write_debug(&entrant.name, &debug, failure);
         let name = printable(&entrant.name);
         match rerun {
             Rerun::Same { turns } => {

@@ -184,6 +184,8 @@ impl League {
     }
 
     fn conclude(&mut self, ending: Ending, cut_after_deals: Option<u64>) -> Result<Ending> {
+        // The tables come next, and need the memory.
+        self.finished = Finished::default();
         self.manifest.cut_after_deals = cut_after_deals;
         if matches!(ending, Ending::Complete | Ending::Precise) {
             self.manifest.redoing.clear();

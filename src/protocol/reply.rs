@@ -65,10 +65,14 @@ pub(crate) enum Info {
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub(crate) enum Malformed {
-    #[error("printed a Python dict in place of JSON; print json.dumps(reply)")]
+    #[error("printed a Python dict in place of JSON; print json.dumps(reply), and notes to stderr")]
     PythonDict,
     #[error("printed Infinity or NaN, which JSON does not have; send a number, null or a string")]
     NotFinite,
+    #[error(
+        "printed a `{{` line that breaks off; keep each JSON object on one line, with no indent"
+    )]
+    Unclosed,
     #[error(
         "printed a line that begins with `{{` and is not JSON ({0}); send debug output to stderr"
     )]
@@ -109,6 +113,8 @@ fn diagnose(line: &[u8], error: &serde_json::Error) -> Malformed {
         Malformed::PythonDict
     } else if rest.starts_with(b"Infinity") || rest.starts_with(b"NaN") {
         Malformed::NotFinite
+    } else if error.is_eof() {
+        Malformed::Unclosed
     } else {
         Malformed::NotJson(error.to_string().replace("line 1 ", ""))
     }
@@ -196,6 +202,7 @@ mod tests {
     #[test]
     fn a_wrong_answer_is_malformed() {
         assert_eq!(at_ply_4("{'move': 'a'}"), Err(Malformed::PythonDict));
+        assert_eq!(at_ply_4("{\n"), Err(Malformed::Unclosed));
         assert_eq!(at_ply_4(r#"{"move":"a","info":-Infinity}"#), Err(Malformed::NotFinite));
         assert_eq!(at_ply_4(r#"{"move":"a","info":[NaN]}"#), Err(Malformed::NotFinite));
         assert_eq!(at_ply_4(r#"{"move":null}"#), Err(Malformed::NoMove));

@@ -99,6 +99,10 @@ impl Fault {
                     ),
                 )
             }
+            Self::Silent { told_ms, printed: Some(line) } if line.contains('{') => {
+                let rule = "an answer begins its line with `{`, and has `ready` or `move` in lower case and this turn's `ply`";
+                (Timeout, format!("{}; {rule}{}", silent(told_ms), quoting("it printed", &line)))
+            }
             Self::Silent { told_ms, printed } => {
                 let answer = if at_start { r#"{"ready":true}"# } else { r#"{"move":"…"}"# };
                 let quote = quoting("it printed", printed.as_deref().unwrap_or_default());

@@ -92,6 +92,11 @@ fn a_bot_that_does_not_flush_is_told_how() {
     forfeited(&record, "timeout", &["flush"]);
     assert_eq!(record["forfeits"][0]["ply"], json!(null));
     forfeited(&folder.record(on_turn("echo $m"), HASTY), "timeout", &["flush", "it printed:\n"]);
+    forfeited(
+        &folder.record(on_turn("printf thinking; move"), HASTY),
+        "timeout",
+        &["begins its line"],
+    );
     forfeited(&folder.record(on_turn("printf '{\"move\":\"x\"}'"), HASTY), "timeout", &["newline"]);
 }
 

@@ -91,7 +91,10 @@ impl Recipe {
             Language::Rust => compile(line("rustc -O --edition 2021 -o bot", &main)),
             Language::Shell => {
                 let script = skim(file)?;
-                let is_bash = script.lines().next().is_some_and(|first| first.ends_with("bash"));
+                let is_bash = script
+                    .lines()
+                    .next()
+                    .is_some_and(|first| first.starts_with("#!") && first.contains("bash"));
                 let shell = if is_bash { "bash" } else { "sh" };
                 if script.contains("\r\n") {
                     // Alone among these languages, a shell takes CR for part of a word.
@@ -140,8 +143,10 @@ fn is_test(name: &str) -> bool {
     name.starts_with("test") || name.contains("_test") || name.contains("Test")
 }
 
+/// A comment that mentions it does not count.
 fn has_main(source: &str) -> bool {
-    source.contains(" main(") || source.contains(" main (")
+    let mut code = source.lines().map(|line| line.split(['/', '*']).next().unwrap_or_default());
+    code.any(|code| code.contains(" main(") || code.contains(" main ("))
 }
 
 /// With its package, which an IDE adds unasked.
