@@ -124,7 +124,14 @@ fn scale() -> Result<()> {
             "game = \"bloc\"\noptions = { columns = 4, rows = 4 }\nopening_plies = 4",
             matches,
         )?;
-        steps.iter().map(|(_, arguments)| place.palestra(arguments)).collect()
+        let median = |&(work, arguments): &(&str, &str)| {
+            let repeats = if work == "`run`" { 1 } else { 3 };
+            let mut costs =
+                (0..repeats).map(|_| place.palestra(arguments)).collect::<Result<Vec<_>>>()?;
+            costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+            Ok(costs[repeats / 2])
+        };
+        steps.iter().map(median).collect()
     };
     for (((work, _), small), large) in steps.iter().zip(costs(SIZES[0])?).zip(costs(SIZES[1])?) {
         let each = (large.peak_bytes - small.peak_bytes) / (SIZES[1] - SIZES[0]) as f64;
