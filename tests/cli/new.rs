@@ -17,12 +17,6 @@ fn follow_the_advice(starter: &str) {
     let matches = folder.lines("Zoë's bot/results/tournament/matches.jsonl");
     assert_eq!(matches.len(), 5 * 6);
     assert!(matches.iter().all(|record| record["forfeits"] == serde_json::json!([])));
-
-    let bots = "'python3 my-bot/bot.py' builtin:random";
-    folder
-        .run(&format!("sprt bloc {bots} --elo1 100 --seed 1 --move-time 1min"))
-        .ok()
-        .prints("accepted");
 }
 
 /// Runs shell commands with `palestra` on the path.
@@ -86,4 +80,10 @@ fn the_guide_works_word_for_word() {
     assert!(folder.read("my-bot/bot.py").contains("what_if"));
     let matches = folder.lines("my-bot/results/tournament/matches.jsonl");
     assert!(matches.iter().all(|record| record["forfeits"] == serde_json::json!([])));
+
+    let bots = "'python3 my-bot/bot.py' builtin:random";
+    folder
+        .run(&format!("sprt bloc {bots} --elo1 100 --seed 1 --move-time 1min"))
+        .ok()
+        .prints("accepted");
 }
