@@ -100,31 +100,14 @@ impl<'a, 'r> Checkup<'a, 'r> {
     }
 
     async fn play(&mut self, setup: &Setup, seat: usize, opening_plies: usize) -> Result<Played> {
-        let mut lenient = self.clock;
-        // With a bank, only the referee knows what each ply was allowed.
-        if lenient.bank_ms + lenient.increment_ms == 0 {
-            lenient.margin_ms += OVERTIME_MS.min(lenient.start_ms);
-        }
-        let played = self.play_under(lenient, setup, seat, opening_plies).await?;
-        let allowed = Duration::from_millis(self.clock.move_ms + self.clock.margin_ms);
-        if lenient == self.clock || played.seats[seat].longest_ply <= allowed {
-            return Ok(played);
-        }
-        // Only at the real clock does the referee tell a slow bot from a busy machine.
-        let again = self.play_under(self.clock, setup, seat, opening_plies).await?;
-        Ok(if again.record.forfeit(seat).is_some() { played } else { again })
-    }
-
-    async fn play_under(
-        &mut self,
-        clock: Clock,
-        setup: &Setup,
-        seat: usize,
-        opening_plies: usize,
-    ) -> Result<Played> {
         let player = Player::Sparring { patience: PATIENCE };
         let opponent = Entrant { name: String::new(), fingerprint: String::new(), player };
         let entrant = |index| if index == seat { self.bot } else { &opponent };
+        let mut clock = self.clock;
+        // With a bank, only the referee knows what each ply was allowed.
+        if clock.bank_ms + clock.increment_ms == 0 {
+            clock.margin_ms += OVERTIME_MS.min(clock.start_ms);
+        }
         let fixture = Fixture {
             id: String::new(),
             round: None,
