@@ -106,7 +106,11 @@ impl League {
         let Tournament { name, seed, plan, bots, mut set_aside, time_limit, mut private } =
             tournament;
         let folder = Folder::lock(dir)?;
-        let earlier = folder.manifest()?;
+        let earlier = match folder.manifest()? {
+            // A task reads the file when it starts, and must not play it as edited since.
+            None if shard.is_some() => slurm::submitted_for(dir)?,
+            earlier => earlier,
+        };
         private.push(dir.to_owned());
         private.extend(shard.iter().flat_map(|_| folder.relatives()));
         let roster = Roster::prepare(&bots, plan.sandbox, &private, &folder.builds())?;

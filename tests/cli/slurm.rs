@@ -98,6 +98,9 @@ fn play_with_mishaps() {
     run("--slurm 3").ok().prints("running: shards 1, 2 and 3").prints("nothing more to submit");
     run("--slurm 4").refused("pass --slurm 3");
     run("--slurm 3 --seed 1").refused("another seed");
+    folder.write(&file, LEAGUE.replace("12", "13"));
+    run("--slurm 3").refused("other settings");
+    folder.write(&file, LEAGUE);
 
     folder.write(&home("gate-1"), "");
     slurm(&format!("scancel {array}_2"));
@@ -132,6 +135,9 @@ fn pass_settings_on() {
     assert_eq!(slurm(&format!("squeue --noheader --jobs={array} --format=%c")), "2\n");
     let script = slurm(&format!("scontrol write batch_script {array} -"));
     assert!(script.contains("0009 --jobs 2 --sandbox --no-pin"), "{script}");
+    folder.write("edited.toml", format!("bank = \"1s\"\n{}", folder.read("league.toml")));
+    let task = r"run edited.toml --shard 1/2 --out 'a\b%j/shard-1-of-2' --seed 9 --sandbox";
+    folder.run(task).refused("another clock");
     for job in slurm("squeue --noheader --format=%F").lines() {
         slurm(&format!("scontrol release {job}"));
     }

@@ -59,6 +59,20 @@ pub(crate) fn submit(mut tournament: Tournament, request: &Request) -> Result<Su
         None => Manifest::read(&dir)?.map(|merged| merged.seed),
     };
     tournament.seed = tournament.seed.or(kept_seed);
+    // Before the folder takes on today's settings.
+    let is_queued = !earlier.is_empty() && !client::queued(&Scripts::new(&dir)?)?.0.is_empty();
+    for (folder, shard) in earlier.iter().filter(|(folder, _)| is_queued || has_matches(folder)) {
+        let count = shard.shard.map_or(request.shards, |shard| shard.count);
+        ensure!(
+            count == request.shards,
+            "this league was submitted as {count} shards; pass --slurm {count}, or another --out"
+        );
+        ensure!(
+            !is_queued || shard.plan == tournament.plan,
+            "{} was submitted with other settings; wait for the queued shards, or cancel them",
+            folder.display()
+        );
+    }
     // This builds the bots, so that one that is broken is refused here, and not hours later.
     let league = League::open(tournament, &dir, None, &[])?;
     if audit(&league.manifest, &league.finished)?.missing == 0 {
@@ -90,7 +104,10 @@ pub(crate) fn submit(mut tournament: Tournament, request: &Request) -> Result<Su
     // The merge job needs the folder's lock, and may start at once.
     let name = league.manifest.name.clone();
     drop(league);
-    let merge = (array.is_some() || merges.is_empty())
+    // A merge awaits only the jobs before it, and `--wait` needs a job of its own to wait for.
+    let is_covered = merges.iter().any(|merge| tasks.iter().all(|task| task.job < merge.job));
+    let waits = request.sbatch_args.iter().any(|word| word == "--wait" || word == "-W");
+    let merge = (array.is_some() || !is_covered || waits)
         .then(|| client::submit_merge(&scripts, request, &name, awaited))
         .transpose()
         .context("the merge job is not submitted; the same command tries again")?;
@@ -121,13 +138,8 @@ fn check_earlier(
     shards: u32,
     is_queued: bool,
 ) -> Result<()> {
-    let has_matches = fs::metadata(folder.join(LOG_FILE)).is_ok_and(|log| log.len() > 0);
     let count = earlier.shard.map_or(shards, |shard| shard.count);
-    if has_matches || is_queued {
-        ensure!(
-            count == shards,
-            "this league was submitted as {count} shards; pass --slurm {count}, or another --out"
-        );
+    if has_matches(folder) || is_queued {
         let mut now = Manifest { shard: earlier.shard, ..now.clone() };
         resume::reconcile(Some(earlier), &mut now, &[], folder)?;
     } else if count != shards {
@@ -135,6 +147,16 @@ fn check_earlier(
             .with_context(|| format!("cannot remove {}", folder.display()))?;
     }
     Ok(())
+}
+
+fn has_matches(folder: &Path) -> bool {
+    fs::metadata(folder.join(LOG_FILE)).is_ok_and(|log| log.len() > 0)
+}
+
+/// What `dir` was submitted to play, if it is a shard of a Slurm run.
+pub(super) fn submitted_for(dir: &Path) -> Result<Option<Manifest>> {
+    let is_task = dir.with_file_name(script::FOLDER).is_dir();
+    Ok(Manifest::read(dir)?.filter(|manifest| is_task && manifest.shard.is_some()))
 }
 
 /// Gives a shard's folder today's settings, and says whether it has all their matches.

@@ -15,6 +15,8 @@ use crate::{
     seed::Seed,
 };
 
+pub(super) const FOLDER: &str = "slurm";
+
 pub(super) struct Scripts {
     results: PathBuf,
     pub folder: PathBuf,
@@ -32,7 +34,7 @@ impl Scripts {
         let results = results.canonicalize()?;
         let key = results.as_os_str().as_encoded_bytes();
         let label = Seed::from(0).derive("slurm", &[key]).label();
-        let folder = results.join("slurm");
+        let folder = results.join(FOLDER);
         let [shard, merge] = ["shard", "merge"].map(|job| folder.join(format!("{job}-{label}.sh")));
         Ok(Self { results, folder, shard, merge })
     }
