@@ -2,25 +2,22 @@
 
 use std::{
     io::{self, Read, Write},
-    os::{
-        fd::{AsFd, OwnedFd},
-        unix::{net::UnixStream, process::CommandExt},
-    },
-    process::Command,
+    os::{fd::AsFd, unix::net::UnixStream},
+    path::Path,
     time::{Duration, Instant},
 };
 
 use rustix::{
     event::{PollFd, PollFlags, poll},
-    io::{Errno, retry_on_intr},
+    io::retry_on_intr,
     process::{Pid, Signal, WaitOptions, getpid, kill_process, kill_process_group, wait},
 };
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 
 use super::{
-    Sandbox, os,
-    scratch::Scratch,
-    wire::{self, Exit, Order, Outcome, Refusal, Started},
+    berth::Berth,
+    os,
+    wire::{self, Exit, Outcome, Started},
 };
 
 /// The hidden command that makes `palestra` a keeper.
@@ -28,9 +25,6 @@ pub(crate) const COMMAND: &str = "keep";
 
 /// A process that changed its user, or hangs in the kernel, cannot be killed; do not wait for good.
 const SWEEP_TIME: Duration = Duration::from_secs(5);
-
-/// How a child that could not enter its sandbox says so; `exec` never fails with this.
-pub(super) const UNCONFINED: Errno = Errno::NOTRECOVERABLE;
 
 /// Takes orders from the socket on stdin until the referee closes it or dies.
 pub(crate) fn serve() -> io::Result<()> {
@@ -41,68 +35,40 @@ pub(crate) fn serve() -> io::Result<()> {
     for signal in [SIGCHLD, SIGHUP, SIGINT, SIGTERM] {
         signal_hook::low_level::pipe::register(signal, handler_end.try_clone()?)?;
     }
+    ignore_stops();
+    let mut last = None;
     while let Some((order, streams)) = wire::receive(referee.as_fd())? {
-        let mut bot = match Bot::start(&order, streams) {
-            Ok(bot) => bot,
+        let earlier_cpu = reaped_cpu();
+        let launched = Berth::for_order(order, last.take())
+            .and_then(|mut berth| Ok((Bot { pid: berth.launch(streams)? }, berth)));
+        // In this order, the bot is dropped before its berth.
+        let (berth, mut bot) = match launched {
+            Ok((bot, berth)) => (berth, bot),
             Err(refusal) => {
                 referee.write_all(&wire::encode(&Outcome::Err(refusal))?)?;
                 continue;
             }
         };
-        let earlier_cpu = bot.earlier_cpu;
-        let scratch = bot.scratch.as_ref().map(|scratch| scratch.path().to_owned());
+        let scratch = berth.scratch().map(Path::to_owned);
         let started = Started { pid: bot.pid.as_raw_nonzero().get(), scratch, earlier_cpu };
         referee.write_all(&wire::encode(&Outcome::Ok(started))?)?;
         let Some(status) = bot.wait(&referee, &mut signals)? else { break };
         // A write past the limit fails at once, often before the watchdog has looked.
-        let limit = order.program.limits.scratch;
-        let overfilled = status != 0 && bot.scratch.as_ref().is_some_and(|it| it.exceeds(limit));
+        let overfilled = status != 0 && berth.is_overfilled();
         drop(bot);
-        referee.write_all(&wire::encode(&Exit {
-            status,
-            overfilled,
-            cpu: reaped_cpu() - earlier_cpu,
-        })?)?;
+        last = Some(berth).filter(Berth::is_as_new);
+        let cpu = reaped_cpu() - earlier_cpu;
+        referee.write_all(&wire::encode(&Exit { status, overfilled, cpu })?)?;
     }
     Ok(())
 }
 
-/// Dropping it kills the bot and its descendants, and then removes its scratch folder.
+/// Dropping it kills the bot and its descendants.
 struct Bot {
     pid: Pid,
-    earlier_cpu: Duration,
-    scratch: Option<Scratch>,
 }
 
 impl Bot {
-    fn start(order: &Order, streams: Vec<OwnedFd>) -> Result<Self, Refusal> {
-        let host = |error: io::Error| Refusal { cause: error.to_string(), unrunnable: false };
-        let program = &*order.program;
-        let [stdin, stdout, stderr] = streams.try_into().map_err(|_| host(Errno::MFILE.into()))?;
-        let mut command = Command::new(&program.path);
-        command.args(&program.arguments).current_dir(&program.dir).process_group(0);
-        command.stdin(stdin).stdout(stdout).stderr(stderr);
-
-        os::pin(&order.cores).map_err(host)?;
-        let mut scratch = None;
-        if let Some(sandbox) = &program.sandbox {
-            let folder = scratch.insert(Scratch::new().map_err(host)?).path();
-            Sandbox::set_environment(&mut command, folder);
-            os::confine(&mut command, sandbox, folder, program.limits).map_err(host)?;
-        }
-        os::die_with_keeper(&mut command);
-
-        let earlier_cpu = reaped_cpu();
-        match command.spawn() {
-            Ok(child) => Ok(Self { pid: Pid::from_child(&child), earlier_cpu, scratch }),
-            Err(error) => {
-                let hosts = [Errno::AGAIN, Errno::NOMEM, Errno::MFILE, Errno::NFILE, UNCONFINED];
-                let unrunnable = Errno::from_io_error(&error).is_none_or(|e| !hosts.contains(&e));
-                Err(Refusal { cause: error.to_string(), unrunnable })
-            }
-        }
-    }
-
     /// The bot's exit status, or `None` when the referee goes first.
     fn wait(&mut self, referee: &UnixStream, signals: &mut UnixStream) -> io::Result<Option<i32>> {
         loop {
@@ -141,6 +107,18 @@ impl Drop for Bot {
                 std::thread::sleep(Duration::from_micros(200));
             }
         }
+    }
+}
+
+/// Spares the keeper a SIGCHLD each time that the referee stops its bot or lets it go on.
+#[expect(unsafe_code, reason = "signal-hook takes no flags")]
+fn ignore_stops() {
+    // SAFETY: all zeros is a valid `sigaction`, and the handler that is read is put back.
+    unsafe {
+        let mut action = std::mem::zeroed::<libc::sigaction>();
+        libc::sigaction(SIGCHLD, std::ptr::null(), &mut action);
+        action.sa_flags |= libc::SA_NOCLDSTOP;
+        libc::sigaction(SIGCHLD, &action, std::ptr::null_mut());
     }
 }
 

@@ -3,6 +3,7 @@
 //! Each bot is the child of a *keeper*, a small `palestra` process that adopts whatever the bot
 //! leaves behind and kills it all when the bot ends or the referee does, however that happens.
 
+mod berth;
 mod child;
 mod host;
 pub(crate) mod keeper;

@@ -3,6 +3,7 @@
 
 use std::{
     io,
+    os::{fd::OwnedFd, unix::process::CommandExt},
     path::{Path, PathBuf},
     process::Command,
     time::Duration,
@@ -10,15 +11,24 @@ use std::{
 
 use rustix::process::{Pid, test_kill_process};
 
-use super::{Sandbox, tree::Usage};
-use crate::record::Limits;
+use super::{Program, tree::Usage};
 
 pub(crate) fn check_sandbox() -> io::Result<()> {
     Err(io::Error::other("the sandbox needs Linux"))
 }
 
-pub(super) fn confine(_: &mut Command, _: &Sandbox, _: &Path, _: Limits) -> io::Result<()> {
-    check_sandbox()
+pub(super) struct Launcher(Program);
+
+impl Launcher {
+    pub fn new(program: &Program, scratch: Option<&Path>) -> io::Result<Self> {
+        scratch.map_or(Ok(()), |_| check_sandbox()).map(|()| Self(program.clone()))
+    }
+
+    pub fn launch(&mut self, [stdin, stdout, stderr]: [OwnedFd; 3]) -> io::Result<Pid> {
+        let mut command = Command::new(&self.0.path);
+        command.args(&self.0.arguments).current_dir(&self.0.dir).process_group(0);
+        Ok(Pid::from_child(&command.stdin(stdin).stdout(stdout).stderr(stderr).spawn()?))
+    }
 }
 
 pub(crate) const MEASURES_MEMORY: bool = false;
@@ -30,8 +40,6 @@ pub(super) fn own_program() -> io::Result<PathBuf> {
 pub(super) fn become_keeper() -> io::Result<()> {
     Ok(())
 }
-
-pub(super) fn die_with_keeper(_: &mut Command) {}
 
 pub(super) struct Census;
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Sandbox;
 use crate::record::Limits;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Program {
     /// Absolute, so that neither `dir` nor `PATH` can change which file it is.
     pub path: PathBuf,

@@ -2,9 +2,10 @@
 
 use std::{
     collections::BTreeSet,
-    env, fs,
+    env,
+    ffi::OsString,
+    fs,
     path::{Path, PathBuf},
-    process::Command,
 };
 
 use serde::{Deserialize, Serialize};
@@ -73,7 +74,7 @@ const VARIABLES: [&str; 10] = [
     "RUSTUP_TOOLCHAIN",
 ];
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Sandbox {
     /// May be read and run, with all that is below.
     pub(super) read: BTreeSet<PathBuf>,
@@ -134,14 +135,19 @@ impl Sandbox {
         }
     }
 
-    pub(super) fn set_environment(command: &mut Command, scratch: &Path) {
+    pub(super) fn environment(scratch: &Path) -> impl Iterator<Item = (OsString, OsString)> {
         let inherited = env::vars_os().filter(|(name, _)| {
             VARIABLES.iter().any(|known| name == known)
                 || name.as_encoded_bytes().starts_with(b"LC_")
         });
-        command.env_clear().envs(inherited).env("HOME", scratch).env("TMPDIR", scratch);
-        command.envs(python_user_base().map(|base| ("PYTHONUSERBASE", base)));
-        command.envs(rustup_home().map(|home| ("RUSTUP_HOME", home)));
+        let folders = [
+            ("HOME", Some(scratch.to_owned())),
+            ("TMPDIR", Some(scratch.to_owned())),
+            ("PYTHONUSERBASE", python_user_base()),
+            ("RUSTUP_HOME", rustup_home()),
+        ];
+        inherited
+            .chain(folders.into_iter().filter_map(|(name, path)| Some((name.into(), path?.into()))))
     }
 }
 

@@ -1,10 +1,11 @@
 //! The one folder that a sandboxed bot may write to.
 
 use std::{
-    fs::{self, Permissions},
+    fs::{self, File, FileTimes, Permissions},
     io::{self, ErrorKind},
     os::unix::fs::{MetadataExt, PermissionsExt},
     path::{Path, PathBuf},
+    time::SystemTime,
 };
 
 use rustix::io::Errno;
@@ -14,6 +15,10 @@ use crate::record::Limits;
 /// What an entry counts for at least, so that empty files are not free.
 const ENTRY_BYTES: u64 = 4096;
 
+/// The times of a new folder. Any use sets them to the present, and a sandboxed bot cannot set them
+/// back.
+const MARK: SystemTime = SystemTime::UNIX_EPOCH;
+
 /// Removed when dropped.
 pub(super) struct Scratch(PathBuf);
 
@@ -21,7 +26,16 @@ impl Scratch {
     pub fn new() -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         let folder = builder.prefix("palestra-").permissions(private()).tempdir()?;
-        Ok(Self(folder.keep()))
+        let scratch = Self(folder.keep());
+        File::open(&scratch.0)?
+            .set_times(FileTimes::new().set_accessed(MARK).set_modified(MARK))?;
+        Ok(scratch)
+    }
+
+    /// Whether nothing has been put in it, even for a moment.
+    pub fn is_untouched(&self) -> bool {
+        let times = fs::metadata(&self.0).and_then(|it| Ok([it.accessed()?, it.modified()?]));
+        times.is_ok_and(|times| times == [MARK; 2])
     }
 
     pub fn path(&self) -> &Path {

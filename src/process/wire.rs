@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use super::Program;
 
 /// Comes with the bot's stdin, stdout and stderr.
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 pub(super) struct Order<'a> {
     pub program: Cow<'a, Program>,
     /// Empty to leave the bot unpinned.

@@ -2,12 +2,8 @@
 
 use std::{
     io,
-    os::{
-        fd::{AsRawFd, OwnedFd},
-        unix::process::CommandExt,
-    },
+    os::fd::{AsRawFd, OwnedFd},
     path::Path,
-    process::Command,
 };
 
 use landlock::{
@@ -19,11 +15,11 @@ use rustix::{
     thread::{CapabilitySet, CapabilitySets, set_capabilities, set_no_new_privs},
 };
 
-use super::seccomp::{self, Signals};
-use crate::{
-    process::{Sandbox, keeper::UNCONFINED},
-    record::Limits,
+use super::{
+    seccomp::{self, Password},
+    spawn::succeeded,
 };
+use crate::{process::Sandbox, record::Limits};
 
 /// Before this version (Linux 6.2), Landlock lets a bot truncate any file of its user's.
 const OLDEST_ABI: i64 = 3;
@@ -48,42 +44,60 @@ pub(crate) fn check_sandbox() -> io::Result<()> {
     seccomp::check()
 }
 
-/// Has `command` enter the sandbox as the last thing before it runs its program.
-#[expect(unsafe_code, reason = "only the child can confine itself")]
-pub(in crate::process) fn confine(
-    command: &mut Command,
-    sandbox: &Sandbox,
-    scratch: &Path,
+/// One program's sandbox, ready to be entered.
+pub(super) struct Confinement {
+    ruleset: OwnedFd,
+    /// Whether Landlock keeps signals inside.
+    is_scoped: bool,
     limits: Limits,
-) -> io::Result<()> {
-    let is_scoped = abi() >= SCOPED_ABI;
-    let ruleset = ruleset(sandbox, scratch, is_scoped).map_err(io::Error::other)?;
-    let ruleset = ruleset.ok_or_else(|| io::Error::other("Landlock is not available"))?;
-    let enter = move || {
-        lower(Resource::Core, 0)?;
-        lower(Resource::Fsize, limits.scratch.saturating_add(1))?;
-        lower(Resource::Nofile, MAX_OPEN_FILES)?;
+    password: Password,
+}
+
+impl Confinement {
+    pub fn new(sandbox: &Sandbox, scratch: &Path, limits: Limits) -> io::Result<Self> {
+        let is_scoped = abi() >= SCOPED_ABI;
+        let ruleset = ruleset(sandbox, scratch, is_scoped).map_err(io::Error::other)?;
+        let ruleset = ruleset.ok_or_else(|| io::Error::other("Landlock is not available"))?;
+        Ok(Self { ruleset, is_scoped, limits, password: Password::new()? })
+    }
+
+    /// The first step, for the thread that starts the bots, which inherit it.
+    pub fn filter_thread(&self) -> io::Result<()> {
         // With no new privileges allowed, even root does not get its capabilities back on exec.
         set_no_new_privs(true)?;
+        seccomp::refuse_calls(self.password)
+    }
+
+    /// The second, for a child of that thread, just before it runs its program. It makes only
+    /// system calls.
+    #[expect(unsafe_code, reason = "the landlock crate would use up the ruleset")]
+    pub fn enter(&self) -> io::Result<()> {
+        self.password.lead_group()?;
+        lower(Resource::Core, 0)?;
+        lower(Resource::Fsize, self.limits.scratch.saturating_add(1))?;
+        lower(Resource::Nofile, MAX_OPEN_FILES)?;
         let none = CapabilitySet::empty();
         set_capabilities(
             None,
             CapabilitySets { effective: none, permitted: none, inheritable: none },
         )?;
         // SAFETY: neither call takes a pointer.
-        let failed = unsafe {
+        unsafe {
             // Descriptors that the referee was started with would be a way around Landlock.
-            libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) != 0
-                || libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0) != 0
-        };
-        if failed {
-            return Err(io::Error::last_os_error());
+            succeeded(libc::syscall(
+                libc::SYS_close_range,
+                3,
+                u32::MAX,
+                libc::CLOSE_RANGE_CLOEXEC,
+            ))?;
+            succeeded(libc::syscall(
+                libc::SYS_landlock_restrict_self,
+                self.ruleset.as_raw_fd(),
+                0,
+            ))?;
         }
-        seccomp::install(if is_scoped { Signals::Scoped } else { Signals::OnlyTo(getpid()) })
-    };
-    // SAFETY: a keeper has one thread, so its child may allocate.
-    unsafe { command.pre_exec(move || enter().or(Err(UNCONFINED.into()))) };
-    Ok(())
+        if self.is_scoped { Ok(()) } else { seccomp::keep_signals_to(getpid()) }
+    }
 }
 
 fn ruleset(

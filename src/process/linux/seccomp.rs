@@ -4,10 +4,13 @@
 
 use std::io;
 
-use libc::{
-    BPF_ABS, BPF_JEQ, BPF_JGT, BPF_JMP, BPF_JSET, BPF_LD, BPF_RET, BPF_W, c_long, sock_filter,
-};
+use libc::{BPF_JEQ, BPF_JGT, BPF_JSET, c_long};
 use rustix::process::Pid;
+
+use super::{
+    bpf::{ALLOW, ARCH, Filter, NUMBER, argument, fail, jump, load, one_of},
+    spawn::succeeded,
+};
 
 /// `AUDIT_ARCH_*` of linux/audit.h. Under another architecture's numbers the rules mean nothing.
 const ARCHITECTURE: Option<u32> = match std::env::consts::ARCH.as_bytes() {
@@ -96,12 +99,21 @@ const IOCTLS: [u32; 6] = [
 
 const F_SETOWN_EX: u32 = 15;
 
+/// Lets a bot's process, which is born under the filter, begin its own process group before it runs
+/// the bot's code. It goes in an argument that `setpgid` does not have.
 #[derive(Clone, Copy)]
-pub(super) enum Signals {
-    /// Landlock keeps them inside the sandbox.
-    Scoped,
-    /// To this process and its group alone: a filter cannot know the ids of later children.
-    OnlyTo(Pid),
+pub(super) struct Password(u64);
+
+impl Password {
+    pub fn new() -> io::Result<Self> {
+        getrandom::u64().map(Self).map_err(|error| io::Error::other(error.to_string()))
+    }
+
+    #[expect(unsafe_code, reason = "no wrapper passes a third argument")]
+    pub fn lead_group(self) -> io::Result<()> {
+        // SAFETY: the call takes no pointer.
+        succeeded(unsafe { libc::syscall(libc::SYS_setpgid, 0, 0, self.0) }).map(drop)
+    }
 }
 
 pub(super) fn check() -> io::Result<()> {
@@ -112,111 +124,65 @@ pub(super) fn check() -> io::Result<()> {
     mode.map(drop).map_err(|_| io::Error::other("the sandbox needs a kernel with seccomp"))
 }
 
-#[expect(unsafe_code, reason = "rustix cannot install a filter")]
-pub(super) fn install(signals: Signals) -> io::Result<()> {
-    let mut filter = filter(signals);
-    let program = libc::sock_fprog { len: filter.len() as u16, filter: filter.as_mut_ptr() };
-    // SAFETY: `program` describes `filter`, which outlives the call.
-    let result =
-        unsafe { libc::syscall(libc::SYS_seccomp, libc::SECCOMP_SET_MODE_FILTER, 0, &program) };
-    if result == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
-}
-
-fn filter(signals: Signals) -> Vec<sock_filter> {
-    let (refuse, unknown) = (fail(libc::EPERM), fail(libc::ENOSYS));
-    let mut code = vec![load(ARCH), jump(BPF_JEQ, ARCHITECTURE.unwrap_or(0), 1, 0), unknown];
-    code.extend([load(NUMBER), jump(BPF_JGT, NEWEST_ALLOWED, 0, 1), unknown]);
-    // Each body ends in an answer, so the call's number is still loaded for the next rule.
-    let mut rule = |calls: &[c_long], body: &[sock_filter]| {
-        for (index, &call) in calls.iter().enumerate() {
-            let later = (calls.len() - 1 - index) as u8;
-            code.push(jump(
-                BPF_JEQ,
-                call as u32,
-                later,
-                if later == 0 { body.len() as u8 } else { 0 },
-            ));
-        }
-        code.extend(body);
-    };
-
-    rule(&[REFUSED, REFUSED_TOO].concat(), &[refuse]);
+/// For the calling thread, and all that it starts.
+pub(super) fn refuse_calls(password: Password) -> io::Result<()> {
+    let (refuse, unknown, skip) = (fail(libc::EPERM), fail(libc::ENOSYS), fail(0));
+    let mut filter = Filter::new(&[
+        load(ARCH),
+        jump(BPF_JEQ, ARCHITECTURE.unwrap_or(0), 1, 0),
+        unknown,
+        load(NUMBER),
+        jump(BPF_JGT, NEWEST_ALLOWED, 0, 1),
+        unknown,
+    ]);
+    filter.rule(REFUSED, &[refuse]);
+    filter.rule(REFUSED_TOO, &[refuse]);
     // Wrappers expect these to work. Skipping them keeps the whole bot in one process group.
-    rule(&[libc::SYS_setsid, libc::SYS_setpgid], &[fail(0)]);
+    filter.rule(&[libc::SYS_setsid], &[skip]);
+    let halves = [(argument(2), password.0 as u32), (argument(2) + 4, (password.0 >> 32) as u32)];
+    let known = halves.map(|(half, word)| [load(half), jump(BPF_JEQ, word, 1, 0), skip]);
+    filter.rule(&[libc::SYS_setpgid], &[known.as_flattened(), &[ALLOW]].concat());
     // It could fill a disk between two looks of the watchdog. Callers fall back on writing.
-    rule(&[libc::SYS_fallocate], &[fail(libc::EOPNOTSUPP)]);
+    filter.rule(&[libc::SYS_fallocate], &[fail(libc::EOPNOTSUPP)]);
     // A timer that sends SIGCONT would let a stopped bot think on. Callers fall back on `alarm`.
-    rule(&[libc::SYS_timer_create], &[unknown]);
+    filter.rule(&[libc::SYS_timer_create], &[unknown]);
     // Its flags are out of a filter's reach. Callers fall back on `clone`.
-    rule(&[libc::SYS_clone3], &[unknown]);
+    filter.rule(&[libc::SYS_clone3], &[unknown]);
     let escapes = (libc::CLONE_NEWUSER | libc::CLONE_PARENT) as u32;
-    rule(&[libc::SYS_clone], &[load(argument(0)), jump(BPF_JSET, escapes, 0, 1), refuse, ALLOW]);
-    rule(&[libc::SYS_prlimit64], &one_of(0, &[0], ALLOW, refuse));
-    rule(&[libc::SYS_ioctl], &one_of(1, &IOCTLS, ALLOW, fail(libc::ENOTTY)));
+    filter.rule(
+        &[libc::SYS_clone],
+        &[load(argument(0)), jump(BPF_JSET, escapes, 0, 1), refuse, ALLOW],
+    );
+    filter.rule(&[libc::SYS_prlimit64], &one_of(0, &[0], ALLOW, refuse));
+    filter.rule(&[libc::SYS_ioctl], &one_of(1, &IOCTLS, ALLOW, fail(libc::ENOTTY)));
     // One end of a datagram pair could send to any named socket.
     let connected =
         [load(argument(1)), jump(BPF_JSET, libc::SOCK_DGRAM as u32, 0, 1), refuse, ALLOW];
-    rule(&[libc::SYS_socketpair], &connected);
+    filter.rule(&[libc::SYS_socketpair], &connected);
     // It would hide the bot's open files from the watchdog.
-    rule(&[libc::SYS_prctl], &one_of(0, &[libc::PR_SET_DUMPABLE as u32], refuse, ALLOW));
+    filter.rule(&[libc::SYS_prctl], &one_of(0, &[libc::PR_SET_DUMPABLE as u32], refuse, ALLOW));
     // Only as `touch` does it: an open file, to the present. Chosen times could carry cards.
     let halves = [argument(1), argument(1) + 4, argument(2), argument(2) + 4];
     let nulls = halves.map(|half| [load(half), jump(BPF_JEQ, 0, 1, 0), refuse]);
-    rule(&[libc::SYS_utimensat], &[nulls.as_flattened(), &[ALLOW]].concat());
-
-    if let Signals::OnlyTo(pid) = signals {
-        let pid = pid.as_raw_nonzero().get();
-        let aimed = [
-            libc::SYS_kill,
-            libc::SYS_tkill,
-            libc::SYS_tgkill,
-            libc::SYS_rt_sigqueueinfo,
-            libc::SYS_rt_tgsigqueueinfo,
-        ];
-        rule(&aimed, &one_of(0, &[pid as u32, -pid as u32, 0], ALLOW, refuse));
-        rule(&[libc::SYS_pidfd_send_signal], &[refuse]);
-        rule(&[libc::SYS_fcntl], &one_of(1, &[libc::F_SETOWN as u32, F_SETOWN_EX], refuse, ALLOW));
-    }
-    code.push(ALLOW);
-    code
+    filter.rule(&[libc::SYS_utimensat], &[nulls.as_flattened(), &[ALLOW]].concat());
+    filter.install()
 }
 
-// Offsets in `struct seccomp_data`.
-const NUMBER: u32 = 0;
-const ARCH: u32 = 4;
-
-/// Its low half, which is all that the kernel reads of an `int`.
-const fn argument(index: u32) -> u32 {
-    16 + 8 * index
-}
-
-const ALLOW: sock_filter = answer(libc::SECCOMP_RET_ALLOW);
-
-/// Answers `then` if an argument is among `values`.
-fn one_of(
-    index: u32,
-    values: &[u32],
-    then: sock_filter,
-    otherwise: sock_filter,
-) -> Vec<sock_filter> {
-    let tests = values.iter().zip((1..=values.len() as u8).rev());
-    let tests = tests.map(|(&value, to_then)| jump(BPF_JEQ, value, to_then, 0));
-    [load(argument(index))].into_iter().chain(tests).chain([otherwise, then]).collect()
-}
-
-const fn load(offset: u32) -> sock_filter {
-    sock_filter { code: (BPF_LD | BPF_W | BPF_ABS) as u16, jt: 0, jf: 0, k: offset }
-}
-
-/// Skips `if_true` or `if_false` instructions.
-const fn jump(test: u32, value: u32, if_true: u8, if_false: u8) -> sock_filter {
-    sock_filter { code: (BPF_JMP | test) as u16, jt: if_true, jf: if_false, k: value }
-}
-
-const fn fail(errno: i32) -> sock_filter {
-    answer(libc::SECCOMP_RET_ERRNO | errno as u32)
-}
-
-const fn answer(action: u32) -> sock_filter {
-    sock_filter { code: BPF_RET as u16, jt: 0, jf: 0, k: action }
+/// Where Landlock cannot keep signals inside: allows them to `pid` and its group alone, as a filter
+/// cannot know the ids of later children. It adds to [`refuse_calls`], and allocates nothing.
+pub(super) fn keep_signals_to(pid: Pid) -> io::Result<()> {
+    let (pid, refuse) = (pid.as_raw_nonzero().get(), fail(libc::EPERM));
+    let aimed = [
+        libc::SYS_kill,
+        libc::SYS_tkill,
+        libc::SYS_tgkill,
+        libc::SYS_rt_sigqueueinfo,
+        libc::SYS_rt_tgsigqueueinfo,
+    ];
+    let mut filter = Filter::new(&[load(NUMBER)]);
+    filter.rule(&aimed, &one_of(0, &[pid as u32, -pid as u32, 0], ALLOW, refuse));
+    filter.rule(&[libc::SYS_pidfd_send_signal], &[refuse]);
+    let owners = [libc::F_SETOWN as u32, F_SETOWN_EX];
+    filter.rule(&[libc::SYS_fcntl], &one_of(1, &owners, refuse, ALLOW));
+    filter.install()
 }
