@@ -12,7 +12,7 @@ use crate::{
     league::{Bot, Ending, League, Observer, Running, Tournament, slurm::allowed_cores},
     record::{GameEntry, Manifest},
     report::{self, Format, site},
-    standings::Standings,
+    standings::{Copies, Standings},
     text::{count, printable},
 };
 
@@ -96,14 +96,14 @@ pub(super) fn play(
     let ending = workers.run(jobs, &advance, |running| league.play(running))?;
     drop(progress);
     if ending != Ending::Interrupted {
-        publish(dir, format)?;
+        publish(dir, league.copies(), format)?;
     }
     conclude(ending)
 }
 
 /// Writes all that a results folder derives from its log, and prints the tables.
-pub(super) fn publish(dir: &Path, format: Format) -> Result<()> {
-    let standings = Standings::read(&[dir.to_owned()], None)?;
+pub(super) fn publish(dir: &Path, copies: Copies, format: Format) -> Result<()> {
+    let standings = Standings::of_folder(dir, copies)?;
     let manifest = Manifest::read(dir)?;
     report::save_tables(&standings, dir)?;
     if let Some(manifest) = &manifest {

@@ -8,6 +8,7 @@ use super::{Exit, league::publish};
 use crate::{
     league::{Gap, Merged, merge},
     report::Format,
+    standings::Copies,
     text::{count, listed},
 };
 
@@ -42,7 +43,7 @@ impl Args {
             count(merged.matches, "match", "matches"),
             merged.added
         );
-        let published = publish(&self.out, self.format);
+        let published = publish(&self.out, Copies::Absent, self.format);
         // Last, so that long tables do not scroll it away.
         warn_of_gaps(&merged);
         published.map(|()| Exit::Done)

@@ -18,6 +18,7 @@ use crate::{
     },
     record::Shard,
     report::Format,
+    standings::Copies,
     text::{listed, printable},
 };
 
@@ -50,7 +51,7 @@ pub(super) fn submit(tournament: Tournament, request: &Request, format: Format) 
     let Submitted::Jobs { mut under_way, array, merge, logs } = slurm::submit(tournament, request)?
     else {
         tracing::info!("the league is complete, so there is nothing to submit");
-        publish(request.dir, format)?;
+        publish(request.dir, Copies::Possible, format)?;
         return Ok(Exit::Done);
     };
     let out = &mut io::stdout().lock();

@@ -312,7 +312,8 @@ impl Venue for Arena<'_> {
         if self.league.finished.last_round() > round {
             return Ok(false);
         }
-        let widest = Standings::read(&[self.league.folder.log()], None)?.widest_error();
+        let widest =
+            Standings::of_folder(self.league.folder.path(), self.league.copies)?.widest_error();
         let is_precise = widest.is_some_and(|widest| widest <= goal);
         lock(&self.course).cut = is_precise.then_some(Ending::Precise);
         Ok(is_precise)

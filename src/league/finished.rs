@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use super::schedule::MatchId;
-use crate::record::LogReader;
+use crate::{record::LogReader, standings::Copies};
 
 /// Ranks by seat, with zeros after the last seat.
 type PackedRanks = [u8; 8];
@@ -16,6 +16,7 @@ pub(crate) struct Finished {
     /// In order of id.
     matches: Vec<(MatchId, PackedRanks)>,
     last_round: u64,
+    lines: usize,
 }
 
 impl Finished {
@@ -41,6 +42,7 @@ impl Finished {
     pub fn add(&mut self, id: &str, ranks: &[u32], round: Option<u64>) {
         let packed = std::array::from_fn(|seat| ranks.get(seat).map_or(0, |&rank| rank as u8));
         self.matches.extend(id.parse().map(|id| (id, packed)));
+        self.lines += 1;
         self.last_round = self.last_round.max(round.unwrap_or(0));
     }
 
@@ -55,6 +57,11 @@ impl Finished {
 
     pub fn len(&self) -> usize {
         self.matches.len()
+    }
+
+    /// Lines with different ids are not copies.
+    pub(super) fn copies(&self) -> Copies {
+        if self.lines == self.len() { Copies::Absent } else { Copies::Possible }
     }
 
     pub(super) fn last_round(&self) -> u64 {

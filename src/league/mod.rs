@@ -39,6 +39,7 @@ use crate::{
     record::{self, GameEntry, Manifest, Plan, SetAside, Shard},
     referee::{EndlessOpening, Entrant, draw_opening},
     seed::Seed,
+    standings::Copies,
     text::count,
 };
 use arena::Arena;
@@ -62,6 +63,7 @@ pub(crate) struct League {
     folder: Folder,
     entrants: Vec<Entrant>,
     finished: Finished,
+    copies: Copies,
     time_limit: Option<Duration>,
 }
 
@@ -145,7 +147,8 @@ impl League {
         folder.put_away(&stale)?;
         manifest.write(dir)?;
         let finished = folder.finished()?;
-        Ok(Self { manifest, folder, entrants: roster.entrants, finished, time_limit })
+        let copies = finished.copies();
+        Ok(Self { manifest, folder, entrants: roster.entrants, finished, copies, time_limit })
     }
 
     pub fn manifest(&self) -> &Manifest {
@@ -155,6 +158,11 @@ impl League {
     /// The matches that earlier runs finished.
     pub fn finished(&self) -> u64 {
         self.finished.len() as u64
+    }
+
+    /// In its log. Playing adds none.
+    pub fn copies(&self) -> Copies {
+        self.copies
     }
 
     pub fn match_count(&self) -> u64 {

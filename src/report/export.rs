@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use super::{Sheet, csv::optional, csv_text, pgn};
 use crate::{
     record::for_each_line,
-    standings::{Entry, Finish, Heading, Seen, brief_options},
+    standings::{Copies, Entry, Finish, Heading, Seen, brief_options},
     text::{count, listed},
 };
 
@@ -69,7 +69,7 @@ fn for_each_match(
     mut visit: impl FnMut(&Entry, &Heading) -> io::Result<()>,
 ) -> Result<()> {
     let (mut seen, mut headings, mut found) =
-        (Seen::default(), HashMap::<_, Heading>::new(), false);
+        (Seen::new(Copies::Possible), HashMap::<_, Heading>::new(), false);
     for_each_line(paths, |line| {
         let Some(entry) = seen.admit(line)? else { return Ok(()) };
         let heading = match headings.entry(entry.table()) {

@@ -1,6 +1,6 @@
 //! What the tables read of a log line, which may come from another harness.
 
-use std::{borrow::Cow, collections::HashSet};
+use std::borrow::Cow;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -128,30 +128,5 @@ impl<'a> Entry<'a> {
     pub fn by_seat<T: Deserialize<'a>>(&self, field: Option<&'a RawValue>) -> Vec<T> {
         let list = field.and_then(|field| serde_json::from_str::<Vec<T>>(field.get()).ok());
         list.filter(|list| list.len() == self.bots.len()).unwrap_or_default()
-    }
-}
-
-/// The matches read so far. Two lines are one match if they have an `id` and are equal throughout.
-#[derive(Default)]
-pub(crate) struct Seen {
-    identities: HashSet<u64>,
-    copies: u64,
-}
-
-impl Seen {
-    /// The line's match, or `None` if it has been read before.
-    pub fn admit<'a>(&mut self, line: &Line<'a>) -> Result<Option<Entry<'a>>> {
-        let entry = Entry::read(line)?;
-        let is_new = entry.id.is_none() || self.identities.insert(line.identity());
-        self.copies += u64::from(!is_new);
-        Ok(is_new.then_some(entry))
-    }
-
-    /// Tells the user of the lines that were passed over.
-    pub fn close(self) {
-        if self.copies > 0 {
-            let copies = count(self.copies, "line is a copy", "lines are copies");
-            tracing::info!("{copies}; each match counts once");
-        }
     }
 }

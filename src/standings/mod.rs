@@ -8,22 +8,27 @@ mod heading;
 mod ledger;
 mod overall;
 mod ranking;
+mod seen;
 mod tally;
 mod warning;
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
 pub(crate) use anchor::Anchor;
-pub(crate) use entry::{Entry, Finish, Seen};
+pub(crate) use entry::{Entry, Finish};
 pub(crate) use heading::{Heading, brief_options};
+pub(crate) use seen::{Copies, Seen};
 use tally::Tally;
 pub(crate) use warning::Warning;
 
-use crate::record::{self, ForfeitKind};
+use crate::record::ForfeitKind;
 
 /// A table of more bots has no crosstable.
 pub(crate) const MAX_CROSSTABLE_BOTS: usize = 200;
@@ -34,6 +39,9 @@ pub(crate) struct Standings {
     pub tables: Vec<Table>,
     /// There is one when two or more bots can be compared in each of several tables.
     pub overall: Option<Overall>,
+    /// In the lines that these were read from.
+    #[serde(skip)]
+    pub copies: Copies,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -123,9 +131,12 @@ pub(crate) struct HeadToHead {
 impl Standings {
     /// From logs and results folders.
     pub fn read(paths: &[PathBuf], anchor: Option<&Anchor>) -> Result<Self> {
-        let mut tally = Tally::default();
-        record::for_each_line(paths, |line| tally.add(line))?;
-        tally.finish(anchor)
+        Tally::read(paths, Copies::Possible)?.finish(anchor)
+    }
+
+    /// From one results folder, of which the caller may know more.
+    pub fn of_folder(dir: &Path, copies: Copies) -> Result<Self> {
+        Tally::read(&[dir.to_owned()], copies)?.finish(None)
     }
 
     /// The widest error bar of the games' own tables.

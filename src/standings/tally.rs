@@ -1,25 +1,33 @@
 //! Sorts matches into tables as they come.
 
-use std::collections::{HashMap, hash_map};
+use std::{
+    collections::{HashMap, hash_map},
+    path::PathBuf,
+};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Anchor, Heading, Seen, Standings, ledger::Ledger, overall::Combined};
+use super::{Anchor, Copies, Heading, Seen, Standings, ledger::Ledger, overall::Combined};
 use crate::{
-    record::{Digest, Line},
+    record::{Digest, Line, for_each_line},
     text::suggestion,
 };
 
 const MAX_TABLES: usize = 1000;
 
-#[derive(Default)]
 pub(super) struct Tally {
     seen: Seen,
     ledgers: HashMap<Digest, Ledger>,
 }
 
 impl Tally {
-    pub fn add(&mut self, line: &Line) -> Result<()> {
+    pub fn read(paths: &[PathBuf], copies: Copies) -> Result<Self> {
+        let mut tally = Self { seen: Seen::new(copies), ledgers: HashMap::new() };
+        for_each_line(paths, |line| tally.add(line))?;
+        Ok(tally)
+    }
+
+    fn add(&mut self, line: &Line) -> Result<()> {
         let Some(entry) = self.seen.admit(line)? else { return Ok(()) };
         let tables = self.ledgers.len();
         let ledger = match self.ledgers.entry(entry.table()) {
@@ -39,7 +47,7 @@ impl Tally {
 
     pub fn finish(self, anchor: Option<&Anchor>) -> Result<Standings> {
         // Its memory is free again before the fits need theirs.
-        self.seen.close();
+        let copies = self.seen.close();
         let mut ledgers: Vec<&Ledger> = self.ledgers.values().collect();
         ledgers.sort_by_cached_key(|ledger| ledger.heading.order());
         if let Some(Anchor { name, .. }) = anchor {
@@ -56,6 +64,6 @@ impl Tally {
             tables.push(table);
             combined.add(largest_pool);
         }
-        Ok(Standings { overall: combined.overall(&ledgers, anchor), tables })
+        Ok(Standings { overall: combined.overall(&ledgers, anchor), tables, copies })
     }
 }

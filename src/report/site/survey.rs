@@ -73,7 +73,7 @@ impl<'a> Survey<'a> {
         let mut list = List::start(out)?;
         let mut shortlist = Shortlist::new(league);
         let (mut log, mut seen, mut tables) =
-            (LogReader::open(dir)?, Seen::default(), HashMap::new());
+            (LogReader::open(dir)?, Seen::new(league.standings.copies), HashMap::new());
         while let Some(line) = log.next_line()? {
             let Some(entry) = seen.admit(&line)? else { continue };
             // A league that is still running can have gained a table or a bot since the standings.
