@@ -9,7 +9,8 @@ use std::{
     pin::Pin,
     sync::Arc,
     task::{Context, Poll, ready},
-    time::Duration,
+    thread,
+    time::{Duration, Instant},
 };
 
 use tokio::{
@@ -30,6 +31,7 @@ pub(crate) const MAX_LINE_BYTES: usize = 1 << 20;
 const MAX_BACKLOG_BYTES: usize = 16 << 20;
 
 const CHUNK_BYTES: usize = 16 << 10;
+const PIPE_BYTES: usize = 64 << 10;
 
 /// A running bot. Dropping it kills the bot and all that it started.
 pub(crate) struct Child {
@@ -60,8 +62,15 @@ impl Child {
         &mut self.pipes.outbox
     }
 
-    /// Keeps all three pipes moving until something happens.
-    pub async fn next(&mut self, mut alarm: Pin<&mut Sleep>) -> Event {
+    /// Sends the outbox, and takes the answer if it comes at once. This is for a bot that is quick
+    /// and shares this thread's core: handing it the core costs less than a wait in the runtime.
+    pub fn trade(&mut self) -> Option<Event> {
+        self.pipes.trade()
+    }
+
+    /// Keeps all three pipes moving until something happens, or until `alarm` rings `at` that time.
+    pub async fn next(&mut self, mut alarm: Pin<&mut Sleep>, at: Instant) -> Event {
+        alarm.as_mut().reset(at.into());
         poll_fn(|cx| match alarm.as_mut().poll(cx) {
             Poll::Ready(()) => Poll::Ready(Event::Alarm),
             Poll::Pending => self.pipes.poll(cx),
@@ -70,7 +79,8 @@ impl Child {
     }
 
     /// Like [`Self::next`], but reads no line: it only waits for [`Event::Sent`].
-    pub async fn flush(&mut self, mut alarm: Pin<&mut Sleep>) -> Event {
+    pub async fn flush(&mut self, mut alarm: Pin<&mut Sleep>, at: Instant) -> Event {
+        alarm.as_mut().reset(at.into());
         poll_fn(|cx| {
             self.pipes.poll_stderr(cx);
             match self.pipes.poll_stdin(cx) {
@@ -171,7 +181,32 @@ impl Pipes {
     }
 
     pub fn take_debug(&mut self) -> String {
+        // While answers come at once, a pipe's worth can gather that the runtime has not heard of.
+        for _ in 0..PIPE_BYTES / CHUNK_BYTES {
+            if !read_now(&self.stderr, |bytes| self.debug.push(bytes)) {
+                break;
+            }
+        }
         self.debug.take()
+    }
+
+    fn trade(&mut self) -> Option<Event> {
+        if self.outbox.is_empty() || self.line.end < self.inbox.len() {
+            return None;
+        }
+        let sent = rustix::io::write(self.stdin.as_ref()?, &self.outbox).ok()?;
+        self.outbox.drain(..sent);
+        if !self.outbox.is_empty() {
+            return None;
+        }
+        self.forget_lines();
+        let mut read = || read_now(&self.stdout, |bytes| self.inbox.extend_from_slice(bytes));
+        // More often than not, the write has already let the bot run.
+        if !read() {
+            thread::yield_now();
+            read();
+        }
+        self.find_line()
     }
 
     fn poll(&mut self, cx: &mut Context) -> Poll<Event> {
@@ -206,27 +241,44 @@ impl Pipes {
             return Poll::Pending;
         }
         loop {
-            let newline = self.inbox[self.searched..].iter().position(|&byte| byte == b'\n');
-            let end = newline.map_or(self.inbox.len(), |at| self.searched + at);
-            if end - self.line.end > MAX_LINE_BYTES {
-                return Poll::Ready(Event::Overlong);
+            if let Some(event) = self.find_line() {
+                return Poll::Ready(event);
             }
-            if newline.is_some() {
-                self.searched = end + 1;
-                self.line = self.line.end..self.searched;
-                return Poll::Ready(Event::Line);
-            }
-            self.inbox.drain(..self.line.end);
-            self.line = 0..0;
-            self.searched = self.inbox.len();
-            if !ready!(poll_chunk(&mut self.stdout, cx, |bytes| self
-                .inbox
-                .extend_from_slice(bytes)))
-            {
+            self.forget_lines();
+            let inbox = &mut self.inbox;
+            if !ready!(poll_chunk(&mut self.stdout, cx, |bytes| inbox.extend_from_slice(bytes))) {
                 return Poll::Ready(Event::Closed);
             }
         }
     }
+
+    fn find_line(&mut self) -> Option<Event> {
+        let newline = self.inbox[self.searched..].iter().position(|&byte| byte == b'\n');
+        self.searched = newline.map_or(self.inbox.len(), |at| self.searched + at);
+        if self.searched - self.line.end > MAX_LINE_BYTES {
+            return Some(Event::Overlong);
+        }
+        newline.map(|_| {
+            self.searched += 1;
+            self.line = self.line.end..self.searched;
+            Event::Line
+        })
+    }
+
+    /// Those that have been handed out.
+    fn forget_lines(&mut self) {
+        self.inbox.drain(..self.line.end);
+        self.searched -= self.line.end;
+        self.line = 0..0;
+    }
+}
+
+/// Hands `sink` the next bytes of `stream`, and tells whether there were any. Unlike the runtime's
+/// own reads, it asks the kernel even when no event has come.
+fn read_now(stream: &Option<Receiver>, sink: impl FnOnce(&[u8])) -> bool {
+    let mut space = [MaybeUninit::uninit(); CHUNK_BYTES];
+    let read = stream.as_ref().and_then(|stream| rustix::io::read(stream, &mut space).ok());
+    read.filter(|(bytes, _)| !bytes.is_empty()).map(|(bytes, _)| sink(bytes)).is_some()
 }
 
 /// Hands `sink` the next bytes of `stream`. `false` means that it has ended.

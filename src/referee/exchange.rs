@@ -14,13 +14,24 @@ use crate::{
     text::{printable, shortened},
 };
 
+/// Another bot could get in the way of an answer that takes this long.
+const SLOW: Duration = Duration::from_millis(1);
+
+/// This is less than any turn that the kernel would give to another process.
+const QUICK: Duration = Duration::from_micros(300);
+
+/// After this many quick answers in a row, nothing else seems to want the core. On a busy one, each
+/// [`Child::trade`] could give it away for milliseconds.
+const QUICK_STREAK: usize = 64;
+
 /// A bot's process, and what the referee has learned of it.
 pub(super) struct Connection {
     pub child: Child,
     /// Its processor time at the last look.
     pub cpu: Duration,
-    /// Whether its last answer took long enough for another bot to get in its way.
+    /// Whether its last answer was [`SLOW`].
     is_slow: bool,
+    quick_streak: usize,
     has_memory_limit: bool,
 }
 
@@ -53,9 +64,13 @@ impl Referee<'_> {
     ) -> Result<Result<Connection, String>, Void> {
         let has_memory_limit = program.limits.memory.is_some();
         match self.host.start(program).await {
-            Ok(child) => {
-                Ok(Ok(Connection { child, cpu: Duration::ZERO, is_slow: true, has_memory_limit }))
-            }
+            Ok(child) => Ok(Ok(Connection {
+                child,
+                cpu: Duration::ZERO,
+                is_slow: true,
+                quick_streak: 0,
+                has_memory_limit,
+            })),
             Err(error @ StartError::Unrunnable(_)) => Ok(Err(error.to_string())),
             Err(error) => Err(Void::Start(error)),
         }
@@ -121,15 +136,19 @@ impl Referee<'_> {
         }
         let allowed = Duration::from_millis(allowance.told_ms.saturating_add(allowance.margin_ms));
         let mut watch = Stopwatch::start(&bot.child, allowed, bot.cpu);
-        self.alarm.as_mut().reset(watch.alarm().into());
         let mut printed = None;
         let mut answer = None;
         let answer = loop {
             let event = match answer {
                 // An answer counts once the bot has been handed all of the question.
                 Some(answer) if bot.child.outbox().is_empty() => break answer,
-                Some(_) => bot.child.flush(self.alarm.as_mut()).await,
-                None => bot.child.next(self.alarm.as_mut()).await,
+                Some(_) => bot.child.flush(self.alarm.as_mut(), watch.alarm()).await,
+                None if bot.quick_streak >= QUICK_STREAK
+                    && let Some(event) = bot.child.trade() =>
+                {
+                    event
+                }
+                None => bot.child.next(self.alarm.as_mut(), watch.alarm()).await,
             };
             match event {
                 Event::Line => {
@@ -167,7 +186,7 @@ impl Referee<'_> {
             }
             self.host.make_way_for(&bot.child);
             match watch.check(&bot.child) {
-                Verdict::InTime => self.alarm.as_mut().reset(watch.alarm().into()),
+                Verdict::InTime => {}
                 Verdict::Hindered => return Err(Void::Hindered.into()),
                 Verdict::Late => {
                     return Err(silence(&mut bot.child, allowance.told_ms, printed).into());
@@ -176,7 +195,8 @@ impl Referee<'_> {
         };
 
         let (time, verdict) = watch.stop(&bot.child, Duration::from_millis(allowance.free_ms));
-        bot.is_slow = time > Duration::from_millis(1);
+        bot.is_slow = time > SLOW;
+        bot.quick_streak = if time < QUICK { bot.quick_streak + 1 } else { 0 };
         self.wary = bot.is_slow;
         if bot.is_slow {
             bot.cpu = bot.child.cpu();
