@@ -118,8 +118,8 @@ pub(super) fn play_out(game: &mut impl Engine, seed: Seed) -> usize {
     plies
 }
 
-pub(super) fn write_json(value: &impl Serialize, out: &mut Vec<u8>) {
-    serde_json::to_writer(out, value).expect("views are plain data");
+pub(crate) fn write_json(value: &impl Serialize, out: &mut Vec<u8>) {
+    serde_json::to_writer(out, value).expect("it is plain data");
 }
 
 /// Squeezes a lead of any size into an estimate. A lead of 1 gives 0.75.

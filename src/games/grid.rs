@@ -124,6 +124,18 @@ impl Grid {
         (0..usize::from(self.size.rows)).map(move |row| &self.text[row * width..][..width])
     }
 
+    /// Writes what serde would for a view that is only this `board`, several times faster.
+    pub(super) fn write_as_view(&self, out: &mut Vec<u8>) {
+        out.extend_from_slice(br#"{"board":["#);
+        for row in self.rows() {
+            out.push(b'"');
+            out.extend_from_slice(row.as_bytes());
+            out.extend_from_slice(b"\",");
+        }
+        out.pop();
+        out.extend_from_slice(b"]}");
+    }
+
     /// Whether this is a board of that size with nothing on it but `pieces`.
     pub(super) fn is_board(&self, size: Size, pieces: &str) -> bool {
         self.size == size && self.text.chars().all(|c| c == '.' || pieces.contains(c))

@@ -68,7 +68,7 @@ pub use self::{
     options::NoOptions,
 };
 pub(crate) use self::{
-    engine::{Engine, Seats},
+    engine::{Engine, Seats, write_json},
     grid::Grid,
     position::{Position, Refusal, Viewer},
     setup::Setup,

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Engine, Game, Grid, IllegalMove, NoOptions, Seats, SetupError,
+    Engine, Game, Grid, IllegalMove, NoOptions, Seats, SetupError, Viewer,
     cells::Cells,
     engine::{Facts, chance, win_for},
     error::require,
@@ -167,6 +167,10 @@ impl Engine for Musketeers {
             safety(self.musketeers)
         };
         chance(if seat == MUSKETEERS { lead } else { -lead })
+    }
+
+    fn write_view(&self, _: Viewer, out: &mut Vec<u8>) {
+        self.view(0).board.write_as_view(out);
     }
 
     fn ending(&self) -> String {

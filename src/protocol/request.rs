@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use serde::{Serialize, Serializer};
 use serde_json::ser::Formatter;
 
+use crate::games::write_json;
+
 /// A line from the referee to a bot.
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -98,9 +100,66 @@ impl Formatter for Splicing {
 
 impl Request<'_> {
     pub fn write_line(&self, out: &mut Vec<u8>) {
+        let Self::Turn { game, seat, ply, moves, state, legal, time_ms } = self else {
+            return self.serialize_line(out);
+        };
+        // What serde would write, several times faster. Names and legal moves need no escaping.
+        out.extend_from_slice(br#"{"type":"turn","game":""#);
+        out.extend_from_slice(game.as_bytes());
+        out.extend_from_slice(br#"","seat":"#);
+        write_json(seat, out);
+        out.extend_from_slice(br#","ply":"#);
+        write_json(ply, out);
+        out.extend_from_slice(br#","moves":["#);
+        for Ply { seat, text } in *moves {
+            out.extend_from_slice(br#"{"seat":"#);
+            write_json(seat, out);
+            out.extend_from_slice(br#","move":""#);
+            out.extend_from_slice(text.as_bytes());
+            out.extend_from_slice(br#""},"#);
+        }
+        out.pop_if(|last| *last == b',');
+        out.extend_from_slice(br#"],"state":"#);
+        out.extend_from_slice(state.0);
+        out.extend_from_slice(br#","legal":"#);
+        out.extend_from_slice(legal.0);
+        out.extend_from_slice(br#","time_ms":"#);
+        write_json(time_ms, out);
+        out.extend_from_slice(b"}\n");
+    }
+
+    fn serialize_line(&self, out: &mut Vec<u8>) {
         let mut serializer = serde_json::Serializer::with_formatter(&mut *out, Splicing);
         self.serialize(&mut serializer)
             .expect("a request is plain data, and a Vec takes any write");
         out.push(b'\n');
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_turn_is_written_as_serde_would() {
+        let plies =
+            [(0, "a2-a1:b1"), (1, "pass")].map(|(seat, text)| Ply { seat, text: text.into() });
+        for ply in 0..=plies.len() {
+            let (state, legal) = (Json(b"{}"), Json(br#"["c3-c4"]"#));
+            let moves = &plies[..ply];
+            let turn = Request::Turn {
+                game: "bloc",
+                seat: 4,
+                ply,
+                moves,
+                state,
+                legal,
+                time_ms: u64::MAX,
+            };
+            let (mut written, mut serialized) = (Vec::new(), Vec::new());
+            turn.write_line(&mut written);
+            turn.serialize_line(&mut serialized);
+            assert_eq!(String::from_utf8(written), String::from_utf8(serialized));
+        }
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use self::board::Board;
 use super::{
-    Engine, Game, Grid, IllegalMove, Seats, SetupError,
+    Engine, Game, Grid, IllegalMove, Seats, SetupError, Viewer,
     cells::Cells,
     engine::{Facts, chance, win_for},
     grid::{Cell, Size, Step},
@@ -146,6 +146,10 @@ impl Engine for Bloc {
     fn estimate(&self, seat: usize) -> f32 {
         let lead = with_board!(&self.0, board => board.lead());
         chance(if seat == self.turn() { lead } else { -lead })
+    }
+
+    fn write_view(&self, _: Viewer, out: &mut Vec<u8>) {
+        self.view(0).board.write_as_view(out);
     }
 
     fn ending(&self) -> String {
