@@ -153,17 +153,6 @@ mod linux {
     }
 
     #[test]
-    fn no_pin_leaves_a_bot_every_core_and_too_many_cores_are_refused() {
-        let folder = Folder::new();
-        folder.record(Script { first: "nproc >cores", ..PLAIN }, "--no-pin");
-        assert_eq!(
-            folder.read("cores").trim(),
-            sched_getaffinity(None).unwrap().count().to_string()
-        );
-        folder.run("play bloc builtin:random builtin:random --cores 4000").refused("4000 cores");
-    }
-
-    #[test]
     #[ignore = "needs every core for a while"]
     fn punctual_bots_lose_none_of_ten_thousand_matches_on_a_busy_machine() {
         let folder = Folder::new();

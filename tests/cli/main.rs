@@ -14,6 +14,7 @@ mod install;
 mod layers;
 mod league;
 mod new;
+mod pinning;
 mod protocol;
 mod ratings;
 mod replay;

@@ -35,7 +35,8 @@ fn command_as(folder: &Folder, user: Option<u32>, program: &str) -> Command {
     command
 }
 
-fn run_as(folder: &Folder, user: Option<u32>, abi: &str) -> Ran {
+/// Gives `user` the folder, with a copy of the binary.
+fn hand_over(folder: &Folder, user: Option<u32>) {
     // The build folder may be out of another user's reach.
     assert!(
         Command::new("cp").arg(BINARY).arg(folder.path("palestra")).status().unwrap().success()
@@ -50,6 +51,10 @@ fn run_as(folder: &Folder, user: Option<u32>, abi: &str) -> Ran {
                 .success()
         );
     }
+}
+
+fn run_as(folder: &Folder, user: Option<u32>, abi: &str) -> Ran {
+    hand_over(folder, user);
     let mut run = command_as(folder, user, folder.path("palestra").to_str().unwrap());
     run.args(["run", "t.toml"]).env("PALESTRA_LANDLOCK_ABI", abi).output().unwrap().into()
 }
@@ -85,7 +90,7 @@ fn opened_doors(script: &str, user: Option<u32>, abi: &str) -> Vec<Value> {
 #[test]
 #[ignore = "needs Landlock and Python"]
 fn only_a_bots_own_doors_open() {
-    let own = json!(["own folder", "granted", "fresh scratch", "own signal"]);
+    let own = json!(["own folder", "granted", "fresh scratch", "own signal", "own group"]);
     for user in users() {
         // In a folder of its own, and in the one that holds the results and its rival.
         for (script, abi) in
@@ -129,6 +134,24 @@ fn the_scratch_folder_goes_with_the_match() {
     );
     let scratch = record["info"]["0"].as_str().unwrap();
     assert!(scratch.contains("palestra-") && !fs::exists(scratch).unwrap());
+}
+
+#[test]
+#[ignore = "needs Landlock"]
+fn a_scratch_folder_serves_again_only_if_it_was_never_used() {
+    let folder = Folder::new();
+    // It leaves a file when it plays the guards, which is every other match.
+    let start =
+        r#"found=$(echo $TMPDIR/*); case $line in *'"seat":1'*) : >$TMPDIR/cards;; esac; ready"#;
+    let turn = r#"echo "{\"move\":\"$m\",\"info\":\"$found\"}""#;
+    folder.bot("keeps", Script { start, turn, ..PLAIN });
+    folder.league("sandbox = true\nrounds = 10", MUSKETEERS, &["keeps", "other"]);
+    folder.run("run t.toml --jobs 1").ok();
+    for record in folder.log() {
+        let found = record["info"].as_object().unwrap().values().next().unwrap();
+        let scratch = found.as_str().unwrap().strip_suffix("/*").expect("it is empty");
+        assert!(!fs::exists(scratch).unwrap());
+    }
 }
 
 #[test]
@@ -180,6 +203,24 @@ fn a_build_is_confined_too() {
             + "[[bots]]\nname = \"b\"\nbuild = \"sh build.sh\"\ncommand = \"sh built.sh\"",
     );
     folder.run("run t.toml").ok().says("guess this small seed");
+    folder.log().iter().for_each(no_forfeit);
+}
+
+#[test]
+#[ignore = "needs Landlock, and root to be a user with no other process"]
+fn too_few_processes_blame_no_bot() {
+    const LONER: u32 = 65533;
+    let folder = Folder::new();
+    folder.league("sandbox = true", MUSKETEERS, &["a", "b"]);
+    hand_over(&folder, Some(LONER));
+    let is_enough = |limit: &u32| {
+        let mut run = command_as(&folder, Some(LONER), "prlimit");
+        run.args([&format!("--nproc={limit}"), "./palestra", "run", "t.toml"]);
+        let ran = Ran::from(run.output().unwrap());
+        ran.code == Some(0) || !ran.refused("temporarily unavailable").stdout.is_empty()
+    };
+    assert!((1..50).find(is_enough).unwrap() > 6);
+    assert_eq!(folder.logged(), 2);
     folder.log().iter().for_each(no_forfeit);
 }
 
