@@ -45,6 +45,7 @@ mod report;
 mod seed;
 mod standings;
 mod strategy;
+mod sync;
 mod text;
 
 #[doc(hidden)]

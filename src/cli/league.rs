@@ -80,15 +80,8 @@ pub(super) fn play(
     jobs: usize,
     format: Format,
 ) -> Result<Exit> {
-    let (finished, total) = (league.finished(), league.match_count());
-    if finished > 0 {
-        tracing::info!(
-            "resuming {}, which holds {}",
-            dir.display(),
-            count(finished, "match", "matches")
-        );
-    }
-    let progress = Progress::matches(finished, total);
+    note_resume(&league, dir);
+    let progress = Progress::matches(league.finished(), league.match_count());
     let advance = |_: &_| {
         progress.advance();
         Ok(())
@@ -99,6 +92,13 @@ pub(super) fn play(
         publish(dir, league.copies(), format)?;
     }
     conclude(ending)
+}
+
+pub(super) fn note_resume(league: &League, dir: &Path) {
+    if league.finished() > 0 {
+        let held = count(league.finished(), "match", "matches");
+        tracing::info!("resuming {}, which holds {held}", dir.display());
+    }
 }
 
 /// Writes all that a results folder derives from its log, and prints the tables.

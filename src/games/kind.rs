@@ -22,6 +22,10 @@ macro_rules! list_games {
         }
 
         $(impl sealed::Sealed for $game {
+            fn add_moves(&self, moves: &mut Vec<<Self as Game>::Move>) {
+                self.each_move(|choice| moves.push(choice));
+            }
+
             fn play_at_random(&mut self, seed: Seed) -> usize {
                 engine::play_out(self, seed)
             }

@@ -95,7 +95,10 @@ pub trait Game: Clone + Debug + Send + Sync + 'static + sealed::Sealed {
     fn to_move(&self) -> Option<usize>;
 
     /// Replaces the contents of `moves`. There is at least one unless the game is over.
-    fn legal_moves(&self, moves: &mut Vec<Self::Move>);
+    fn legal_moves(&self, moves: &mut Vec<Self::Move>) {
+        moves.clear();
+        self.add_moves(moves);
+    }
 
     /// Makes a move for the seat to move. A refused move changes nothing.
     fn play(&mut self, choice: Self::Move) -> Result<(), IllegalMove>;
@@ -115,6 +118,10 @@ pub trait Game: Clone + Debug + Send + Sync + 'static + sealed::Sealed {
 
 mod sealed {
     pub trait Sealed {
+        fn add_moves(&self, moves: &mut Vec<Self::Move>)
+        where
+            Self: super::Game;
+
         fn play_at_random(&mut self, seed: crate::Seed) -> usize;
     }
 }

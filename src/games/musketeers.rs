@@ -76,11 +76,6 @@ impl Game for Musketeers {
         self.to_move
     }
 
-    fn legal_moves(&self, moves: &mut Vec<Move>) {
-        moves.clear();
-        self.each_move(|choice| moves.push(choice));
-    }
-
     fn play(&mut self, choice: Move) -> Result<(), IllegalMove> {
         let Move(Step { from, to }) = choice;
         let seat = self.to_move.ok_or(IllegalMove::GAME_OVER)?;

@@ -3,7 +3,7 @@
 use std::{
     ops::ControlFlow,
     sync::{
-        Mutex, MutexGuard, PoisonError,
+        Mutex,
         atomic::{AtomicBool, Ordering::Relaxed},
         mpsc::{self, RecvTimeoutError},
     },
@@ -26,6 +26,7 @@ use crate::{
     record::{ForfeitKind, GameEntry, Manifest, Record},
     referee::{Conduct, Fixture, Referee, Seat, Void},
     standings::Standings,
+    sync::lock,
 };
 
 const SYNC_PERIOD: Duration = Duration::from_secs(1);
@@ -87,10 +88,6 @@ struct Queue<'q> {
     deals: Deals<'q>,
     judge: Judge<'q>,
     is_closed: bool,
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<'a> Arena<'a> {

@@ -64,9 +64,7 @@ impl Bot {
             let command = split_words(line).with_context(|| format!("bot `{argument}`"))?;
             let name = name.map_or_else(|| default_name(&command, &dir), str::to_owned);
             check_name(&name)?;
-            let mut names = [name.clone()].into_iter().chain((2..).map(|n| format!("{name}#{n}")));
-            let free =
-                names.find(|name| bots.iter().all(|bot| bot.name != *name)).unwrap_or_default();
+            let free = free_name(&name, |name| bots.iter().any(|bot| bot.name == name));
             bots.push(Self::new(free, command, dir.clone(), Origin::Shared, limits));
         }
         Ok(bots)
@@ -102,6 +100,12 @@ pub(super) fn check_name(name: &str) -> Result<()> {
         shortened(name, 40)
     );
     Ok(())
+}
+
+/// `name`, with `#2` or a higher number where that is taken.
+pub(super) fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let mut names = [name.to_owned()].into_iter().chain((2..).map(|n| format!("{name}#{n}")));
+    names.find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 /// In `python3 bot.py --depth=3`, the `=` is the bot's own.

@@ -65,7 +65,7 @@ impl Folder {
 
     /// How the matches here were played. `None` if there are none, so that anything goes.
     pub fn manifest(&self) -> Result<Option<Manifest>> {
-        if fs::metadata(self.log()).map_or(true, |log| log.len() == 0) {
+        if !has_matches(&self.path) {
             return Ok(None);
         }
         let manifest = Manifest::read(&self.path)?;
@@ -101,6 +101,10 @@ impl Folder {
         tracing::info!("moved {} to {}", count(moved, "old match", "old matches"), aside.display());
         Ok(())
     }
+}
+
+pub(super) fn has_matches(dir: &Path) -> bool {
+    fs::metadata(dir.join(LOG_FILE)).is_ok_and(|log| log.len() > 0)
 }
 
 /// The names that `--redo` gives, one after another, to the files of old lines.

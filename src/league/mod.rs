@@ -30,7 +30,7 @@ pub(crate) use finished::Finished;
 pub(crate) use folder::Folder;
 pub(crate) use merge::{Gap, Merged, merge};
 pub(crate) use roster::Roster;
-pub(crate) use schedule::{Schedule, match_count};
+pub(crate) use schedule::{Schedule, match_count, matches_per_trial};
 pub(crate) use submissions::Recipe;
 
 use crate::{

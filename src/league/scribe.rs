@@ -4,10 +4,11 @@ use std::{collections::HashSet, path::Path, sync::Mutex};
 
 use anyhow::Result;
 
-use super::{arena::lock, folder::Folder};
+use super::folder::Folder;
 use crate::{
     record::{ForfeitKind, LogWriter, Record, debug_path, write_debug},
     referee::{Played, SeatReport},
+    sync::lock,
 };
 
 /// What one run keeps of a bot's debug output, so that a chatty bot cannot fill the disk. Matches

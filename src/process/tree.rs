@@ -4,7 +4,7 @@ use std::{
     collections::HashMap,
     fmt,
     path::PathBuf,
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, MutexGuard},
     time::Duration,
 };
 
@@ -12,7 +12,10 @@ use bytesize::ByteSize;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use super::{Program, os, scratch, wire::Started};
-use crate::record::{ForfeitKind, Limits};
+use crate::{
+    record::{ForfeitKind, Limits},
+    sync::lock,
+};
 
 /// A limit that a bot went over.
 #[derive(Clone, Copy, Debug)]
@@ -236,6 +239,6 @@ impl Tree {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 }

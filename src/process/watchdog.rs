@@ -7,7 +7,7 @@ use std::{
     collections::HashMap,
     io,
     sync::{
-        Arc, LazyLock, Mutex, MutexGuard, PoisonError, Weak,
+        Arc, LazyLock, Mutex, Weak,
         atomic::{AtomicBool, Ordering},
     },
     thread,
@@ -18,6 +18,7 @@ use rustix::process::{Pid, Signal, getpid};
 use signal_hook::{consts::SIGTSTP, low_level::emulate_default_handler};
 
 use super::{os::Census, tree::Tree};
+use crate::sync::lock;
 
 const PERIOD: Duration = Duration::from_millis(25);
 
@@ -67,8 +68,4 @@ pub(super) fn inspect(trees: &[Arc<Tree>]) {
         tree.enroll(by_keeper.get(&tree.keeper).into_iter().flatten().copied());
         tree.inspect();
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

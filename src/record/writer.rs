@@ -5,13 +5,14 @@ use std::{
     io::{self, Write},
     os::unix::fs::FileExt,
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
+    sync::Mutex,
 };
 
 use anyhow::{Context, Result};
 use serde::de::IgnoredAny;
 
 use super::{Line, LogReader, Record, replace_file_with};
+use crate::sync::lock;
 
 pub(crate) struct LogWriter {
     file: File,
@@ -39,7 +40,7 @@ impl LogWriter {
         let mut line = Vec::with_capacity(2048);
         serde_json::to_writer(&mut line, record)?;
         line.push(b'\n');
-        let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
+        let _turn = lock(&self.turn);
         self.write_whole(&line).with_context(|| format!("cannot write {}", self.path.display()))
     }
 

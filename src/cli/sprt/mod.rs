@@ -12,12 +12,12 @@ use anyhow::{Result, ensure};
 use super::{
     Exit,
     game_args::GameArgs,
-    league::{WorkerArgs, advise, conclude},
+    league::{WorkerArgs, advise, conclude, note_resume},
     match_args::{MatchArgs, check_builtins},
     progress::Progress,
 };
 use crate::{
-    league::{Bot, Ending, League, Time, Tournament},
+    league::{Bot, Ending, League, Time, Tournament, matches_per_trial},
     rating::sprt::{Hypotheses, Sprt, Verdict},
     record::{GameEntry, LOG_FILE, LogWriter, Pairing, Plan},
     text::count,
@@ -102,24 +102,23 @@ impl Args {
         let own = dir.join(LOG_FILE).canonicalize()?;
         let copy = self.log.as_deref().filter(|log| log.canonicalize().ok() != Some(own));
         let copy = copy.map(LogWriter::open).transpose()?;
-        if league.finished() > 0 {
-            tracing::info!(
-                "resuming {}, which holds {}",
-                dir.display(),
-                count(league.finished(), "match", "matches")
-            );
-        }
+        note_resume(&league, &dir);
 
         let mut sprt = Sprt::new(hypotheses).with_players(self.players);
         let progress = Progress::status();
-        let watch = |sprt: &Sprt| progress.show(|| status(sprt, self.matches_per_deal()));
+        let watch = |sprt: &Sprt| progress.show(|| status(sprt, matches_per_trial(self.players)));
         let log = |record: &_| copy.as_ref().map_or(Ok(()), |copy| copy.append(record));
         let ending =
             self.workers.run(jobs, &log, |running| league.test(running, &mut sprt, watch))?;
         drop(progress);
 
-        let summary =
-            Summary::new(&sprt, hypotheses, self.matches_per_deal(), league.manifest(), &dir)?;
+        let summary = Summary::new(
+            &sprt,
+            hypotheses,
+            matches_per_trial(self.players),
+            league.manifest(),
+            &dir,
+        )?;
         let out = &mut io::stdout().lock();
         if self.json {
             writeln!(out, "{}", serde_json::to_string(&summary)?)?;
@@ -136,11 +135,6 @@ impl Args {
         }
     }
 
-    /// Head to head a deal is played twice; otherwise NEW and OLD each play it from every seat.
-    fn matches_per_deal(&self) -> u64 {
-        if self.players == 2 { 2 } else { 2 * self.players as u64 }
-    }
-
     fn tournament(&self) -> Result<Tournament> {
         let setup = self.game.setup(self.players)?;
         let others = if self.players == 2 { 0 } else { self.players - 1 };
@@ -150,11 +144,11 @@ impl Args {
             self.players,
             count(others, "--opponent", "--opponent bots")
         );
-        let rounds = self.max_matches / self.matches_per_deal();
+        let rounds = self.max_matches / matches_per_trial(self.players);
         ensure!(
             rounds > 0,
             "--max-matches must allow one deal of {} matches",
-            self.matches_per_deal()
+            matches_per_trial(self.players)
         );
 
         let opponents = if self.opponents.is_empty() {

@@ -93,11 +93,6 @@ impl Game for Bloc {
         with_board!(&self.0, board => board.can_move().then(|| board.turn()))
     }
 
-    fn legal_moves(&self, moves: &mut Vec<Move>) {
-        moves.clear();
-        self.each_move(|choice| moves.push(choice));
-    }
-
     fn play(&mut self, choice: Move) -> Result<(), IllegalMove> {
         self.to_move().ok_or(IllegalMove::GAME_OVER)?;
         with_board!(&self.0, board => board.check(choice))?;

@@ -160,11 +160,6 @@ impl Game for Cartagena {
         self.to_move
     }
 
-    fn legal_moves(&self, moves: &mut Vec<Move>) {
-        moves.clear();
-        self.each_move(|choice| moves.push(choice));
-    }
-
     fn play(&mut self, choice: Move) -> Result<(), IllegalMove> {
         self.check(choice)?;
         self.apply(choice);

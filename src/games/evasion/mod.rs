@@ -97,11 +97,6 @@ impl Game for Evasion {
         self.table.awaited_car().map(Alert::seat).or_else(layer)
     }
 
-    fn legal_moves(&self, moves: &mut Vec<Move>) {
-        moves.clear();
-        self.each_move(|choice| moves.push(choice));
-    }
-
     fn play(&mut self, choice: Move) -> Result<(), IllegalMove> {
         self.check(choice)?;
         self.apply(choice);

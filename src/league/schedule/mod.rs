@@ -212,6 +212,11 @@ pub(crate) fn match_count(plan: &Plan, bots: usize, entry: usize, shard: Option<
         }
         Pairing::Swiss => (bots / players) as u128 * rounds * seats,
         Pairing::Knockout => (bots as u128).saturating_sub(1) * rounds * seats,
-        Pairing::Sprt => rounds * if players == 2 { 2 } else { 2 * seats },
+        Pairing::Sprt => rounds * u128::from(matches_per_trial(players)),
     }
+}
+
+/// In an SPRT, a deal is played twice head to head; otherwise NEW and OLD each play it from every seat.
+pub(crate) fn matches_per_trial(players: usize) -> u64 {
+    if players == 2 { 2 } else { 2 * players as u64 }
 }

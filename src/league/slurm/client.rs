@@ -27,6 +27,10 @@ pub(super) fn check_arguments(arguments: &[String]) -> Result<()> {
     Ok(())
 }
 
+pub(super) fn is_wait(argument: &str) -> bool {
+    ["--wait", "-W"].contains(&argument)
+}
+
 /// This user's jobs that run the shards' script, and those that run the merge's.
 pub(super) fn queued(scripts: &Scripts) -> Result<(Vec<Queued>, Vec<Queued>)> {
     let mut squeue = Command::new("squeue");
@@ -61,7 +65,7 @@ pub(super) fn submit_array(
         sbatch.arg(format!("--cpus-per-task={}", request.jobs.unwrap_or(1) * each));
     }
     // To wait for the merge job is to wait for all.
-    sbatch.args(request.sbatch_args.iter().filter(|word| !["--wait", "-W"].contains(&&***word)));
+    sbatch.args(request.sbatch_args.iter().filter(|word| !is_wait(word)));
     job_id(sbatch.arg(format!("--array={}", ranges(shards))).arg(&scripts.shard))
 }
 

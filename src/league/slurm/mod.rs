@@ -18,8 +18,8 @@ pub(crate) use allocation::allowed_cores;
 pub(super) use allocation::signal_lag;
 pub(crate) use client::JobId;
 
-use super::{Folder, League, Tournament, audit, resume};
-use crate::record::{LOG_FILE, Manifest, Shard};
+use super::{Folder, League, Tournament, audit, folder::has_matches, resume};
+use crate::record::{Manifest, Shard};
 use client::Queued;
 use script::Scripts;
 
@@ -80,6 +80,7 @@ pub(crate) fn submit(mut tournament: Tournament, request: &Request) -> Result<Su
     }
 
     let scripts = Scripts::new(&dir)?;
+    // Again: the builds may have taken minutes, and only now does the lock keep other submissions out.
     let (tasks, merges) = client::queued(&scripts)?;
     let under_way: Vec<u32> = tasks.iter().filter_map(|task| task.index).collect();
     for (folder, shard) in &earlier {
@@ -106,7 +107,7 @@ pub(crate) fn submit(mut tournament: Tournament, request: &Request) -> Result<Su
     drop(league);
     // A merge awaits only the jobs before it, and `--wait` needs a job of its own to wait for.
     let is_covered = merges.iter().any(|merge| tasks.iter().all(|task| task.job < merge.job));
-    let waits = request.sbatch_args.iter().any(|word| word == "--wait" || word == "-W");
+    let waits = request.sbatch_args.iter().any(|word| client::is_wait(word));
     let merge = (array.is_some() || !is_covered || waits)
         .then(|| client::submit_merge(&scripts, request, &name, awaited))
         .transpose()
@@ -147,10 +148,6 @@ fn check_earlier(
             .with_context(|| format!("cannot remove {}", folder.display()))?;
     }
     Ok(())
-}
-
-fn has_matches(folder: &Path) -> bool {
-    fs::metadata(folder.join(LOG_FILE)).is_ok_and(|log| log.len() > 0)
 }
 
 /// What `dir` was submitted to play, if it is a shard of a Slurm run.

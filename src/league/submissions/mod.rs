@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 
 pub(crate) use recipe::Recipe;
 
-use super::bot::{Bot, Origin};
+use super::bot::{Bot, Origin, free_name};
 use crate::record::{Limits, SetAside};
 
 /// The entries that can be run, and the others. None takes the name of one of the `listed` bots,
@@ -34,7 +34,8 @@ pub(super) fn read(
     let mut taken: HashSet<String> = listed.iter().map(|bot| bot.name.clone()).collect();
     let (mut bots, mut set_aside) = (Vec::new(), Vec::new());
     for path in paths {
-        let name = free_name(&path, &mut taken);
+        let name = free_name(&own_name(&path), |name| taken.contains(name));
+        taken.insert(name.clone());
         match open(&path) {
             Ok((dir, Recipe { command, build })) => {
                 bots.push(Bot { build, ..Bot::new(name, command, dir, Origin::Submitted, limits) });
@@ -56,12 +57,9 @@ fn is_entry(path: &Path) -> bool {
     !search::is_clutter(path) && (path.is_dir() || path.is_symlink() || is_loose)
 }
 
-/// The folder's name, with `#2` where that is taken.
-fn free_name(path: &Path, taken: &mut HashSet<String>) -> String {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let name = Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("unnamed");
-    let mut names = [name.to_owned()].into_iter().chain((2..).map(|n| format!("{name}#{n}")));
-    names.find(|name| taken.insert(name.clone())).unwrap_or_default()
+fn own_name(entry: &Path) -> String {
+    let name = entry.file_name().unwrap_or_default().to_string_lossy();
+    Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("unnamed").to_owned()
 }
 
 /// The folder that an entry's bot runs in, and how.
