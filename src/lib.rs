@@ -45,8 +45,8 @@ mod report;
 mod seed;
 mod standings;
 mod strategy;
-mod sync;
 mod text;
+mod threads;
 
 #[doc(hidden)]
 pub use cli::main;

@@ -9,11 +9,12 @@ use anyhow::{Result, bail};
 
 use super::{Exit, interrupt, progress::Progress, ratings};
 use crate::{
-    league::{Bot, Ending, League, Observer, Running, Tournament, slurm::allowed_cores},
+    league::{Bot, Ending, League, Observer, Running, Tournament},
     record::{GameEntry, Manifest},
     report::{self, Format, site},
     standings::{Copies, Standings},
     text::{count, printable},
+    threads::allowed_cores,
 };
 
 /// Below this, a bot could try every seed until one gives its own.

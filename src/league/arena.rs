@@ -26,7 +26,7 @@ use crate::{
     record::{ForfeitKind, GameEntry, Manifest, Record},
     referee::{Conduct, Fixture, Referee, Seat, Void},
     standings::Standings,
-    sync::lock,
+    threads::lock,
 };
 
 const SYNC_PERIOD: Duration = Duration::from_secs(1);

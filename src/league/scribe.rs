@@ -8,7 +8,7 @@ use super::folder::Folder;
 use crate::{
     record::{ForfeitKind, LogWriter, Record, debug_path, write_debug},
     referee::{Played, SeatReport},
-    sync::lock,
+    threads::lock,
 };
 
 /// What one run keeps of a bot's debug output, so that a chatty bot cannot fill the disk. Matches

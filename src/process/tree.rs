@@ -14,7 +14,7 @@ use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use super::{Program, os, scratch, wire::Started};
 use crate::{
     record::{ForfeitKind, Limits},
-    sync::lock,
+    threads::lock,
 };
 
 /// A limit that a bot went over.

@@ -18,7 +18,7 @@ use rustix::process::{Pid, Signal, getpid};
 use signal_hook::{consts::SIGTSTP, low_level::emulate_default_handler};
 
 use super::{os::Census, tree::Tree};
-use crate::sync::lock;
+use crate::threads::lock;
 
 const PERIOD: Duration = Duration::from_millis(25);
 

@@ -22,7 +22,7 @@ pub(crate) use digest::Digest;
 pub(crate) use forfeit::{Forfeit, ForfeitKind, ranks};
 pub(crate) use limits::Limits;
 pub(crate) use manifest::{BotEntry, GameEntry, Manifest, Pairing, Placing, Plan, SetAside, Shard};
-pub(crate) use reader::{Line, LogReader, for_each_line};
+pub(crate) use reader::{Line, LogReader, for_each_batch, for_each_line};
 pub(crate) use replace::{replace_file, replace_file_with};
 pub(crate) use writer::{LogWriter, copy_log};
 

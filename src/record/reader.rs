@@ -13,6 +13,7 @@ use super::{Digest, FORMAT, LOG_FILE};
 use crate::input;
 
 const MAX_LINE_BYTES: u64 = 64 << 20;
+const BATCH_BYTES: usize = 512 << 10;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub(crate) struct LogReader {
@@ -34,6 +35,14 @@ pub(crate) fn for_each_line(
     paths: &[PathBuf],
     mut visit: impl FnMut(&Line) -> Result<()>,
 ) -> Result<()> {
+    for_each_batch(paths, |lines| lines.iter().try_for_each(&mut visit))
+}
+
+/// The same, for many lines at a time.
+pub(crate) fn for_each_batch(
+    paths: &[PathBuf],
+    mut visit: impl FnMut(&[Line]) -> Result<()>,
+) -> Result<()> {
     let mut files = HashSet::new();
     for path in paths {
         let mut log = LogReader::open(path)?;
@@ -42,9 +51,7 @@ pub(crate) fn for_each_line(
             tracing::info!("{} is given twice, and counts once", log.path.display());
             continue;
         }
-        while let Some(line) = log.next_line()? {
-            visit(&line)?;
-        }
+        while log.next_batch(&mut visit)? {}
     }
     Ok(())
 }
@@ -84,6 +91,26 @@ impl LogReader {
         let text = str::from_utf8(self.bytes.trim_ascii())
             .with_context(|| format!("{}: not UTF-8 text; save it as UTF-8", self.place()))?;
         Ok(Some(Line { text, number: self.number, path: &self.path }))
+    }
+
+    /// Returns whether there may be more.
+    fn next_batch(&mut self, visit: &mut impl FnMut(&[Line]) -> Result<()>) -> Result<bool> {
+        let (mut text, mut spans) = (String::with_capacity(2 * BATCH_BYTES), Vec::new());
+        let has_more = loop {
+            match self.next_line() {
+                Ok(Some(line)) => {
+                    spans.push((line.number, text.len()..text.len() + line.text.len()));
+                    text.push_str(line.text);
+                }
+                end => break end.map(|_| false),
+            }
+            if text.len() >= BATCH_BYTES {
+                break Ok(true);
+            }
+        };
+        let line = |(number, span)| Line { text: &text[span], number, path: &self.path };
+        // A fault in an earlier line comes before the reader's own.
+        visit(&Vec::from_iter(spans.into_iter().map(line))).and(has_more)
     }
 
     fn place(&self) -> String {

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use serde::de::IgnoredAny;
 
 use super::{Line, LogReader, Record, replace_file_with};
-use crate::sync::lock;
+use crate::threads::lock;
 
 pub(crate) struct LogWriter {
     file: File,

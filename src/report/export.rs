@@ -11,7 +11,6 @@ use serde_json::value::RawValue;
 
 use super::{Sheet, csv::optional, csv_text, pgn};
 use crate::{
-    record::for_each_line,
     standings::{Copies, Entry, Finish, Heading, Seen, brief_options},
     text::{count, listed},
 };
@@ -70,17 +69,16 @@ fn for_each_match(
 ) -> Result<()> {
     let (mut seen, mut headings, mut found) =
         (Seen::new(Copies::Possible), HashMap::<_, Heading>::new(), false);
-    for_each_line(paths, |line| {
-        let Some(entry) = seen.admit(line)? else { return Ok(()) };
+    seen.read(paths, |line, entry| {
         let heading = match headings.entry(entry.table()) {
             hash_map::Entry::Occupied(known) => known.into_mut(),
             hash_map::Entry::Vacant(new) => {
-                new.insert(Heading::of(&entry).with_context(|| line.place())?)
+                new.insert(Heading::of(entry).with_context(|| line.place())?)
             }
         };
         if game.is_none_or(|game| heading.is_of(game)) {
             found = true;
-            visit(&entry, heading)?;
+            visit(entry, heading)?;
         }
         Ok(())
     })?;

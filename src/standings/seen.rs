@@ -1,11 +1,21 @@
-//! Counts a match once, however often its line comes.
+//! Reads the matches of logs: each once, however often its line comes.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, path::PathBuf};
 
 use anyhow::Result;
 
 use super::Entry;
-use crate::{record::Line, text::count};
+use crate::{
+    record::{Line, for_each_batch},
+    text::count,
+    threads::{allowed_cores, in_parallel},
+};
+
+/// Only the parsing is shared out, so more would gain little.
+const MAX_THREADS: usize = 4;
+
+/// What a thread takes at a time.
+const SHARE_LINES: usize = 32;
 
 /// Whether a log may hold a line twice. Looking for that takes half the time of reading it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,13 +36,28 @@ impl Seen {
         Self { identities: (copies == Copies::Possible).then(HashSet::new), copies: 0 }
     }
 
-    /// The line's match, or `None` if it has been read before.
-    pub fn admit<'a>(&mut self, line: &Line<'a>) -> Result<Option<Entry<'a>>> {
-        let entry = Entry::read(line)?;
-        let known = self.identities.as_mut().filter(|_| entry.id.is_some());
-        let is_new = known.is_none_or(|known| known.insert(line.identity()));
-        self.copies += u64::from(!is_new);
-        Ok(is_new.then_some(entry))
+    /// Visits the new matches of logs and results folders, in order.
+    pub fn read(
+        &mut self,
+        paths: &[PathBuf],
+        mut visit: impl FnMut(&Line, &Entry) -> Result<()>,
+    ) -> Result<()> {
+        let (threads, compares) = (allowed_cores().min(MAX_THREADS), self.identities.is_some());
+        for_each_batch(paths, |lines| {
+            let shares = Vec::from_iter(lines.chunks(SHARE_LINES));
+            let parse = |share: &&[_]| Vec::from_iter(share.iter().map(|it| parse(it, compares)));
+            let parsed = in_parallel(&shares, threads, parse);
+            for (line, parsed) in lines.iter().zip(parsed.into_iter().flatten()) {
+                let (entry, identity) = parsed?;
+                let known = self.identities.as_mut().zip(identity);
+                if known.is_none_or(|(known, identity)| known.insert(identity)) {
+                    visit(line, &entry)?;
+                } else {
+                    self.copies += 1;
+                }
+            }
+            Ok(())
+        })
     }
 
     /// Tells the user of the lines that were passed over, and the next reader what to expect.
@@ -44,4 +69,11 @@ impl Seen {
         tracing::info!("{copies}; each match counts once");
         Copies::Possible
     }
+}
+
+/// A line's match, and what to compare it by, if anything.
+fn parse<'a>(line: &Line<'a>, compares: bool) -> Result<(Entry<'a>, Option<u64>)> {
+    let entry = Entry::read(line)?;
+    let identity = (compares && entry.id.is_some()).then(|| line.identity());
+    Ok((entry, identity))
 }

@@ -7,28 +7,27 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Anchor, Copies, Heading, Seen, Standings, ledger::Ledger, overall::Combined};
+use super::{Anchor, Copies, Entry, Heading, Seen, Standings, ledger::Ledger, overall::Combined};
 use crate::{
-    record::{Digest, Line, for_each_line},
+    record::{Digest, Line},
     text::suggestion,
 };
 
 const MAX_TABLES: usize = 1000;
 
 pub(super) struct Tally {
-    seen: Seen,
     ledgers: HashMap<Digest, Ledger>,
+    copies: Copies,
 }
 
 impl Tally {
     pub fn read(paths: &[PathBuf], copies: Copies) -> Result<Self> {
-        let mut tally = Self { seen: Seen::new(copies), ledgers: HashMap::new() };
-        for_each_line(paths, |line| tally.add(line))?;
-        Ok(tally)
+        let (mut tally, mut seen) = (Self { ledgers: HashMap::new(), copies }, Seen::new(copies));
+        seen.read(paths, |line, entry| tally.add(line, entry))?;
+        Ok(Self { copies: seen.close(), ..tally })
     }
 
-    fn add(&mut self, line: &Line) -> Result<()> {
-        let Some(entry) = self.seen.admit(line)? else { return Ok(()) };
+    fn add(&mut self, line: &Line, entry: &Entry) -> Result<()> {
         let tables = self.ledgers.len();
         let ledger = match self.ledgers.entry(entry.table()) {
             hash_map::Entry::Occupied(known) => known.into_mut(),
@@ -39,15 +38,13 @@ impl Tally {
                      `options` has its own",
                     line.place()
                 );
-                new.insert(Ledger::new(Heading::of(&entry).with_context(|| line.place())?))
+                new.insert(Ledger::new(Heading::of(entry).with_context(|| line.place())?))
             }
         };
-        ledger.add(&entry).with_context(|| line.place())
+        ledger.add(entry).with_context(|| line.place())
     }
 
     pub fn finish(self, anchor: Option<&Anchor>) -> Result<Standings> {
-        // Its memory is free again before the fits need theirs.
-        let copies = self.seen.close();
         let mut ledgers: Vec<&Ledger> = self.ledgers.values().collect();
         ledgers.sort_by_cached_key(|ledger| ledger.heading.order());
         if let Some(Anchor { name, .. }) = anchor {
@@ -64,6 +61,6 @@ impl Tally {
             tables.push(table);
             combined.add(largest_pool);
         }
-        Ok(Standings { overall: combined.overall(&ledgers, anchor), tables, copies })
+        Ok(Standings { overall: combined.overall(&ledgers, anchor), tables, copies: self.copies })
     }
 }

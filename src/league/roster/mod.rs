@@ -9,20 +9,16 @@ mod grants;
 use std::{
     env,
     path::{Path, PathBuf},
-    sync::Mutex,
-    thread,
 };
 
 use anyhow::{Context, Error, Result, ensure};
 
-use super::{
-    bot::{Bot, Origin},
-    slurm::allowed_cores,
-};
+use super::bot::{Bot, Origin};
 use crate::{
     process::{self, Program, StartError},
     record::{BotEntry, SetAside},
     referee::{Entrant, Player},
+    threads::{allowed_cores, in_parallel},
 };
 use grants::Grants;
 
@@ -79,8 +75,8 @@ impl Roster {
         process::prepare().map_err(StartError::Host)?;
         let grants = Grants::new(bots, private, sandbox);
         let mut roster = Self::default();
-        for (bot, entrant) in bots.iter().zip(in_parallel(bots, |bot| enter(bot, &grants, builds))?)
-        {
+        let entrants = in_parallel(bots, allowed_cores(), |bot| enter(bot, &grants, builds));
+        for (bot, entrant) in bots.iter().zip(entrants) {
             match entrant {
                 Ok(entrant) => {
                     let (name, fingerprint) = (entrant.name.clone(), entrant.fingerprint.clone());
@@ -144,20 +140,4 @@ fn program(words: &[String], bot: &Bot) -> Result<Program> {
         dir.display()
     );
     Ok(Program { path, arguments, dir, limits: bot.limits, sandbox: None })
-}
-
-/// `work` for each item, in order, on as many threads as there are cores.
-fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Result<Vec<R>> {
-    let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
-    let queue = Mutex::new(items.iter().zip(&mut results));
-    let next = || queue.lock().ok()?.next();
-    thread::scope(|scope| {
-        for _ in 0..allowed_cores().min(items.len()) {
-            let worker =
-                || std::iter::from_fn(next).for_each(|(item, result)| *result = Some(work(item)));
-            thread::Builder::new().spawn_scoped(scope, worker).map_err(StartError::Host)?;
-        }
-        anyhow::Ok(())
-    })?;
-    Ok(results.into_iter().flatten().collect())
 }

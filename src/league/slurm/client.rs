@@ -8,8 +8,8 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Request, allocation::CORE_VARIABLES, script::Scripts};
-use crate::record::Manifest;
+use super::{Request, script::Scripts};
+use crate::{record::Manifest, threads::CORE_VARIABLES};
 
 pub(crate) type JobId = u64;
 

@@ -14,7 +14,6 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-pub(crate) use allocation::allowed_cores;
 pub(super) use allocation::signal_lag;
 pub(crate) use client::JobId;
 

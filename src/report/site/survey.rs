@@ -15,7 +15,7 @@ use super::{
     shortlist::{Claim, Shortlist},
 };
 use crate::{
-    record::{Digest, Forfeit, LogReader},
+    record::{Digest, Forfeit},
     standings::{Entry, HeadToHead, MAX_CROSSTABLE_BOTS, Seen, Table},
 };
 
@@ -72,20 +72,20 @@ impl<'a> Survey<'a> {
         let mut survey = Self::new(&league.standings.tables);
         let mut list = List::start(out)?;
         let mut shortlist = Shortlist::new(league);
-        let (mut log, mut seen, mut tables) =
-            (LogReader::open(dir)?, Seen::new(league.standings.copies), HashMap::new());
-        while let Some(line) = log.next_line()? {
-            let Some(entry) = seen.admit(&line)? else { continue };
+        let mut tables = HashMap::new();
+        Seen::new(league.standings.copies).read(&[dir.to_owned()], |line, entry| {
             // A league that is still running can have gained a table or a bot since the standings.
-            let table = *tables.entry(entry.table()).or_insert_with(|| survey.table_of(&entry));
-            let Some(table) = table else { continue };
+            let table = *tables.entry(entry.table()).or_insert_with(|| survey.table_of(entry));
+            let Some(table) = table else { return Ok(()) };
             let field = &mut survey.tables[table];
             let seated = entry.bots.iter().map(|name| field.names.get(name.as_str()).copied());
-            let Some((places, bots)): Option<(Vec<_>, Vec<_>)> = seated.collect() else { continue };
+            let Some((places, bots)): Option<(Vec<_>, Vec<_>)> = seated.collect() else {
+                return Ok(());
+            };
 
-            let is_new_pairing = field.add(&entry, &places);
-            let upset = field.upset(&entry, &places);
-            let id = replay_id(&entry);
+            let is_new_pairing = field.add(entry, &places);
+            let upset = field.upset(entry, &places);
+            let id = replay_id(entry);
             let mut earlier_forfeits = None;
             for (seat, &bot) in bots.iter().enumerate() {
                 let Some(forfeit) = entry.forfeit(seat) else { continue };
@@ -102,7 +102,7 @@ impl<'a> Survey<'a> {
                 }
             }
 
-            let row = Row { line: line.number, table, bots: &bots, entry: &entry, upset };
+            let row = Row { line: line.number, table, bots: &bots, entry, upset };
             let is_listed = list.add(&row)?;
             if entry.id.is_some() && entry.deal.is_some() {
                 let claim = match (is_new_pairing, earlier_forfeits, upset) {
@@ -111,9 +111,10 @@ impl<'a> Survey<'a> {
                     (.., Some(gap)) => Claim::upset(gap),
                     _ => Claim::Other,
                 };
-                shortlist.offer(claim, &line, || (!is_listed).then(|| row.to_json()));
+                shortlist.offer(claim, line, || (!is_listed).then(|| row.to_json()));
             }
-        }
+            Ok(())
+        })?;
         Ok((survey, list, shortlist))
     }
 
