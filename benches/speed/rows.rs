@@ -25,11 +25,12 @@ pub const ALL: [(&str, Measure); 6] = [
     ("ratings", ratings),
 ];
 
-const REPEATS: usize = 5;
+const REPEATS: usize = 9;
 const MUSKETEERS: &str = "game = \"musketeers\"";
 const MIB: f64 = (1 << 20) as f64;
 
-/// Measures a rate and its yardstick in turns, and prints the pair with the median ratio.
+/// Measures a rate and its yardstick in turns, and prints the pair with the median ratio, and the
+/// range of the ratios.
 fn compare(
     work: &str,
     goal: &str,
@@ -40,7 +41,9 @@ fn compare(
         (0..REPEATS).map(|_| Ok((rate()?, yardstick()?))).collect::<Result<Vec<_>>>()?;
     pairs.sort_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
     let (rate, yardstick) = pairs[REPEATS / 2];
-    println!("| {work} | {rate:.0} | {yardstick:.0} | {:.2} | {goal} |", rate / yardstick);
+    let [least, median, most] = [0, REPEATS / 2, REPEATS - 1].map(|at| pairs[at].0 / pairs[at].1);
+    let ratio = format!("{median:.2} ({least:.2}–{most:.2})");
+    println!("| {work} | {rate:.0} | {yardstick:.0} | {ratio} | {goal} |");
     Ok(())
 }
 
@@ -66,7 +69,14 @@ fn plies() -> Result<()> {
 
 fn jobs() -> Result<()> {
     let rate = |jobs| move || plies_a_second(MUSKETEERS, 30_000, jobs);
-    compare("plies a second, two jobs against one", "1.8", rate(2), rate(1))
+    compare("plies a second, two jobs against one", "1.8", rate(2), rate(1))?;
+    // The cores of a virtual machine can slow each other down.
+    compare(
+        "round trips a second, two floors against one",
+        "",
+        yardsticks::two_floors,
+        yardsticks::floor,
+    )
 }
 
 fn restart() -> Result<()> {

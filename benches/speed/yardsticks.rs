@@ -8,8 +8,8 @@ use std::{
     time::Instant,
 };
 
-use anyhow::{Result, ensure};
-use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
+use anyhow::{Context, Result, ensure};
+use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 
 use crate::bots::{ECHO, FIRST_MOVE};
 
@@ -40,13 +40,26 @@ impl Peer {
 
 /// Round trips a second of one process with two children: 400 bytes out and 20 back.
 pub fn floor() -> Result<f64> {
+    floors(&[sched_getcpu()])
+}
+
+/// Those of two floors at once, together.
+pub fn two_floors() -> Result<f64> {
+    let allowed = sched_getaffinity(None)?;
+    let cores = Vec::from_iter((0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)));
+    floors(cores.get(..2).context("this needs two cores")?)
+}
+
+fn floors(cores: &[usize]) -> Result<f64> {
     const TRIPS: usize = 150_000;
-    Ok(TRIPS as f64 / on_one_core(|| converse(ECHO, TRIPS))?)
+    let seconds = on_cores(cores, || converse(ECHO, TRIPS))?;
+    Ok(seconds.iter().map(|seconds| TRIPS as f64 / seconds).sum())
 }
 
 /// Matches a second of a loop that starts two bots, trades `lines` lines and waits for their exit.
 pub fn bare_restarts(matches: usize, lines: usize) -> Result<f64> {
-    Ok(matches as f64 / on_one_core(|| (0..matches).try_for_each(|_| converse(FIRST_MOVE, lines)))?)
+    let restarts = || (0..matches).try_for_each(|_| converse(FIRST_MOVE, lines));
+    Ok(matches as f64 / on_cores(&[sched_getcpu()], restarts)?[0])
 }
 
 /// `None` without the package.
@@ -64,14 +77,17 @@ fn converse(role: &str, trips: usize) -> Result<()> {
     peers.into_iter().try_for_each(|mut peer| Ok(peer.child.wait().map(drop)?))
 }
 
-/// The seconds that `work` takes, on a thread of its own so that the pinning ends with it.
-fn on_one_core(work: impl FnOnce() -> Result<()> + Send) -> Result<f64> {
-    let pinned = || {
-        let mut core = CpuSet::new();
-        core.set(sched_getcpu());
-        sched_setaffinity(None, &core)?;
+/// The seconds that `work` takes on each core at once, in threads so that the pinning ends with it.
+fn on_cores(cores: &[usize], work: impl Fn() -> Result<()> + Sync) -> Result<Vec<f64>> {
+    let pinned = |core: usize| {
+        let mut only = CpuSet::new();
+        only.set(core);
+        sched_setaffinity(None, &only)?;
         let started = Instant::now();
         work().map(|()| started.elapsed().as_secs_f64())
     };
-    thread::scope(|scope| scope.spawn(pinned).join().expect("it does not panic"))
+    thread::scope(|scope| {
+        let threads = Vec::from_iter(cores.iter().map(|&core| scope.spawn(move || pinned(core))));
+        threads.into_iter().map(|thread| thread.join().expect("it does not panic")).collect()
+    })
 }
