@@ -37,7 +37,7 @@ impl LogWriter {
     }
 
     pub fn append(&self, record: &Record) -> Result<()> {
-        let mut line = Vec::with_capacity(2048);
+        let mut line = Vec::with_capacity(1024);
         serde_json::to_writer(&mut line, record)?;
         line.push(b'\n');
         let _turn = lock(&self.turn);

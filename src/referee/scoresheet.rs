@@ -60,8 +60,8 @@ impl<'a> Scoresheet<'a> {
         Self {
             setup,
             position: setup.deal(seed),
-            plies: Vec::with_capacity(64),
-            times_us: Vec::with_capacity(64),
+            plies: Vec::with_capacity(32),
+            times_us: Vec::with_capacity(32),
             clock,
             seats: vec![standing; setup.players()],
             state: Vec::with_capacity(512),
