@@ -16,6 +16,18 @@ fn played(settings: &str, bots: &[&str]) -> Folder {
 }
 
 #[test]
+fn a_line_that_was_pasted_in_twice_counts_once_in_the_tables_and_the_report() {
+    let folder = Folder::new();
+    folder.league("", MUSKETEERS, &["a", "b"]);
+    folder.run("run t.toml").ok();
+    let listed = folder.read("results/t/report/matches.js");
+    folder.write(LOG, folder.read(LOG).repeat(2));
+    let ran = folder.run("run t.toml --format json").ok().says("2 lines are copies");
+    assert_eq!(ran.json()["tables"][0]["matches"], 2);
+    assert_eq!(folder.read("results/t/report/matches.js"), listed);
+}
+
+#[test]
 fn more_rounds_and_more_bots_add_only_their_matches() {
     let folder = played("rounds = 2", &["ana", "ben"]);
     let before = folder.read(LOG);
