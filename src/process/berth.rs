@@ -1,7 +1,7 @@
 //! What a keeper sets up to start a program, and keeps for its next start.
 
 use std::{
-    io,
+    env, io,
     os::fd::OwnedFd,
     path::Path,
     time::{Duration, Instant},
@@ -10,7 +10,7 @@ use std::{
 use rustix::{io::Errno, process::Pid};
 
 use super::{
-    os,
+    Sandbox, os,
     scratch::Scratch,
     wire::{Order, Refusal},
 };
@@ -44,7 +44,9 @@ impl Berth {
     fn new(order: Order<'static>) -> io::Result<Self> {
         os::pin(&order.cores)?;
         let scratch = order.program.sandbox.as_ref().map(|_| Scratch::new()).transpose()?;
-        let launcher = os::Launcher::new(&order.program, scratch.as_ref().map(Scratch::path))?;
+        let folder = scratch.as_ref().map(Scratch::path);
+        let variables = folder.map_or_else(|| env::vars_os().collect(), Sandbox::environment);
+        let launcher = os::Launcher::new(&order.program, variables, folder)?;
         Ok(Self { order, launcher, scratch, made: Instant::now() })
     }
 

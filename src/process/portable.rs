@@ -11,21 +11,26 @@ use std::{
 
 use rustix::process::{Pid, test_kill_process};
 
-use super::{Program, tree::Usage};
+use super::{Program, program::Variables, tree::Usage};
 
 pub(crate) fn check_sandbox() -> io::Result<()> {
     Err(io::Error::other("the sandbox needs Linux"))
 }
 
-pub(super) struct Launcher(Program);
+pub(super) struct Launcher(Program, Variables);
 
 impl Launcher {
-    pub fn new(program: &Program, scratch: Option<&Path>) -> io::Result<Self> {
-        scratch.map_or(Ok(()), |_| check_sandbox()).map(|()| Self(program.clone()))
+    pub fn new(
+        program: &Program,
+        variables: Variables,
+        scratch: Option<&Path>,
+    ) -> io::Result<Self> {
+        scratch.map_or(Ok(()), |_| check_sandbox()).map(|()| Self(program.clone(), variables))
     }
 
     pub fn launch(&mut self, [stdin, stdout, stderr]: [OwnedFd; 3]) -> io::Result<Pid> {
         let mut command = Command::new(&self.0.path);
+        command.env_clear().envs(self.1.iter().cloned());
         command.args(&self.0.arguments).current_dir(&self.0.dir).process_group(0);
         Ok(Pid::from_child(&command.stdin(stdin).stdout(stdout).stderr(stderr).spawn()?))
     }

@@ -1,11 +1,14 @@
 //! What to start, and within which limits.
 
-use std::path::PathBuf;
+use std::{ffi::OsString, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::Sandbox;
 use crate::record::Limits;
+
+/// An environment, as names and values.
+pub(super) type Variables = Vec<(OsString, OsString)>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Program {

@@ -2,15 +2,16 @@
 
 use std::{
     collections::BTreeSet,
-    env,
-    ffi::OsString,
-    fs,
+    env, fs,
     path::{Path, PathBuf},
 };
 
 use serde::{Deserialize, Serialize};
 
-use super::locate::{interpreter, search_path};
+use super::{
+    locate::{interpreter, search_path},
+    program::Variables,
+};
 
 /// What runtimes read of the system. Most of /etc and /proc is not theirs to see.
 const SYSTEM: [&str; 22] = [
@@ -135,7 +136,7 @@ impl Sandbox {
         }
     }
 
-    pub(super) fn environment(scratch: &Path) -> impl Iterator<Item = (OsString, OsString)> {
+    pub(super) fn environment(scratch: &Path) -> Variables {
         let inherited = env::vars_os().filter(|(name, _)| {
             VARIABLES.iter().any(|known| name == known)
                 || name.as_encoded_bytes().starts_with(b"LC_")
@@ -146,8 +147,8 @@ impl Sandbox {
             ("PYTHONUSERBASE", python_user_base()),
             ("RUSTUP_HOME", rustup_home()),
         ];
-        inherited
-            .chain(folders.into_iter().filter_map(|(name, path)| Some((name.into(), path?.into()))))
+        let set = folders.into_iter().filter_map(|(name, path)| Some((name.into(), path?.into())));
+        inherited.chain(set).collect()
     }
 }
 

@@ -1,11 +1,11 @@
 //! Starts one program again and again, with all that can be done once done once.
 
-use std::{env, io, os::fd::OwnedFd, path::Path, sync::mpsc, thread};
+use std::{io, os::fd::OwnedFd, path::Path, sync::mpsc, thread};
 
 use rustix::process::{Pid, setpgid};
 
 use super::{confine::Confinement, spawn::Exec};
-use crate::process::{Program, Sandbox, berth::UNCONFINED};
+use crate::process::{Program, berth::UNCONFINED, program::Variables};
 
 type Streams = [OwnedFd; 3];
 
@@ -14,13 +14,17 @@ pub(in crate::process) struct Launcher(Box<dyn FnMut(Streams) -> io::Result<Pid>
 
 impl Launcher {
     /// `scratch` is for a program with a sandbox.
-    pub fn new(program: &Program, scratch: Option<&Path>) -> io::Result<Self> {
+    pub fn new(
+        program: &Program,
+        variables: Variables,
+        scratch: Option<&Path>,
+    ) -> io::Result<Self> {
+        let exec = Exec::new(program, variables)?;
         match program.sandbox.as_ref().zip(scratch) {
-            Some((sandbox, scratch)) => Self::confined(
-                Exec::new(program, Sandbox::environment(scratch))?,
-                Confinement::new(sandbox, scratch, program.limits)?,
-            ),
-            None => Ok(Self::open(Exec::new(program, env::vars_os())?)),
+            Some((sandbox, scratch)) => {
+                Self::confined(exec, Confinement::new(sandbox, scratch, program.limits)?)
+            }
+            None => Ok(Self::open(exec)),
         }
     }
 

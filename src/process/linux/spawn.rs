@@ -5,7 +5,7 @@
 
 use std::{
     convert::Infallible,
-    ffi::{CString, OsString, c_char, c_int, c_void},
+    ffi::{CString, c_char, c_int, c_void},
     io,
     mem::MaybeUninit,
     os::{
@@ -17,7 +17,7 @@ use std::{
 
 use rustix::process::{Pid, Signal, WaitOptions, chdir, set_parent_process_death_signal, waitpid};
 
-use crate::process::Program;
+use crate::process::{Program, program::Variables};
 
 const STACK_BYTES: usize = 64 << 10;
 
@@ -30,14 +30,11 @@ pub(super) struct Exec {
 }
 
 impl Exec {
-    pub fn new(
-        program: &Program,
-        variables: impl Iterator<Item = (OsString, OsString)>,
-    ) -> io::Result<Self> {
+    pub fn new(program: &Program, variables: Variables) -> io::Result<Self> {
         let arguments = program.arguments.iter().map(String::as_bytes);
         let words = [program.path.as_os_str().as_bytes()].into_iter().chain(arguments);
         let variables =
-            variables.map(|(name, value)| [name.as_bytes(), value.as_bytes()].join(&b'='));
+            variables.iter().map(|(name, value)| [name.as_bytes(), value.as_bytes()].join(&b'='));
         Ok(Self {
             words: words.map(CString::new).collect::<Result<_, _>>()?,
             variables: variables.map(CString::new).collect::<Result<_, _>>()?,
