@@ -64,7 +64,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let mut tournament = Tournament::read(&self.file)?;
+        let mut tournament = Tournament::read(&self.file, self.out.as_deref())?;
         tournament.seed = self.seed.or(tournament.seed);
         tournament.plan.sandbox |= self.sandbox;
         check_builtins(&tournament.bots)?;

@@ -30,6 +30,19 @@ fn assert_played_cleanly(row: &Row) {
 }
 
 #[test]
+fn a_results_folder_among_the_submissions_is_no_entry() {
+    let folder = Folder::new();
+    for name in ["ana", "ben"] {
+        folder.write(&format!("class/{name}/bot.sh"), SOUND.text());
+    }
+    folder.write("t.toml", "submissions = 'class'\nsandbox = false\ngames = [{ game = 'bloc' }]");
+    for _ in 0..2 {
+        folder.run("run t.toml --out class/out").ok();
+    }
+    assert_eq!(folder.read("class/out/gradebook.csv").lines().count(), 3);
+}
+
+#[test]
 fn entries_are_found_however_they_are_handed_in() {
     let folder = Folder::new();
     let (bot, junk) = (&*SOUND.text(), "exit 1");

@@ -34,16 +34,17 @@ const MAX_BOTS: usize = 1000;
 const MAX_GAMES: usize = 100;
 
 impl Tournament {
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::from_source(Source::read(path)?)
+    /// `out` is the results folder, where it is not the usual one.
+    pub fn read(path: &Path, out: Option<&Path>) -> Result<Self> {
+        Self::from_source(Source::read(path)?, out)
     }
 
     /// `text`, as if it were the file at `path`.
     pub fn parse(text: String, path: &Path) -> Result<Self> {
-        Self::from_source(Source { path, text })
+        Self::from_source(Source { path, text }, None)
     }
 
-    fn from_source(source: Source) -> Result<Self> {
+    fn from_source(source: Source, out: Option<&Path>) -> Result<Self> {
         let path = source.path;
         let file: TournamentFile = source.parse()?;
         let absolute = std::path::absolute(path)?;
@@ -51,6 +52,7 @@ impl Tournament {
 
         let mut bots = reader.bots()?;
         let mut private = vec![absolute.clone(), reader.folder.join("results")];
+        private.extend(out.map(Path::to_owned));
         let mut set_aside = Vec::new();
         if let Some(given) = &file.submissions {
             let at_line = |error| reader.source.error(given.span(), error);

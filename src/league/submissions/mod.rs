@@ -27,7 +27,11 @@ pub(super) fn read(
     let paths = fs::read_dir(folder).and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> =
         paths.with_context(|| format!("cannot read {}", folder.display()))?;
-    paths.retain(|path| is_entry(path) && !private.contains(path));
+    let private = Vec::from_iter(private.iter().filter_map(|path| path.canonicalize().ok()));
+    let is_private = |path: &Path| {
+        !path.is_symlink() && path.canonicalize().is_ok_and(|path| private.contains(&path))
+    };
+    paths.retain(|path| is_entry(path) && !is_private(path));
     paths.sort();
     ensure!(!paths.is_empty(), "{} has no entries; each needs a subfolder", folder.display());
 
