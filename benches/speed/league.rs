@@ -70,6 +70,14 @@ impl Workplace {
         })
     }
 
+    /// By time.
+    pub fn median_of(&self, repeats: usize, arguments: &str) -> Result<Cost> {
+        let mut costs =
+            (0..repeats).map(|_| self.palestra(arguments)).collect::<Result<Vec<_>>>()?;
+        costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        Ok(costs[repeats / 2])
+    }
+
     /// The plies in the league's log.
     pub fn plies(&self) -> Result<usize> {
         #[derive(Deserialize)]

@@ -20,6 +20,10 @@ fn main() -> anyhow::Result<()> {
         Some(bots::ECHO) => return Ok(bots::echo()?),
         _ => {}
     }
+    let groups = rows::ALL.map(|(name, _)| name);
+    if let Some(word) = arguments.iter().find(|word| !groups.contains(&word.as_str())) {
+        anyhow::bail!("`{word}` is not one of the groups: {}", groups.join(", "));
+    }
     println!("| work | measured | yardstick | ratio | goal |\n|---|---|---|---|---|");
     for (name, measure) in rows::ALL {
         if arguments.is_empty() || arguments.iter().any(|word| word == name) {

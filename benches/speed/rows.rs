@@ -135,11 +135,7 @@ fn scale() -> Result<()> {
             matches,
         )?;
         let median = |&(work, arguments): &(&str, &str)| {
-            let repeats = if work == "`run`" { 1 } else { 3 };
-            let mut costs =
-                (0..repeats).map(|_| place.palestra(arguments)).collect::<Result<Vec<_>>>()?;
-            costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
-            Ok(costs[repeats / 2])
+            place.median_of(if work == "`run`" { 1 } else { 3 }, arguments)
         };
         steps.iter().map(median).collect()
     };
@@ -181,7 +177,7 @@ fn ratings() -> Result<()> {
             )?;
         }
         log.flush()?;
-        Ok(place.palestra("ratings log")?.seconds)
+        Ok(place.median_of(3, "ratings log")?.seconds)
     };
     let (many, few) = (seconds(1000)?, seconds(4)?);
     println!(
