@@ -92,9 +92,9 @@ impl Child {
     }
 
     /// Sends as much as the bot's pipe takes now, for a message that needs no answer.
-    pub async fn nudge(&mut self) {
+    pub fn nudge(&mut self) {
         self.tree.release();
-        let _ = poll_fn(|cx| Poll::Ready(self.pipes.poll_stdin(cx))).await;
+        self.pipes.send_now();
     }
 
     /// The line of the last [`Event::Line`], with its ending.
@@ -114,7 +114,7 @@ impl Child {
 
     /// The end of the debug output since the last call.
     pub fn take_debug(&mut self) -> String {
-        self.pipes.debug.take()
+        self.pipes.take_debug()
     }
 
     /// The processor time of the bot and its descendants so far.
@@ -191,12 +191,7 @@ impl Pipes {
     }
 
     fn trade(&mut self) -> Option<Event> {
-        if self.outbox.is_empty() || self.line.end < self.inbox.len() {
-            return None;
-        }
-        let sent = rustix::io::write(self.stdin.as_ref()?, &self.outbox).ok()?;
-        self.outbox.drain(..sent);
-        if !self.outbox.is_empty() {
+        if self.outbox.is_empty() || self.line.end < self.inbox.len() || !self.send_now() {
             return None;
         }
         self.forget_lines();
@@ -207,6 +202,13 @@ impl Pipes {
             read();
         }
         self.find_line()
+    }
+
+    /// Returns whether the bot's pipe took all of the outbox.
+    fn send_now(&mut self) -> bool {
+        let sent = self.stdin.as_ref().and_then(|it| rustix::io::write(it, &self.outbox).ok());
+        self.outbox.drain(..sent.unwrap_or(0));
+        self.outbox.is_empty()
     }
 
     fn poll(&mut self, cx: &mut Context) -> Poll<Event> {

@@ -36,7 +36,7 @@ impl Referee<'_> {
         for (name, bot) in &mut self.idle {
             let is_seated = |seat: &Seat| seat.entrant.name == *name && seat.benched.is_none();
             if !bot.child.outbox().is_empty() && !fixture.seats.iter().any(is_seated) {
-                bot.child.nudge().await;
+                bot.child.nudge();
             }
         }
         for attempt in 1..=TRIES {
@@ -143,7 +143,7 @@ impl<'a, 'r> Contest<'a, 'r> {
             let chair = &mut self.chairs[seat];
             chair.earlier_cpu = bot.cpu;
             let bot = chair.bot.insert(bot);
-            self.referee.wary |= self.always_wary;
+            self.referee.be_wary_for(self.always_wary.into());
             let failure = match self
                 .referee
                 .greet(bot, &mut self.sheet, seat, chair.seed, self.fixture.clock)
@@ -171,7 +171,7 @@ impl<'a, 'r> Contest<'a, 'r> {
         let chair = &mut self.chairs[seat];
         let ply = self.sheet.plies.len();
         let (choice, time) = if let Some(bot) = &mut chair.bot {
-            self.referee.wary |= self.always_wary;
+            self.referee.be_wary_for(self.always_wary.into());
             self.referee.ask(bot, &mut self.sheet, seat, self.fixture.clock).await?
         } else {
             let asked = Instant::now();

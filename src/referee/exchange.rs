@@ -17,6 +17,9 @@ use crate::{
 /// Another bot could get in the way of an answer that takes this long.
 const SLOW: Duration = Duration::from_millis(1);
 
+/// A bot that burns time out of turn makes its opponent's moves slow, and so is nearly always stopped.
+const WARY_PLIES: usize = 16;
+
 /// This is less than any turn that the kernel would give to another process.
 const QUICK: Duration = Duration::from_micros(300);
 
@@ -131,12 +134,13 @@ impl Referee<'_> {
         awaited: Awaited,
         allowance: Allowance,
     ) -> Result<(Answer, Duration), Failure> {
-        if self.wary || bot.is_slow {
+        if self.wary_for > 0 || bot.is_slow {
+            self.wary_for = self.wary_for.saturating_sub(1);
             self.host.make_way_for(&bot.child);
         }
         let allowed = Duration::from_millis(allowance.told_ms.saturating_add(allowance.margin_ms));
         let mut watch = Stopwatch::start(&bot.child, allowed, bot.cpu);
-        let mut printed = None;
+        let (mut printed, mut is_searching) = (None, false);
         let mut answer = None;
         let answer = loop {
             let event = match answer {
@@ -158,6 +162,7 @@ impl Referee<'_> {
                         .map_err(|why| Fault::Malformed(why.to_string(), quote(line)))?
                     {
                         Some(Answer::WhatIf { moves, sample }) => {
+                            is_searching = true;
                             self.post(bot, seat, |out| {
                                 sheet.write_what_if(seat, &moves, sample, out)
                             });
@@ -189,7 +194,9 @@ impl Referee<'_> {
                 Verdict::InTime => {}
                 Verdict::Hindered => return Err(Void::Hindered.into()),
                 Verdict::Late => {
-                    return Err(silence(&mut bot.child, allowance.told_ms, printed).into());
+                    return Err(
+                        silence(&mut bot.child, allowance.told_ms, printed, is_searching).into()
+                    );
                 }
             }
         };
@@ -197,8 +204,8 @@ impl Referee<'_> {
         let (time, verdict) = watch.stop(&bot.child, Duration::from_millis(allowance.free_ms));
         bot.is_slow = time > SLOW;
         bot.quick_streak = if time < QUICK { bot.quick_streak + 1 } else { 0 };
-        self.wary = bot.is_slow;
         if bot.is_slow {
+            self.be_wary_for(if matches!(awaited, Awaited::Ready) { 1 } else { WARY_PLIES });
             bot.cpu = bot.child.cpu();
             if let Some(breach) = bot.has_memory_limit.then(|| bot.child.breach()).flatten() {
                 return Err(Fault::Breach(breach).into());
@@ -220,12 +227,15 @@ impl Referee<'_> {
 }
 
 /// What to make of a bot that has let its time run out.
-fn silence(child: &mut Child, told_ms: u64, printed: Option<String>) -> Fault {
+fn silence(child: &mut Child, told_ms: u64, printed: Option<String>, is_searching: bool) -> Fault {
     if let Some(breach) = child.breach() {
         return Fault::Breach(breach);
     }
+    // The answer to its last `what_if` may be a moment old.
+    child.nudge();
     let has_request = child.outbox().is_empty();
     match child.partial_line() {
+        [] if has_request && is_searching && printed.is_none() => Fault::Searching { told_ms },
         [] if has_request => Fault::Silent { told_ms, printed },
         [] => Fault::Deaf { told_ms },
         partial => Fault::Unended { told_ms, printed: quote(partial) },

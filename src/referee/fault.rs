@@ -37,6 +37,10 @@ pub(super) enum Fault {
         told_ms: u64,
         printed: String,
     },
+    /// It asked `what_if`, and never got round to its move.
+    Searching {
+        told_ms: u64,
+    },
     /// It has not read the request.
     Deaf {
         told_ms: u64,
@@ -117,6 +121,10 @@ impl Fault {
                     Timeout,
                     format!("{}; end the line with a newline, and {FLUSH}{quote}", silent(told_ms)),
                 )
+            }
+            Self::Searching { told_ms } => {
+                let advice = "its `what_if`s are on its clock, so stop well before `time_ms`";
+                (Timeout, format!("{}; {advice}", silent(told_ms)))
             }
             Self::Deaf { told_ms } => {
                 (Timeout, format!("{}: it does not read its stdin", silent(told_ms)))

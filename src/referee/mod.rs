@@ -36,8 +36,8 @@ pub(crate) struct Referee<'a> {
     /// With their entrants' names; the longest unused comes first.
     idle: VecDeque<(String, Connection)>,
     alarm: Pin<Box<Sleep>>,
-    /// Whether to stop the waiting bots before the next request, rather than once it proves slow.
-    wary: bool,
+    /// For this many requests, the waiting bots are stopped first, rather than once it proves slow.
+    wary_for: usize,
     conduct: Conduct<'a>,
 }
 
@@ -76,7 +76,7 @@ impl<'a> Referee<'a> {
         let host = Host::new(conduct.cores)?;
         Ok(runtime.block_on(async {
             let alarm = Box::pin(tokio::time::sleep(Duration::ZERO));
-            let mut referee = Self { host, idle: VecDeque::new(), alarm, wary: false, conduct };
+            let mut referee = Self { host, idle: VecDeque::new(), alarm, wary_for: 0, conduct };
             let result = work(&mut referee).await;
             while !referee.is_aborted() && referee.close_idle().await.is_some() {}
             result
@@ -85,6 +85,10 @@ impl<'a> Referee<'a> {
 
     pub fn host(&mut self) -> &mut Host {
         &mut self.host
+    }
+
+    fn be_wary_for(&mut self, requests: usize) {
+        self.wary_for = self.wary_for.max(requests);
     }
 
     fn is_aborted(&self) -> bool {

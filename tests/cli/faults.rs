@@ -67,39 +67,19 @@ fn a_flood_of_stderr_keeps_its_end() {
 }
 
 #[test]
-fn a_quick_bots_stderr_is_filed_under_the_match_that_it_was_written_in() {
-    let folder = Folder::new();
-    folder.bot("quick", on_turn("echo $matches >&2; move"));
-    folder.league("rounds = 100", MUSKETEERS, &["quick", "other"]);
-    folder.run("run t.toml --jobs 1").ok();
-    for (number, record) in (1..).zip(folder.log()) {
-        let seat = names(&record).iter().position(|&name| name == "quick").unwrap();
-        let turns = (record["moves"].as_array().unwrap().len() + 1 - seat) / 2;
-        let id = record["id"].as_str().unwrap();
-        let kept = folder.read(&format!("results/t/debug/{id}-seat{seat}.txt"));
-        assert_eq!(kept, format!("{number}\n").repeat(turns));
-    }
-}
-
-#[test]
-fn a_fault_after_many_quick_answers_is_seen_all_the_same() {
-    for (fault, kind) in [("exit 3", "crash"), ("sleep 600", "timeout"), ("yes >&2", "timeout")] {
-        let folder = Folder::new();
-        folder.bot("quick", on_turn(&format!("[ $matches = 99 ] && {fault}; move")));
-        folder.league("rounds = 50", MUSKETEERS, &["quick", "other"]);
-        folder.run("run t.toml --jobs 1").ok();
-        let log = folder.log();
-        let (before, [failed, _]) = log.split_last_chunk().unwrap();
-        before.iter().for_each(no_forfeit);
-        assert_eq!(failed["forfeits"][0]["kind"], kind);
-    }
-}
-
-#[test]
 fn endless_output_is_bounded() {
     forfeited(&Folder::new().record(on_turn("cat /dev/zero"), PATIENT), "malformed", &["1 MiB"]);
     forfeited(&Folder::new().record(on_turn("exec yes thinking"), HASTY), "timeout", &["thinking"]);
     forfeited(&Folder::new().record(on_turn("yes >&2"), HASTY), "timeout", &[]);
+}
+
+#[test]
+fn a_search_that_overruns_is_not_taken_for_deafness() {
+    let search = on_turn(r#"while :; do echo '{"what_if":[]}'; read -r answer; done"#);
+    let folder = Folder::new();
+    for _ in 0..5 {
+        forfeited(&folder.record(search, HASTY), "timeout", &["what_if"]);
+    }
 }
 
 #[test]

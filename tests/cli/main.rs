@@ -16,6 +16,7 @@ mod league;
 mod new;
 mod pinning;
 mod protocol;
+mod quick;
 mod ratings;
 mod replay;
 mod report;
