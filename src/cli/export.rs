@@ -29,7 +29,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let mut out = BufWriter::new(io::stdout().lock());
+        let mut out = BufWriter::new(io::stdout());
         report::export(&self.paths, self.game.as_deref(), self.format, &mut out)?;
         out.flush()?;
         Ok(Exit::Done)

@@ -1,5 +1,6 @@
 //! What a results folder stores: above all, one [`Record`] for each match.
 
+mod batch;
 mod clock;
 mod debug;
 mod digest;
@@ -22,7 +23,7 @@ pub(crate) use digest::Digest;
 pub(crate) use forfeit::{Forfeit, ForfeitKind, ranks};
 pub(crate) use limits::Limits;
 pub(crate) use manifest::{BotEntry, GameEntry, Manifest, Pairing, Placing, Plan, SetAside, Shard};
-pub(crate) use reader::{Line, LogReader, for_each_batch, for_each_line};
+pub(crate) use reader::{Line, LogReader, for_each_line, open_each};
 pub(crate) use replace::{replace_file, replace_file_with};
 pub(crate) use writer::{LogWriter, copy_log};
 

@@ -13,12 +13,11 @@ use super::{Digest, FORMAT, LOG_FILE};
 use crate::input;
 
 const MAX_LINE_BYTES: u64 = 64 << 20;
-const BATCH_BYTES: usize = 512 << 10;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub(crate) struct LogReader {
-    source: BufReader<Box<dyn Read>>,
-    path: PathBuf,
+    source: BufReader<Box<dyn Read + Send>>,
+    pub(super) path: PathBuf,
     bytes: Vec<u8>,
     number: u64,
 }
@@ -27,33 +26,35 @@ pub(crate) struct LogReader {
 pub(crate) struct Line<'a> {
     pub text: &'a str,
     pub number: u64,
-    path: &'a Path,
+    pub(super) path: &'a Path,
 }
 
-/// Visits the lines of logs and results folders. A file that is named twice is read once.
+/// Visits the lines of logs and results folders.
 pub(crate) fn for_each_line(
     paths: &[PathBuf],
     mut visit: impl FnMut(&Line) -> Result<()>,
 ) -> Result<()> {
-    for_each_batch(paths, |lines| lines.iter().try_for_each(&mut visit))
-}
-
-/// The same, for many lines at a time.
-pub(crate) fn for_each_batch(
-    paths: &[PathBuf],
-    mut visit: impl FnMut(&[Line]) -> Result<()>,
-) -> Result<()> {
-    let mut files = HashSet::new();
-    for path in paths {
-        let mut log = LogReader::open(path)?;
-        // A pipe has no canonical path.
-        if !files.insert(log.path.canonicalize().unwrap_or_else(|_| log.path.clone())) {
-            tracing::info!("{} is given twice, and counts once", log.path.display());
-            continue;
+    for log in open_each(paths) {
+        let mut log = log?;
+        while let Some(line) = log.next_line()? {
+            visit(&line)?;
         }
-        while log.next_batch(&mut visit)? {}
     }
     Ok(())
+}
+
+/// Logs and results folders. A file that is named twice comes once.
+pub(crate) fn open_each(paths: &[PathBuf]) -> impl Iterator<Item = Result<LogReader>> {
+    let mut files = HashSet::new();
+    paths.iter().map(|path| LogReader::open(path)).filter(move |log| {
+        let Ok(LogReader { path, .. }) = log else { return true };
+        // A pipe has no canonical path.
+        let is_new = files.insert(path.canonicalize().unwrap_or_else(|_| path.clone()));
+        if !is_new {
+            tracing::info!("{} is given twice, and counts once", path.display());
+        }
+        is_new
+    })
 }
 
 impl LogReader {
@@ -61,7 +62,7 @@ impl LogReader {
     pub fn open(path: &Path) -> Result<Self> {
         let path = if path.is_dir() { path.join(LOG_FILE) } else { path.to_owned() };
         let file = input::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        let source = BufReader::with_capacity(1 << 16, Box::new(file) as Box<dyn Read>);
+        let source = BufReader::with_capacity(1 << 16, Box::new(file) as Box<dyn Read + Send>);
         Ok(Self { source, path, bytes: Vec::new(), number: 0 })
     }
 
@@ -91,26 +92,6 @@ impl LogReader {
         let text = str::from_utf8(self.bytes.trim_ascii())
             .with_context(|| format!("{}: not UTF-8 text; save it as UTF-8", self.place()))?;
         Ok(Some(Line { text, number: self.number, path: &self.path }))
-    }
-
-    /// Returns whether there may be more.
-    fn next_batch(&mut self, visit: &mut impl FnMut(&[Line]) -> Result<()>) -> Result<bool> {
-        let (mut text, mut spans) = (String::with_capacity(2 * BATCH_BYTES), Vec::new());
-        let has_more = loop {
-            match self.next_line() {
-                Ok(Some(line)) => {
-                    spans.push((line.number, text.len()..text.len() + line.text.len()));
-                    text.push_str(line.text);
-                }
-                end => break end.map(|_| false),
-            }
-            if text.len() >= BATCH_BYTES {
-                break Ok(true);
-            }
-        };
-        let line = |(number, span)| Line { text: &text[span], number, path: &self.path };
-        // A fault in an earlier line comes before the reader's own.
-        visit(&Vec::from_iter(spans.into_iter().map(line))).and(has_more)
     }
 
     fn place(&self) -> String {

@@ -31,7 +31,7 @@ pub(crate) fn export(
     paths: &[PathBuf],
     game: Option<&str>,
     format: ExportFormat,
-    out: &mut dyn Write,
+    out: &mut (dyn Write + Send),
 ) -> Result<()> {
     match format {
         ExportFormat::Csv => {
@@ -65,7 +65,7 @@ pub(crate) fn export(
 fn for_each_match(
     paths: &[PathBuf],
     game: Option<&str>,
-    mut visit: impl FnMut(&Entry, &Heading) -> io::Result<()>,
+    mut visit: impl FnMut(&Entry, &Heading) -> io::Result<()> + Send,
 ) -> Result<()> {
     let (mut seen, mut headings, mut found) =
         (Seen::new(Copies::Possible), HashMap::<_, Heading>::new(), false);

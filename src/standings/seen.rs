@@ -6,16 +6,13 @@ use anyhow::Result;
 
 use super::Entry;
 use crate::{
-    record::{Line, for_each_batch},
+    record::{Line, open_each},
     text::count,
-    threads::{allowed_cores, in_parallel},
+    threads::{allowed_cores, relay},
 };
 
 /// Only the parsing is shared out, so more would gain little.
 const MAX_THREADS: usize = 4;
-
-/// What a thread takes at a time.
-const SHARE_LINES: usize = 32;
 
 /// Whether a log may hold a line twice. Looking for that takes half the time of reading it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,24 +37,30 @@ impl Seen {
     pub fn read(
         &mut self,
         paths: &[PathBuf],
-        mut visit: impl FnMut(&Line, &Entry) -> Result<()>,
+        mut visit: impl FnMut(&Line, &Entry) -> Result<()> + Send,
     ) -> Result<()> {
         let (threads, compares) = (allowed_cores().min(MAX_THREADS), self.identities.is_some());
-        for_each_batch(paths, |lines| {
-            let shares = Vec::from_iter(lines.chunks(SHARE_LINES));
-            let parse = |share: &&[_]| Vec::from_iter(share.iter().map(|it| parse(it, compares)));
-            let parsed = in_parallel(&shares, threads, parse);
-            for (line, parsed) in lines.iter().zip(parsed.into_iter().flatten()) {
-                let (entry, identity) = parsed?;
-                let known = self.identities.as_mut().zip(identity);
-                if known.is_none_or(|(known, identity)| known.insert(identity)) {
-                    visit(line, &entry)?;
-                } else {
-                    self.copies += 1;
+        for log in open_each(paths) {
+            relay(log?.batches(), threads, (&mut *self, &mut visit), |batch, baton| {
+                let parsed = Vec::from_iter(batch.lines().map(|line| parse(&line, compares)));
+                let (seen, visit) = baton.take()?;
+                for (line, parsed) in batch.lines().zip(parsed) {
+                    let (entry, identity) = parsed?;
+                    if seen.admit(identity) {
+                        visit(&line, &entry)?;
+                    }
                 }
-            }
-            Ok(())
-        })
+                batch.end.map(|()| (seen, visit))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn admit(&mut self, identity: Option<u64>) -> bool {
+        let known = self.identities.as_mut().zip(identity);
+        let is_new = known.is_none_or(|(known, identity)| known.insert(identity));
+        self.copies += u64::from(!is_new);
+        is_new
     }
 
     /// Tells the user of the lines that were passed over, and the next reader what to expect.
