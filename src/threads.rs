@@ -48,7 +48,8 @@ impl<S> Baton<S> {
 }
 
 /// Works on several items at once, and hands `state` through them in order, as a fold would.
-/// `work` does what it can before it takes the baton.
+/// `work` does what it can before it takes the baton, but fails only after, so that the earliest
+/// error is the one returned.
 pub(crate) fn relay<T, S: Send>(
     items: impl Iterator<Item = T> + Send,
     threads: usize,

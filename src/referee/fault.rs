@@ -124,7 +124,7 @@ impl Fault {
             }
             Self::Searching { told_ms } => {
                 let advice = "its `what_if`s are on its clock, so stop well before `time_ms`";
-                (Timeout, format!("{}; {advice}", silent(told_ms)))
+                (Timeout, format!("{}; {advice}, print the move and {FLUSH}", silent(told_ms)))
             }
             Self::Deaf { told_ms } => {
                 (Timeout, format!("{}: it does not read its stdin", silent(told_ms)))

@@ -78,7 +78,7 @@ fn a_search_that_overruns_is_not_taken_for_deafness() {
     let search = on_turn(r#"while :; do echo '{"what_if":[]}'; read -r answer; done"#);
     let folder = Folder::new();
     for _ in 0..5 {
-        forfeited(&folder.record(search, HASTY), "timeout", &["what_if"]);
+        forfeited(&folder.record(search, HASTY), "timeout", &["what_if", "flush"]);
     }
 }
 
