@@ -16,11 +16,9 @@ impl Filter {
         Self(opening.iter().copied().collect())
     }
 
-    /// `body` must end in an answer, so that the number is still loaded for the next rule.
+    /// For one call or more. `body` must end in an answer, so that the number is still loaded for the
+    /// next rule.
     pub fn rule(&mut self, calls: &[c_long], body: &[sock_filter]) {
-        if calls.is_empty() {
-            return;
-        }
         for (&call, later) in calls.iter().zip((0..calls.len() as u8).rev()) {
             let past_body = if later == 0 { body.len() as u8 } else { 0 };
             self.0.push(jump(BPF_JEQ, call as u32, later, past_body));
@@ -59,6 +57,13 @@ pub(super) fn one_of(
     let tests = values.iter().zip((1..=values.len() as u8).rev());
     let tests = tests.map(|(&value, to_then)| jump(BPF_JEQ, value, to_then, 0));
     [load(argument(index))].into_iter().chain(tests).chain([otherwise, then]).collect()
+}
+
+/// Answers `otherwise` unless all 64 bits of an argument are `value`, and else goes on.
+pub(super) fn require(index: u32, value: u64, otherwise: sock_filter) -> [sock_filter; 6] {
+    let (low, high) = (argument(index), argument(index) + 4);
+    let is = |word: u64| jump(BPF_JEQ, word as u32, 1, 0);
+    [load(low), is(value), otherwise, load(high), is(value >> 32), otherwise]
 }
 
 pub(super) const fn load(offset: u32) -> sock_filter {

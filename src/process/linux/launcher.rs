@@ -39,7 +39,7 @@ impl Launcher {
         Self(Box::new(move |streams| unsafe { exec.spawn(streams, || Ok(setpgid(None, None)?)) }))
     }
 
-    /// Installing a seccomp filter costs more than the rest of the sandbox, and inheriting one costs
+    /// Installing a seccomp filter costs a tenth of a small bot's start, and inheriting one costs
     /// nothing. The keeper needs calls that the filter refuses, so one thread takes it for the bots.
     #[expect(unsafe_code, reason = "only the child can confine itself")]
     fn confined(exec: Exec, confinement: Confinement) -> io::Result<Self> {

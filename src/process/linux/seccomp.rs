@@ -8,9 +8,10 @@ use libc::{BPF_JEQ, BPF_JGT, BPF_JSET, c_long};
 use rustix::process::Pid;
 
 use super::{
-    bpf::{ALLOW, ARCH, Filter, NUMBER, argument, fail, jump, load, one_of},
+    bpf::{ALLOW, ARCH, Filter, NUMBER, argument, fail, jump, load, one_of, require},
     spawn::succeeded,
 };
+use crate::seed::Seed;
 
 /// `AUDIT_ARCH_*` of linux/audit.h. Under another architecture's numbers the rules mean nothing.
 const ARCHITECTURE: Option<u32> = match std::env::consts::ARCH.as_bytes() {
@@ -106,7 +107,7 @@ pub(super) struct Password(u64);
 
 impl Password {
     pub fn new() -> io::Result<Self> {
-        getrandom::u64().map(Self).map_err(|error| io::Error::other(error.to_string()))
+        Ok(Self(Seed::random()?.bits() as u64))
     }
 
     #[expect(unsafe_code, reason = "no wrapper passes a third argument")]
@@ -135,13 +136,10 @@ pub(super) fn refuse_calls(password: Password) -> io::Result<()> {
         jump(BPF_JGT, NEWEST_ALLOWED, 0, 1),
         unknown,
     ]);
-    filter.rule(REFUSED, &[refuse]);
-    filter.rule(REFUSED_TOO, &[refuse]);
+    filter.rule(&[REFUSED, REFUSED_TOO].concat(), &[refuse]);
     // Wrappers expect these to work. Skipping them keeps the whole bot in one process group.
     filter.rule(&[libc::SYS_setsid], &[skip]);
-    let halves = [(argument(2), password.0 as u32), (argument(2) + 4, (password.0 >> 32) as u32)];
-    let known = halves.map(|(half, word)| [load(half), jump(BPF_JEQ, word, 1, 0), skip]);
-    filter.rule(&[libc::SYS_setpgid], &[known.as_flattened(), &[ALLOW]].concat());
+    filter.rule(&[libc::SYS_setpgid], &[&require(2, password.0, skip)[..], &[ALLOW]].concat());
     // It could fill a disk between two looks of the watchdog. Callers fall back on writing.
     filter.rule(&[libc::SYS_fallocate], &[fail(libc::EOPNOTSUPP)]);
     // A timer that sends SIGCONT would let a stopped bot think on. Callers fall back on `alarm`.
@@ -162,8 +160,7 @@ pub(super) fn refuse_calls(password: Password) -> io::Result<()> {
     // It would hide the bot's open files from the watchdog.
     filter.rule(&[libc::SYS_prctl], &one_of(0, &[libc::PR_SET_DUMPABLE as u32], refuse, ALLOW));
     // Only as `touch` does it: an open file, to the present. Chosen times could carry cards.
-    let halves = [argument(1), argument(1) + 4, argument(2), argument(2) + 4];
-    let nulls = halves.map(|half| [load(half), jump(BPF_JEQ, 0, 1, 0), refuse]);
+    let nulls = [1, 2].map(|index| require(index, 0, refuse));
     filter.rule(&[libc::SYS_utimensat], &[nulls.as_flattened(), &[ALLOW]].concat());
     filter.install()
 }
