@@ -112,13 +112,8 @@ impl Args {
             self.workers.run(jobs, &log, |running| league.test(running, &mut sprt, watch))?;
         drop(progress);
 
-        let summary = Summary::new(
-            &sprt,
-            hypotheses,
-            matches_per_trial(self.players),
-            league.manifest(),
-            &dir,
-        )?;
+        let summary =
+            Summary::new(&sprt, hypotheses, matches_per_trial(self.players), &league, &dir)?;
         let out = &mut io::stdout().lock();
         if self.json {
             writeln!(out, "{}", serde_json::to_string(&summary)?)?;

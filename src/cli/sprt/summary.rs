@@ -10,8 +10,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::{
+    league::League,
     rating::sprt::{Hypotheses, Sprt, Verdict},
-    record::Manifest,
     standings::Standings,
     text::{count, printable},
 };
@@ -62,11 +62,11 @@ impl<'a> Summary<'a> {
         sprt: &Sprt,
         hypotheses: Hypotheses,
         matches_per_deal: u64,
-        manifest: &'a Manifest,
+        league: &'a League,
         dir: &Path,
     ) -> Result<Self> {
         let Hypotheses { elo0, elo1, alpha, beta } = hypotheses;
-        let tables = Standings::read(&[dir.to_owned()], None)?.tables;
+        let tables = Standings::of_folder(dir, league.copies())?.tables;
         let bots = tables.iter().flat_map(|table| &table.bots);
         let estimate = sprt.estimate();
         Ok(Self {
@@ -75,8 +75,8 @@ impl<'a> Summary<'a> {
                 Some(Verdict::Reject) => "rejected",
                 None => "undecided",
             },
-            new: &manifest.bots[0].name,
-            old: &manifest.bots[1].name,
+            new: &league.manifest().bots[0].name,
+            old: &league.manifest().bots[1].name,
             llr: sprt.llr(),
             bounds: sprt.bounds(),
             elo0,
