@@ -22,16 +22,12 @@ pub(crate) fn allowed_cores() -> usize {
     given.map_or(usable, |given: NonZero<usize>| usable.min(given.get()))
 }
 
-/// `work` for each item, in order, on up to `threads` threads.
-pub(crate) fn in_parallel<T: Sync, R: Send>(
-    items: &[T],
-    threads: usize,
-    work: impl Fn(&T) -> R + Sync,
-) -> Vec<R> {
+/// `work` for each item, in order, on as many threads as there are cores.
+pub(crate) fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
     let mut results: Vec<Option<R>> = items.iter().map(|_| None).collect();
     let queue = Mutex::new(items.iter().zip(&mut results));
     let next = || lock(&queue).next();
-    on_threads(threads.min(items.len()), || {
+    on_threads(allowed_cores().min(items.len()), || {
         iter::from_fn(next).for_each(|(item, result)| *result = Some(work(item)));
     });
     results.into_iter().flatten().collect()

@@ -40,15 +40,16 @@ pub(crate) fn serve() -> io::Result<()> {
     while let Some((order, streams)) = wire::receive(referee.as_fd())? {
         let earlier_cpu = reaped_cpu();
         let launched = Berth::for_order(order, last.take())
-            .and_then(|mut berth| Ok((Bot { pid: berth.launch(streams)? }, berth)));
-        // In this order, the bot is dropped before its berth.
-        let (berth, mut bot) = match launched {
-            Ok((bot, berth)) => (berth, bot),
+            .and_then(|mut berth| Ok((berth.launch(streams)?, berth)));
+        let (pid, berth) = match launched {
+            Ok(launched) => launched,
             Err(refusal) => {
                 referee.write_all(&wire::encode(&Outcome::Err(refusal))?)?;
                 continue;
             }
         };
+        // Made after its berth, so that it is dropped first.
+        let mut bot = Bot { pid };
         let scratch = berth.scratch().map(Path::to_owned);
         let started = Started { pid: bot.pid.as_raw_nonzero().get(), scratch, earlier_cpu };
         referee.write_all(&wire::encode(&Outcome::Ok(started))?)?;

@@ -75,7 +75,7 @@ impl Roster {
         process::prepare().map_err(StartError::Host)?;
         let grants = Grants::new(bots, private, sandbox);
         let mut roster = Self::default();
-        let entrants = in_parallel(bots, allowed_cores(), |bot| enter(bot, &grants, builds));
+        let entrants = in_parallel(bots, |bot| enter(bot, &grants, builds));
         for (bot, entrant) in bots.iter().zip(entrants) {
             match entrant {
                 Ok(entrant) => {
