@@ -30,23 +30,26 @@ fn the_margin_is_a_grace() {
     forfeited(&folder.record(tardy, "--move-time 50ms"), "timeout", &["50ms"]);
 }
 
-#[test]
-fn a_suspended_run_costs_no_bot_its_match() {
+/// `suspend` stops a run in the first turn of a bot that began with the code `first`.
+fn costs_no_match(first: &str, suspend: impl FnOnce(&Folder, &Background)) {
     let folder = Folder::new();
-    folder.bot(
-        "waits",
-        on_turn("[ -e asked ] || { : >asked; until [ -e go ]; do sleep 0.05; done; }; move"),
-    );
+    let wait = "[ -e asked ] || { : >asked; until [ -e go ]; do sleep 0.05; done; }; move";
+    folder.bot("waits", Script { first, ..on_turn(wait) });
     folder.league("", MUSKETEERS, &["waits", "other"]);
     let run = folder.spawn("run t.toml");
     until(|| folder.path("asked").exists());
-    run.signal(Signal::STOP);
+    suspend(&folder, &run);
     thread::sleep(Duration::from_millis(1500));
     folder.write("go", "");
     run.signal(Signal::CONT);
     run.wait().ok();
     assert_eq!(folder.logged(), 2);
     folder.log().iter().for_each(no_forfeit);
+}
+
+#[test]
+fn a_suspended_run_costs_no_bot_its_match() {
+    costs_no_match(PLAIN.first, |_, run| run.signal(Signal::STOP));
 }
 
 #[test]
@@ -114,23 +117,12 @@ mod linux {
 
     #[test]
     fn ctrl_z_stops_the_bots_too_and_costs_a_pondering_one_nothing() {
-        let folder = Folder::new();
-        let wait = "[ -e asked ] || { : >asked; until [ -e go ]; do sleep 0.05; done; }; move";
-        folder
-            .bot("ponders", Script { first: &format!("{BURN} & echo $! >pids"), ..on_turn(wait) });
-        folder.league("", MUSKETEERS, &["ponders", "other"]);
-        let run = folder.spawn("run t.toml");
-        until(|| folder.path("asked").exists());
-        run.signal(Signal::TSTP);
-        until(|| {
-            folder.read(&format!("/proc/{}/stat", folder.read("pids").trim())).contains(") T ")
+        costs_no_match(&format!("{BURN} & echo $! >pids"), |folder, run| {
+            run.signal(Signal::TSTP);
+            until(|| {
+                folder.read(&format!("/proc/{}/stat", folder.read("pids").trim())).contains(") T ")
+            });
         });
-        thread::sleep(Duration::from_millis(1500));
-        folder.write("go", "");
-        run.signal(Signal::CONT);
-        run.wait().ok();
-        assert_eq!(folder.logged(), 2);
-        folder.log().iter().for_each(no_forfeit);
     }
 
     #[test]
