@@ -30,7 +30,9 @@
 
 pub mod games;
 
+mod class;
 mod cli;
+mod cluster;
 mod draw;
 #[cfg(test)]
 mod golden;
@@ -42,11 +44,14 @@ mod rating;
 mod record;
 mod referee;
 mod report;
+mod roster;
 mod seed;
+mod spreadsheet;
 mod standings;
 mod strategy;
 mod text;
 mod threads;
+mod tournament;
 
 #[doc(hidden)]
 pub use cli::main;

@@ -35,12 +35,6 @@ impl Seed {
         Self(u128::from_le_bytes(std::array::from_fn(|i| digest[i])))
     }
 
-    pub(crate) fn random() -> std::io::Result<Self> {
-        let mut bytes = [0; 16];
-        getrandom::fill(&mut bytes).map_err(|error| std::io::Error::other(error.to_string()))?;
-        Ok(Self(u128::from_le_bytes(bytes)))
-    }
-
     pub(crate) fn bits(self) -> u128 {
         self.0
     }
@@ -54,6 +48,13 @@ impl Seed {
         let digits = text.strip_prefix("0x").unwrap_or(text);
         u128::from_str_radix(digits, 16).map(Self).or(Err(BadSeed))
     }
+}
+
+/// Draws a seed from the operating system's source of randomness.
+pub(crate) fn random_seed() -> std::io::Result<Seed> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(|error| std::io::Error::other(error.to_string()))?;
+    Ok(u128::from_le_bytes(bytes).into())
 }
 
 impl From<u128> for Seed {

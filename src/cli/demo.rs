@@ -9,8 +9,10 @@ use super::{
     league::{WorkerArgs, play},
 };
 use crate::{
-    league::{League, Tournament},
-    report::Format,
+    class::find_entries,
+    league::League,
+    report::TableFormat,
+    tournament::{Source, TournamentFile},
 };
 
 const DEMO: &str = include_str!("../../tournaments/demo.toml");
@@ -24,13 +26,14 @@ pub(super) struct Args {
     workers: WorkerArgs,
     /// How to print the tables
     #[arg(long, value_enum, default_value = "table")]
-    format: Format,
+    format: TableFormat,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let tournament = Tournament::parse(DEMO.into(), Path::new("demo.toml"))?;
-        let jobs = self.workers.jobs(&tournament.bots);
+        let source = Source { path: Path::new("demo.toml"), text: DEMO.into() };
+        let tournament = TournamentFile::new(source)?.tournament(None, find_entries)?;
+        let jobs = self.workers.jobs(&tournament.bots)?;
         let league = League::open(tournament, &self.out, None, &[])?;
         play(league, &self.out, &self.workers, jobs, self.format)
     }

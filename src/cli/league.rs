@@ -9,12 +9,14 @@ use anyhow::{Result, bail};
 
 use super::{Exit, interrupt, progress::Progress, ratings};
 use crate::{
-    league::{Bot, Ending, League, Observer, Running, Tournament},
-    record::{GameEntry, Manifest},
-    report::{self, Format, site},
-    standings::{Copies, Standings},
+    league::Manifest,
+    league::{Ending, League, Observer, RunOptions},
+    report::{self, TableFormat, site},
+    roster::{Bot, Roster},
+    standings::Standings,
     text::{count, printable},
-    threads::allowed_cores,
+    tournament::GameEntry,
+    tournament::Tournament,
 };
 
 /// Below this, a bot could try every seed until one gives its own.
@@ -31,19 +33,18 @@ pub(super) struct WorkerArgs {
 }
 
 impl WorkerArgs {
-    pub fn jobs(&self, bots: &[Bot]) -> usize {
-        let each = bots.iter().map(|bot| bot.limits.cores).max().unwrap_or(1);
-        let fitting = (allowed_cores() / each).max(1);
-        self.jobs.map_or(fitting, usize::from)
+    pub fn jobs(&self, bots: &[Bot]) -> Result<usize> {
+        let fitting = Roster::fitting_jobs(bots)?;
+        Ok(self.jobs.map_or(fitting, usize::from))
     }
 
     pub fn run(
         &self,
         jobs: usize,
         observer: Observer,
-        play: impl FnOnce(&Running) -> Result<Ending>,
+        play: impl FnOnce(&RunOptions) -> Result<Ending>,
     ) -> Result<Ending> {
-        interrupt::stoppable(|stop| play(&Running { jobs, pin: !self.no_pin, stop, observer }))?
+        interrupt::stoppable(|stop| play(&RunOptions { jobs, pin: !self.no_pin, stop, observer }))?
     }
 }
 
@@ -79,42 +80,42 @@ pub(super) fn play(
     dir: &Path,
     workers: &WorkerArgs,
     jobs: usize,
-    format: Format,
+    format: TableFormat,
 ) -> Result<Exit> {
     note_resume(&league, dir);
-    let progress = Progress::matches(league.finished(), league.match_count());
+    let progress = Progress::matches(league.logged().len() as u64, league.match_count());
     let advance = |_: &_| {
         progress.advance();
         Ok(())
     };
-    let ending = workers.run(jobs, &advance, |running| league.play(running))?;
+    let ending = workers.run(jobs, &advance, |options| league.play(options))?;
     drop(progress);
     if ending != Ending::Interrupted {
-        publish(dir, league.copies(), format)?;
+        publish(dir, format)?;
     }
     conclude(ending)
 }
 
 pub(super) fn note_resume(league: &League, dir: &Path) {
-    if league.finished() > 0 {
-        let held = count(league.finished(), "match", "matches");
+    if league.logged().len() > 0 {
+        let held = count(league.logged().len(), "match", "matches");
         tracing::info!("resuming {}, which holds {held}", dir.display());
     }
 }
 
 /// Writes all that a results folder derives from its log, and prints the tables.
-pub(super) fn publish(dir: &Path, copies: Copies, format: Format) -> Result<()> {
-    let standings = Standings::of_folder(dir, copies)?;
+pub(super) fn publish(dir: &Path, format: TableFormat) -> Result<()> {
+    let standings = Standings::of_folder(dir)?;
     let manifest = Manifest::read(dir)?;
     report::save_tables(&standings, dir)?;
     if let Some(manifest) = &manifest {
-        report::save_class(manifest, &standings, dir)?;
+        crate::class::save_grades(manifest, &standings, dir)?;
     }
     let page = site::write(dir, &standings, site::Options::default())?;
 
     ratings::print(&standings, format)?;
     match (&manifest, format) {
-        (Some(manifest), Format::Table) => write_placings(manifest, &mut io::stdout().lock())?,
+        (Some(manifest), TableFormat::Table) => write_placings(manifest, &mut io::stdout().lock())?,
         // They would spoil the other formats.
         (Some(manifest), _) => write_placings(manifest, &mut io::stderr().lock())?,
         (None, _) => {}
@@ -124,8 +125,8 @@ pub(super) fn publish(dir: &Path, copies: Copies, format: Format) -> Result<()> 
 }
 
 fn write_placings(manifest: &Manifest, out: &mut impl Write) -> io::Result<()> {
-    for (entry, placings) in manifest.plan.games.iter().zip(&manifest.placings) {
-        writeln!(out, "\n{}: the {} placings", entry.game.title(), manifest.plan.pairing)?;
+    for (entry, placings) in manifest.settings.plan.games.iter().zip(&manifest.outcome.placings) {
+        writeln!(out, "\n{}: the {} placings", entry.game.title(), manifest.settings.plan.format)?;
         let width = placings
             .iter()
             .map(|placing| printable(&placing.name).chars().count())

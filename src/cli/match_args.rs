@@ -7,9 +7,10 @@ use clap::Parser;
 
 use crate::{
     games::Setup,
-    league::{Bot, Size, Time, check_opening},
     record::{Clock, Limits},
+    roster::Bot,
     seed::Seed,
+    tournament::{Size, Time, check_opening},
 };
 
 #[derive(clap::Args)]

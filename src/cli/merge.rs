@@ -6,9 +6,8 @@ use anyhow::Result;
 
 use super::{Exit, league::publish};
 use crate::{
-    league::{Gap, Merged, merge},
-    report::Format,
-    standings::Copies,
+    cluster::{Gap, Merged, merge},
+    report::TableFormat,
     text::{count, listed},
 };
 
@@ -32,7 +31,7 @@ pub(super) struct Args {
     out: PathBuf,
     /// How to print the tables
     #[arg(long, value_enum, default_value = "table")]
-    format: Format,
+    format: TableFormat,
 }
 
 impl Args {
@@ -43,7 +42,7 @@ impl Args {
             count(merged.matches, "match", "matches"),
             merged.added
         );
-        let published = publish(&self.out, Copies::Absent, self.format);
+        let published = publish(&self.out, self.format);
         // Last, so that long tables do not scroll it away.
         warn_of_gaps(&merged);
         published.map(|()| Exit::Done)

@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 
 use super::Exit;
-use crate::{games::GameKind, league::Recipe, text::printable};
+use crate::{class::Recipe, games::GameKind, text::printable};
 
 const TOURNAMENT_FILE: &str = "tournament.toml";
 

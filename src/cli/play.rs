@@ -16,10 +16,10 @@ use super::{
 };
 use crate::{
     games::Viewer,
-    league::{Bot, Roster},
     record::LogWriter,
-    referee::{Conduct, Fixture, Referee, Seat},
-    seed::Seed,
+    referee::{MatchSpec, Referee, RefereeSettings, SeatedPlayer},
+    roster::{Bot, Roster},
+    seed::random_seed,
 };
 
 const EXAMPLES: &str = "\
@@ -63,24 +63,29 @@ impl Args {
         let bots = Bot::from_arguments(&self.bots, limits)?;
         check_builtins(bots.iter().filter(|bot| !bot.is_person()))?;
         let log = self.log.as_deref().map(LogWriter::open).transpose()?;
-        let entrants = Roster::of_arguments(&bots, self.settings.sandbox, self.log.as_slice())?;
+        let players = Roster::of_arguments(&bots, self.settings.sandbox, self.log.as_slice())?;
 
-        let seed = self.settings.seed.map_or_else(Seed::random, Ok)?;
+        let seed = self.settings.seed.map_or_else(random_seed, Ok)?;
         let names: Vec<_> = bots.iter().map(|bot| bot.name.as_str()).collect();
         let key = serde_json::json!([setup.kind(), setup.options(), opening_plies, names]);
-        let fixture = Fixture {
+        let spec = MatchSpec {
             id: seed.derive("match", &[key.to_string().as_bytes()]).label(),
             round: None,
             setup: &setup,
             clock,
             opening_plies,
             seed,
-            seats: entrants.iter().map(|entrant| Seat { entrant, benched: None }).collect(),
+            seats: players.iter().map(|player| SeatedPlayer { player, benched: None }).collect(),
         };
         let cores = if self.no_pin { 0 } else { limits.cores };
-        let conduct =
-            Conduct { cores, restart: true, trace: self.trace, abort: &AtomicBool::new(false) };
-        let played = Referee::preside(conduct, async |referee| referee.play(&fixture).await)??;
+        let settings = RefereeSettings {
+            cores,
+            restart: true,
+            trace: self.trace,
+            stop_now: &AtomicBool::new(false),
+        };
+        let played =
+            Referee::run_on_this_thread(settings, async |referee| referee.play(&spec).await)??;
 
         let record = &played.record;
         if let Some(log) = log {

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::Exit;
 use crate::{
-    report::{self, Format},
+    report::{self, TableFormat},
     standings::{Anchor, Standings},
     text::printable,
 };
@@ -28,8 +28,8 @@ pub(super) struct Args {
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// How to write the tables
-    #[arg(long, value_enum, ignore_case = true, default_value_t = Format::Table)]
-    format: Format,
+    #[arg(long, value_enum, ignore_case = true, default_value_t = TableFormat::Table)]
+    format: TableFormat,
     /// Fix one bot's rating, in place of a mean of 0
     #[arg(long, value_name = "NAME=ELO")]
     anchor: Option<Anchor>,
@@ -43,9 +43,9 @@ impl Args {
 }
 
 /// Puts the tables on stdout, and their warnings on stderr unless they are on the screen already.
-pub(super) fn print(standings: &Standings, format: Format) -> io::Result<()> {
+pub(super) fn print(standings: &Standings, format: TableFormat) -> io::Result<()> {
     let stdout = io::stdout().lock();
-    if format != Format::Table || !stdout.is_terminal() {
+    if format != TableFormat::Table || !stdout.is_terminal() {
         let tables = standings.tables.iter().map(|table| (table.title.as_str(), &table.warnings));
         let overall = standings.overall.iter().map(|overall| ("Overall", &overall.warnings));
         for (title, warnings) in tables.chain(overall) {

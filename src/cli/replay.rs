@@ -16,10 +16,10 @@ use super::{
 };
 use crate::{
     games::{Setup, Viewer},
-    league::{Bot, Roster},
     record::{Limits, LogReader, Record, read_debug},
-    referee::{self, Conduct, Player, Referee, Rerun},
+    referee::{self, PlayerKind, Referee, RefereeSettings, Rerun},
     report::site,
+    roster::{Bot, Roster},
     text::{count, printable},
 };
 
@@ -207,19 +207,23 @@ impl Args {
     ) -> Result<()> {
         let bots = Bot::from_arguments([bot], Limits::default())?;
         check_builtins(&bots)?;
-        let entrant =
+        let player =
             Roster::of_arguments(&bots, self.sandbox, std::slice::from_ref(&self.path))?.remove(0);
-        let Player::Program(program) = &entrant.player else { bail!("--bot takes a program") };
-        let conduct =
-            Conduct { cores: 1, restart: true, trace: false, abort: &AtomicBool::new(false) };
-        let rerun = Referee::preside(conduct, async |referee| {
+        let PlayerKind::Program(program) = &player.kind else { bail!("--bot takes a program") };
+        let settings = RefereeSettings {
+            cores: 1,
+            restart: true,
+            trace: false,
+            stop_now: &AtomicBool::new(false),
+        };
+        let rerun = Referee::run_on_this_thread(settings, async |referee| {
             referee.rerun(record, setup, seat, program).await
         });
         let (rerun, debug) = rerun??;
 
         let failure = if let Rerun::Fails(forfeit) = &rerun { Some(forfeit) } else { None };
-        write_debug(&entrant.name, &debug, failure);
-        let name = printable(&entrant.name);
+        write_debug(&player.name, &debug, failure);
+        let name = printable(&player.name);
         match rerun {
             Rerun::Same { turns } => {
                 writeln!(

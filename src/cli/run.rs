@@ -16,11 +16,14 @@ use super::{
     slurm::{self, SlurmArgs},
 };
 use crate::{
-    league::{League, Tournament, match_count, time_at_full_clocks},
-    record::{Pairing, Shard},
-    report::Format,
+    class::find_entries,
+    league::League,
+    report::TableFormat,
     seed::Seed,
     text::count,
+    tournament::{
+        FormatKind, Shard, Source, Tournament, TournamentFile, match_count, time_at_full_clocks,
+    },
 };
 
 const EXAMPLES: &str = "\
@@ -57,30 +60,35 @@ pub(super) struct Args {
     sandbox: bool,
     /// How to print the tables
     #[arg(long, value_enum, default_value = "table")]
-    format: Format,
+    format: TableFormat,
     #[command(flatten)]
     slurm: SlurmArgs,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let mut tournament = Tournament::read(&self.file, self.out.as_deref())?;
+        let mut tournament = TournamentFile::new(Source::read(&self.file)?)?
+            .tournament(self.out.as_deref(), find_entries)?;
         tournament.seed = self.seed.or(tournament.seed);
         tournament.plan.sandbox |= self.sandbox;
         check_builtins(&tournament.bots)?;
         advise(&tournament)?;
-        let jobs = self.workers.jobs(&tournament.bots);
         if self.dry_run {
             tournament.check(self.shard)?;
             let in_tasks = |tasks: u32| tasks as usize * self.workers.jobs.map_or(1, usize::from);
-            self.forecast(&tournament, self.slurm.shards.map_or(jobs, in_tasks))?;
+            let jobs = match self.slurm.shards {
+                Some(tasks) => in_tasks(tasks),
+                None => self.workers.jobs(&tournament.bots)?,
+            };
+            self.forecast(&tournament, jobs)?;
             return Ok(Exit::Done);
         }
 
         let dir = self.out.clone().unwrap_or_else(|| self.default_folder(&tournament.name));
-        if let Some(request) = self.slurm.request(&self.file, &dir, &self.workers) {
+        if let Some(request) = self.slurm.request(&self.file, &dir, &self.workers, &self.redo) {
             return slurm::submit(tournament, &request, self.format);
         }
+        let jobs = self.workers.jobs(&tournament.bots)?;
         let league = League::open(tournament, &dir, self.shard, &self.redo)?;
         play(league, &dir, &self.workers, jobs, self.format)
     }
@@ -105,8 +113,8 @@ impl Args {
                 entry.game, entry.players, entry.clock
             ));
         }
-        let qualifier = match plan.pairing {
-            Pairing::Knockout => ", and any tie-breaks",
+        let qualifier = match plan.format {
+            FormatKind::Knockout => ", and any tie-breaks",
             _ if plan.until_error.is_some() => " at most",
             _ => "",
         };

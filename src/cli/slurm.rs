@@ -12,14 +12,10 @@ use super::{
     league::{WorkerArgs, publish},
 };
 use crate::{
-    league::{
-        Tournament,
-        slurm::{self, Request, Submitted},
-    },
-    record::Shard,
-    report::Format,
-    standings::Copies,
+    cluster::slurm::{self, Request, Submitted},
+    report::TableFormat,
     text::{listed, printable},
+    tournament::{Shard, Tournament},
 };
 
 #[derive(clap::Args)]
@@ -41,17 +37,30 @@ impl SlurmArgs {
         file: &'a Path,
         dir: &'a Path,
         workers: &WorkerArgs,
+        redo: &'a [String],
     ) -> Option<Request<'a>> {
         let (jobs, pin) = (workers.jobs.map(usize::from), !workers.no_pin);
-        Some(Request { file, dir, shards: self.shards?, jobs, pin, sbatch_args: &self.sbatch_args })
+        Some(Request {
+            file,
+            dir,
+            shards: self.shards?,
+            jobs,
+            pin,
+            redo,
+            sbatch_args: &self.sbatch_args,
+        })
     }
 }
 
-pub(super) fn submit(tournament: Tournament, request: &Request, format: Format) -> Result<Exit> {
+pub(super) fn submit(
+    tournament: Tournament,
+    request: &Request,
+    format: TableFormat,
+) -> Result<Exit> {
     let Submitted::Jobs { mut under_way, array, merge, logs } = slurm::submit(tournament, request)?
     else {
         tracing::info!("the league is complete, so there is nothing to submit");
-        publish(request.dir, Copies::Possible, format)?;
+        publish(request.dir, format)?;
         return Ok(Exit::Done);
     };
     let out = &mut io::stdout().lock();

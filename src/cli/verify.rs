@@ -10,9 +10,11 @@ use anyhow::{Result, ensure};
 use super::Exit;
 use crate::{
     games::Setup,
-    league::{Finished, Schedule, audit},
-    record::{LogReader, Manifest, Record},
+    league::Manifest,
+    league::{LoggedMatches, audit},
+    record::{LogReader, Record},
     text::{count, printable},
+    tournament::Schedule,
 };
 
 const EXAMPLES: &str = "\
@@ -45,7 +47,11 @@ impl Args {
         let mut verifier = Verifier::default();
         for path in &self.paths {
             let manifest = Manifest::read(path)?;
-            let finished = verifier.check_log(path, manifest.as_ref().map(Schedule::new), out)?;
+            let finished = verifier.check_log(
+                path,
+                manifest.as_ref().map(|it| Schedule::new(&it.settings)),
+                out,
+            )?;
             if let Some(manifest) = manifest {
                 verifier.check_schedule(path, &manifest, finished, out)?;
             }
@@ -67,8 +73,8 @@ impl Verifier {
         path: &Path,
         schedule: Option<Schedule>,
         out: &mut impl Write,
-    ) -> Result<Finished> {
-        let mut finished = Finished::default();
+    ) -> Result<LoggedMatches> {
+        let mut finished = LoggedMatches::default();
         let mut reader = LogReader::open(path)?;
         while let Some(line) = reader.next_line()? {
             let record: Record = line.parse()?;
@@ -94,7 +100,7 @@ impl Verifier {
         &mut self,
         dir: &Path,
         manifest: &Manifest,
-        mut finished: Finished,
+        mut finished: LoggedMatches,
         out: &mut impl Write,
     ) -> Result<()> {
         let dir = dir.display();

@@ -4,11 +4,8 @@ use std::ops::ControlFlow;
 
 use anyhow::Result;
 
-use super::{
-    Finished,
-    schedule::{Deals, Judge, Schedule, Venue},
-};
-use crate::record::Manifest;
+use super::{logged::LoggedMatches, manifest::Manifest};
+use crate::tournament::{DealPlayer, Deals, OnDealEnd, Schedule};
 
 /// How many missing matches are named.
 const NAMED: usize = 20;
@@ -27,23 +24,27 @@ pub(crate) struct Audit {
     pub unbroken_deals: u64,
 }
 
-pub(crate) fn audit(manifest: &Manifest, finished: &Finished) -> Result<Audit> {
-    let left = manifest.cut_after_deals.unwrap_or(u64::MAX);
+pub(crate) fn audit(manifest: &Manifest, finished: &LoggedMatches) -> Result<Audit> {
+    let left = manifest.outcome.cut_after_deals.unwrap_or(u64::MAX);
     let mut auditor = Auditor { manifest, finished, left, audit: Audit::default() };
-    Schedule::new(manifest).play(&mut auditor)?;
+    Schedule::new(&manifest.settings).play(&mut auditor)?;
     Ok(auditor.audit)
 }
 
 struct Auditor<'a> {
     manifest: &'a Manifest,
-    finished: &'a Finished,
+    finished: &'a LoggedMatches,
     /// Deals until the league was cut short on purpose.
     left: u64,
     audit: Audit,
 }
 
-impl Venue for Auditor<'_> {
-    fn play<'q>(&mut self, deals: Deals<'q>, judge: Judge<'q>) -> Result<ControlFlow<()>> {
+impl DealPlayer for Auditor<'_> {
+    fn play<'q>(
+        &mut self,
+        deals: Deals<'q>,
+        on_deal_end: OnDealEnd<'q>,
+    ) -> Result<ControlFlow<()>> {
         let Self { manifest, finished, left, audit } = self;
         for deal in deals {
             audit.is_partial = audit.missing >= COUNTED;
@@ -59,9 +60,11 @@ impl Venue for Auditor<'_> {
                 }
                 audit.missing += 1;
                 if audit.named.len() < NAMED {
-                    let names: Vec<_> =
-                        seating.iter().map(|&bot| manifest.bots[bot].name.as_str()).collect();
-                    let game = manifest.plan.games[deal.entry].game;
+                    let names: Vec<_> = seating
+                        .iter()
+                        .map(|&bot| manifest.settings.bots[bot].name.as_str())
+                        .collect();
+                    let game = manifest.settings.plan.games[deal.entry].game;
                     audit.named.push(format!(
                         "{id} ({game}, round {}: {})",
                         deal.round,
@@ -71,10 +74,10 @@ impl Venue for Auditor<'_> {
             }
             audit.unbroken_deals += u64::from(audit.missing == 0);
             if results.len() == deal.matches.len() {
-                let _ = judge(&deal, &results);
+                let _ = on_deal_end(&deal, &results);
             }
         }
-        audit.is_partial = audit.missing > 0 && manifest.plan.pairing.follows_results();
+        audit.is_partial = audit.missing > 0 && manifest.settings.plan.format.follows_results();
         Ok(if audit.is_partial { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }
 

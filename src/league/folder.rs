@@ -3,30 +3,37 @@
 use std::{
     fs::{self, File, TryLockError},
     path::{Path, PathBuf},
+    thread,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 
-use super::Finished;
+use super::{logged::LoggedMatches, manifest::Manifest};
 use crate::{
-    record::{LOG_FILE, Line, LogWriter, Manifest, copy_log},
+    record::{LOG_FILE, Line, LogWriter, copy_log},
     text::count,
 };
 
 const LOCK_FILE: &str = ".lock";
 
-pub(crate) struct Folder {
+pub(crate) struct ResultsFolder {
     path: PathBuf,
     /// The kernel lets go of it when the process ends, however it ends.
     _lock: File,
 }
 
-impl Folder {
-    pub fn lock(path: &Path) -> Result<Self> {
+impl ResultsFolder {
+    /// Creates and locks the folder. If another run has it, this waits for up to `patience`.
+    pub fn lock(path: &Path, patience: Duration) -> Result<Self> {
         let create = || File::options().create(true).append(true).open(path.join(LOCK_FILE));
         let lock = fs::create_dir_all(path).and_then(|()| create());
         let lock = lock.with_context(|| format!("cannot write to {}", path.display()))?;
+        let give_up = Instant::now() + patience;
+        while matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) && Instant::now() < give_up {
+            thread::sleep(Duration::from_millis(50));
+        }
         match lock.try_lock() {
             Ok(()) => Ok(Self { path: path.to_owned(), _lock: lock }),
             Err(TryLockError::WouldBlock) => {
@@ -50,12 +57,12 @@ impl Folder {
     }
 
     /// Where the bots that run from a copy have it.
-    pub(super) fn builds(&self) -> PathBuf {
+    pub(crate) fn builds(&self) -> PathBuf {
         self.path.join("builds")
     }
 
     /// The results folders beside and around this one. A shard's hold the same seed.
-    pub(super) fn relatives(&self) -> Vec<PathBuf> {
+    pub(crate) fn relatives(&self) -> Vec<PathBuf> {
         let parent = self.path.join("..");
         let beside = fs::read_dir(&parent).into_iter().flatten().flatten();
         let beside = beside.map(|entry| entry.path()).filter(|path| path.join(LOCK_FILE).exists());
@@ -78,13 +85,13 @@ impl Folder {
     }
 
     /// Also cuts off a torn last line.
-    pub(super) fn finished(&self) -> Result<Finished> {
+    pub(crate) fn finished(&self) -> Result<LoggedMatches> {
         LogWriter::open(&self.log())?;
-        Finished::read(&self.log())
+        LoggedMatches::read(&self.log())
     }
 
     /// Moves the matches of these bots from the log to a new file beside it.
-    pub(super) fn put_away(&self, names: &[String]) -> Result<()> {
+    pub(crate) fn put_away(&self, names: &[String]) -> Result<()> {
         #[derive(Deserialize)]
         struct Seats {
             bots: Vec<String>,
@@ -103,11 +110,11 @@ impl Folder {
     }
 }
 
-pub(super) fn has_matches(dir: &Path) -> bool {
+pub(crate) fn has_matches(dir: &Path) -> bool {
     fs::metadata(dir.join(LOG_FILE)).is_ok_and(|log| log.len() > 0)
 }
 
 /// The names that `--redo` gives, one after another, to the files of old lines.
-pub(super) fn replaced_files(dir: &Path) -> impl Iterator<Item = PathBuf> {
+pub(crate) fn replaced_files(dir: &Path) -> impl Iterator<Item = PathBuf> {
     (1..).map(|number| dir.join(format!("replaced-{number}.jsonl")))
 }

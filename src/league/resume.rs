@@ -4,21 +4,25 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
+use super::manifest::Manifest;
 use crate::{
-    record::{BotEntry, GameEntry, Manifest, Pairing},
+    roster::BotEntry,
     text::suggestion,
+    tournament::{FormatKind, GameEntry},
 };
 
 /// Carries what `earlier` remembers over to `now`, and returns the bots whose matches must go.
-pub(super) fn reconcile(
+pub(crate) fn reconcile(
     earlier: Option<&Manifest>,
     now: &mut Manifest,
     redo: &[String],
     dir: &Path,
 ) -> Result<Vec<String>> {
-    let names = || now.bots.iter().map(|bot| bot.name.as_str());
-    let known: Vec<&BotEntry> =
-        earlier.iter().flat_map(|earlier| earlier.bots.iter().chain(&earlier.withdrawn)).collect();
+    let names = || now.settings.bots.iter().map(|bot| bot.name.as_str());
+    let known: Vec<&BotEntry> = earlier
+        .iter()
+        .flat_map(|earlier| earlier.settings.bots.iter().chain(&earlier.state.withdrawn))
+        .collect();
     for name in redo {
         let is_known = names().any(|bot| bot == name) || known.iter().any(|bot| bot.name == *name);
         ensure!(is_known, "--redo: no bot is named `{name}`{}", suggestion(name, names()));
@@ -28,24 +32,25 @@ pub(super) fn reconcile(
     if let Some(change) = difference(earlier, now) {
         bail!("{} was played with {change}; change that back to go on, or {afresh}", dir.display());
     }
-    let pairing = now.plan.pairing;
+    let format = now.settings.plan.format;
     ensure!(
-        redo.is_empty() || !pairing.follows_results(),
-        "--redo would change who meets whom in a {pairing}; {afresh}"
+        redo.is_empty() || !format.follows_results(),
+        "--redo would change who meets whom in a {format}; {afresh}"
     );
 
     let (mut stale, mut changes, mut flags) = (Vec::new(), Vec::new(), Vec::new());
     for old in known {
         let name = &old.name;
-        let new = now.bots.iter().find(|bot| bot.name == *name);
+        let new = now.settings.bots.iter().find(|bot| bot.name == *name);
         let change = new.and_then(|new| change(old, new));
         // The same command again, after an interruption, must not throw the new matches away.
-        let is_under_way = change.is_none() && new.is_some() && earlier.redoing.contains(name);
+        let is_under_way =
+            change.is_none() && new.is_some() && earlier.state.redoing.contains(name);
         if is_under_way {
             tracing::info!("going on with the unfinished --redo of {name}");
-            now.redoing.push(name.clone());
+            now.state.redoing.push(name.clone());
         } else if redo.contains(name) {
-            now.redoing.push(name.clone());
+            now.state.redoing.push(name.clone());
             stale.push(name.clone());
         } else if let Some(change) = change {
             changes.push(format!("bot `{name}` has changed ({change})"));
@@ -54,11 +59,11 @@ pub(super) fn reconcile(
             tracing::warn!(
                 "{name} no longer plays, but its matches still count; `--redo` takes them out"
             );
-            now.withdrawn.push(old.clone());
+            now.state.withdrawn.push(old.clone());
         }
     }
     let redo = format!("add `{}` to play those matches again, or ", flags.join(" "));
-    let redo = if pairing.follows_results() { "" } else { &redo };
+    let redo = if format.follows_results() { "" } else { &redo };
     ensure!(
         changes.is_empty(),
         "since {} was played, {}; {redo}{afresh}",
@@ -69,21 +74,21 @@ pub(super) fn reconcile(
 }
 
 /// What `part` was played with that `whole` has not, so that its matches do not all belong there.
-pub(super) fn excess(part: &Manifest, whole: &Manifest) -> Option<String> {
+pub(crate) fn excess(part: &Manifest, whole: &Manifest) -> Option<String> {
     let changed = |bot: &BotEntry| {
         let change = change(bot, whole.bot(&bot.name)?)?;
         Some(format!("another build of `{}`, which differs in {change}", bot.name))
     };
-    let stranger = part.bots.iter().find(|bot| whole.bot(&bot.name).is_none());
+    let stranger = part.settings.bots.iter().find(|bot| whole.bot(&bot.name).is_none());
     let longer = |index: usize| {
-        let GameEntry { game, rounds, .. } = part.plan.games[index];
+        let GameEntry { game, rounds, .. } = part.settings.plan.games[index];
         (rounds > counterpart(part, whole, index)?.rounds)
             .then(|| format!("more rounds of {game} ({rounds})"))
     };
-    difference(&Manifest { shard: whole.shard, ..part.clone() }, whole)
+    difference(&part.with_shard(whole.settings.shard), whole)
         .or_else(|| stranger.map(|bot| format!("the bot `{}`", bot.name)))
-        .or_else(|| part.bots.iter().chain(&part.withdrawn).find_map(changed))
-        .or_else(|| (0..part.plan.games.len()).find_map(longer))
+        .or_else(|| part.settings.bots.iter().chain(&part.state.withdrawn).find_map(changed))
+        .or_else(|| (0..part.settings.plan.games.len()).find_map(longer))
 }
 
 fn change(old: &BotEntry, new: &BotEntry) -> Option<&'static str> {
@@ -97,16 +102,22 @@ fn change(old: &BotEntry, new: &BotEntry) -> Option<&'static str> {
 
 /// What `earlier` had that `now` does not, if that makes them different tournaments.
 fn difference(earlier: &Manifest, now: &Manifest) -> Option<String> {
-    let (old, new) = (&earlier.plan, &now.plan);
-    let is_same_field =
-        earlier.bots.iter().map(|bot| &bot.name).eq(now.bots.iter().map(|bot| &bot.name));
-    let is_field_fixed = old.pairing.follows_results() || old.tables.is_some();
+    let (old, new) = (&earlier.settings.plan, &now.settings.plan);
+    let is_same_field = earlier.settings.bots.iter().map(|bot| &bot.name).eq(now
+        .settings
+        .bots
+        .iter()
+        .map(|bot| &bot.name));
+    let is_field_fixed = old.format.follows_results() || old.tables.is_some();
     let differences = [
-        (earlier.seed != now.seed, format!("another seed ({})", earlier.seed)),
-        (old.pairing != new.pairing, format!("format = \"{}\"", old.pairing)),
         (
-            earlier.shard != now.shard,
-            earlier.shard.map_or("no --shard".into(), |shard| format!("--shard {shard}")),
+            earlier.settings.seed != now.settings.seed,
+            format!("another seed ({})", earlier.settings.seed),
+        ),
+        (old.format != new.format, format!("format = \"{}\"", old.format)),
+        (
+            earlier.settings.shard != now.settings.shard,
+            earlier.settings.shard.map_or("no --shard".into(), |shard| format!("--shard {shard}")),
         ),
         (old.sandbox != new.sandbox, format!("sandbox = {}", old.sandbox)),
         (old.restart != new.restart, format!("restart = {}", old.restart)),
@@ -129,13 +140,14 @@ fn difference(earlier: &Manifest, now: &Manifest) -> Option<String> {
 
 /// The entry of `now` that has the same deals as the entry `index` of `earlier`.
 fn counterpart<'a>(earlier: &Manifest, now: &'a Manifest, index: usize) -> Option<&'a GameEntry> {
-    let old = &earlier.plan.games[index];
-    let twins = earlier.plan.games[..index].iter().filter(|other| other.deals_like(old)).count();
-    now.plan.games.iter().filter(|new| new.deals_like(old)).nth(twins)
+    let old = &earlier.settings.plan.games[index];
+    let twins =
+        earlier.settings.plan.games[..index].iter().filter(|other| other.deals_like(old)).count();
+    now.settings.plan.games.iter().filter(|new| new.deals_like(old)).nth(twins)
 }
 
 fn game_difference(earlier: &Manifest, now: &Manifest, index: usize) -> Option<String> {
-    let old = &earlier.plan.games[index];
+    let old = &earlier.settings.plan.games[index];
     let GameEntry { game, players, options, opening_plies, clock, rounds } = old;
     let Some(new) = counterpart(earlier, now, index) else {
         let options = crate::text::shortened(&serde_json::json!(options).to_string(), 120);
@@ -150,6 +162,6 @@ fn game_difference(earlier: &Manifest, now: &Manifest, index: usize) -> Option<S
         ));
     }
     // Longer ties could have other winners.
-    (earlier.plan.pairing == Pairing::Knockout && new.rounds != *rounds)
+    (earlier.settings.plan.format == FormatKind::Knockout && new.rounds != *rounds)
         .then(|| format!("rounds = {rounds}"))
 }

@@ -1,33 +1,27 @@
 //! One worker's part of the machine: its cores, and the bots that take turns on them.
 
 use std::{
-    future::poll_fn,
     io,
-    os::{
-        fd::{AsFd, OwnedFd},
-        unix::{
-            net::UnixStream as StdStream,
-            process::{CommandExt, ExitStatusExt},
-        },
-    },
-    process::{Command, ExitStatus, Stdio},
+    os::unix::process::ExitStatusExt,
+    process::ExitStatus,
     sync::{Arc, RwLock, Weak, atomic::AtomicBool},
     thread,
     time::Duration,
 };
 
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, setrlimit};
-use serde::de::DeserializeOwned;
 use signal_hook::{consts::SIGXFSZ, low_level::signal_name};
-use tokio::{io::Interest, net::UnixStream, time::timeout};
+use tokio::time::timeout;
 
 use super::{
     Child, Program,
-    child::Pipes,
-    keeper, os, scratch,
-    tree::{Breach, Tree},
+    keeper_handle::KeeperHandle,
+    os,
+    pipes::Pipes,
+    scratch,
+    tree::{ExceededLimit, ProcessTree},
     watchdog,
-    wire::{self, Exit, Order, Outcome},
+    wire::Order,
 };
 
 /// How long the output and the exit of a killed bot may take to arrive.
@@ -57,10 +51,23 @@ pub(crate) fn check_room(scratch: Option<u64>) -> Result<(), StartError> {
     threads.and_then(|()| scratch.map_or(Ok(()), scratch::check_room)).map_err(StartError::Host)
 }
 
+/// Runs a program that takes no input, such as a build, and kills it after `time_limit`.
+pub(crate) fn run_to_end(
+    program: &Program,
+    time_limit: Duration,
+) -> Result<EndedProcess, StartError> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    runtime.map_err(StartError::Host)?.block_on(async {
+        let mut host = Host::new(0).map_err(StartError::Host)?;
+        let child = host.start(program).await?;
+        Ok(host.close(child, time_limit).await)
+    })
+}
+
 pub(crate) struct Host {
     cores: os::Cores,
-    spare_keepers: Vec<Keeper>,
-    trees: Vec<Weak<Tree>>,
+    spare_keepers: Vec<KeeperHandle>,
+    trees: Vec<Weak<ProcessTree>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -75,17 +82,17 @@ pub(crate) enum StartError {
 }
 
 /// How a bot went.
-pub(crate) struct Ended {
+pub(crate) struct EndedProcess {
     /// `None` when it had to be killed.
     pub status: Option<ExitStatus>,
-    pub breach: Option<Breach>,
+    pub exceeded_limit: Option<ExceededLimit>,
     pub cpu: Duration,
     pub debug: String,
 }
 
-impl Ended {
+impl EndedProcess {
     /// "exited with code 3", or the like.
-    pub fn manner(&self) -> Option<String> {
+    pub fn exit_description(&self) -> Option<String> {
         let status = self.status?;
         Some(match (status.code(), status.signal()) {
             (Some(code), _) => format!("exited with code {code}"),
@@ -107,7 +114,7 @@ impl Host {
     }
 
     pub async fn start(&mut self, program: &Program) -> Result<Child, StartError> {
-        let keeper = self.spare_keepers.pop().map_or_else(Keeper::new, Ok);
+        let keeper = self.spare_keepers.pop().map_or_else(KeeperHandle::new, Ok);
         let mut keeper = keeper.map_err(StartError::Host)?;
         let (pipes, streams) = Pipes::new().map_err(StartError::Host)?;
         let cores = self.cores.first(program.limits.cores);
@@ -115,7 +122,7 @@ impl Host {
         match keeper.order(&order, streams).await.map_err(StartError::Host)? {
             Ok(started) => {
                 let pid = Pid::from_child(&keeper.process);
-                let tree = Arc::new(Tree::new(pid, started, program, cores));
+                let tree = Arc::new(ProcessTree::new(pid, started, program, cores));
                 watchdog::watch(&tree);
                 self.trees.retain(|tree| tree.strong_count() > 0);
                 self.trees.push(Arc::downgrade(&tree));
@@ -131,17 +138,17 @@ impl Host {
 
     /// Stops every other bot here, so that none can think on the mover's time. Each goes on when
     /// it is next spoken to.
-    pub fn make_way_for(&self, mover: &Child) {
+    pub fn pause_all_but(&self, mover: &Child) {
         let trees = self.trees.iter().filter_map(Weak::upgrade);
-        trees.filter(|tree| !Arc::ptr_eq(tree, &mover.tree)).for_each(|tree| tree.hold());
+        trees.filter(|tree| !Arc::ptr_eq(tree, &mover.tree)).for_each(|tree| tree.pause());
     }
 
     /// Ends the bot's input, and kills it if it has not exited after `grace`.
-    pub async fn close(&mut self, child: Child, grace: Duration) -> Ended {
+    pub async fn close(&mut self, child: Child, grace: Duration) -> EndedProcess {
         let (mut pipes, tree, mut keeper) = child.into_parts();
         let mut exit = None;
         if !grace.is_zero() {
-            tree.release();
+            tree.resume();
             exit = timeout(grace, keeper.exit(&mut pipes)).await.ok();
         }
         let killed = exit.is_none();
@@ -150,7 +157,7 @@ impl Host {
             exit = timeout(LAST_WORDS, keeper.exit(&mut pipes)).await.ok();
         }
         // The keeper may get a new bot now, which must not be taken for this one.
-        let breach = tree.retire();
+        let exceeded_limit = tree.retire();
         let exit = exit.and_then(Result::ok);
         if exit.is_some() {
             self.spare_keepers.push(keeper);
@@ -160,83 +167,11 @@ impl Host {
         let status =
             exit.as_ref().filter(|_| !killed).map(|exit| ExitStatus::from_raw(exit.status));
         let overfilled = exit.as_ref().is_some_and(|exit| exit.overfilled);
-        Ended {
+        EndedProcess {
             status,
-            breach: breach.or_else(|| tree.scratch_breach().filter(|_| overfilled)),
+            exceeded_limit: exceeded_limit.or_else(|| tree.scratch_breach().filter(|_| overfilled)),
             cpu: exit.map_or_else(|| tree.cpu(), |exit| exit.cpu),
             debug: pipes.take_debug(),
         }
-    }
-}
-
-/// The referee's end of a keeper. Dropping it waits until the keeper has cleared up.
-pub(super) struct Keeper {
-    process: std::process::Child,
-    socket: UnixStream,
-    received: Vec<u8>,
-}
-
-impl Keeper {
-    fn new() -> io::Result<Self> {
-        let (socket, keepers_end) = StdStream::pair()?;
-        socket.set_nonblocking(true)?;
-        let socket = UnixStream::from_std(socket)?;
-        // In a process group of its own, it is spared what the terminal sends to the referee.
-        let process = Command::new(os::own_program()?)
-            .arg0("bot-keeper")
-            .arg(keeper::COMMAND)
-            .stdin(OwnedFd::from(keepers_end))
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .process_group(0)
-            .spawn()?;
-        Ok(Self { process, socket, received: Vec::new() })
-    }
-
-    async fn order(&mut self, order: &Order<'_>, streams: [OwnedFd; 3]) -> io::Result<Outcome> {
-        let line = wire::encode(order)?;
-        let mut sent = 0;
-        while sent < line.len() {
-            let borrowed = streams.each_ref().map(AsFd::as_fd);
-            let passed = if sent == 0 { &borrowed[..] } else { &[] };
-            let send = || wire::send(self.socket.as_fd(), &line[sent..], passed);
-            sent += self.socket.async_io(Interest::WRITABLE, send).await?;
-        }
-        drop(streams);
-        self.report().await
-    }
-
-    /// Waits for the bot's last output and for the news of its end.
-    async fn exit(&mut self, pipes: &mut Pipes) -> io::Result<Exit> {
-        poll_fn(|cx| pipes.poll_drain(cx)).await;
-        self.report().await
-    }
-
-    async fn report<T: DeserializeOwned>(&mut self) -> io::Result<T> {
-        loop {
-            if let Some(end) = self.received.iter().position(|&byte| byte == b'\n') {
-                return Ok(serde_json::from_slice(self.received.drain(..=end).as_slice())?);
-            }
-            self.socket.readable().await?;
-            let mut chunk = [0; 512];
-            match self.socket.try_read(&mut chunk) {
-                Ok(0) => return Err(io::Error::other("the bot's keeper process ended")),
-                Ok(read) => self.received.extend(&chunk[..read]),
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-                Err(error) => return Err(error),
-            }
-        }
-    }
-}
-
-impl Drop for Keeper {
-    fn drop(&mut self) {
-        let _ = rustix::net::shutdown(&self.socket, rustix::net::Shutdown::Both);
-        // A bot can stop its parent, and a stopped keeper would never finish.
-        let _ = rustix::process::kill_process(
-            Pid::from_child(&self.process),
-            rustix::process::Signal::CONT,
-        );
-        let _ = self.process.wait();
     }
 }

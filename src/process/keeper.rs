@@ -15,8 +15,8 @@ use rustix::{
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 
 use super::{
-    berth::Berth,
     os,
+    prepared_launch::PreparedLaunch,
     wire::{self, Exit, Outcome, Started},
 };
 
@@ -39,25 +39,25 @@ pub(crate) fn serve() -> io::Result<()> {
     let mut last = None;
     while let Some((order, streams)) = wire::receive(referee.as_fd())? {
         let earlier_cpu = reaped_cpu();
-        let launched = Berth::for_order(order, last.take())
-            .and_then(|mut berth| Ok((berth.launch(streams)?, berth)));
-        let (pid, berth) = match launched {
+        let launched = PreparedLaunch::for_order(order, last.take())
+            .and_then(|mut prepared| Ok((prepared.launch(streams)?, prepared)));
+        let (pid, prepared) = match launched {
             Ok(launched) => launched,
             Err(refusal) => {
                 referee.write_all(&wire::encode(&Outcome::Err(refusal))?)?;
                 continue;
             }
         };
-        // Made after its berth, so that it is dropped first.
+        // Made after its prepared, so that it is dropped first.
         let mut bot = Bot { pid };
-        let scratch = berth.scratch().map(Path::to_owned);
+        let scratch = prepared.scratch().map(Path::to_owned);
         let started = Started { pid: bot.pid.as_raw_nonzero().get(), scratch, earlier_cpu };
         referee.write_all(&wire::encode(&Outcome::Ok(started))?)?;
         let Some(status) = bot.wait(&referee, &mut signals)? else { break };
         // A write past the limit fails at once, often before the watchdog has looked.
-        let overfilled = status != 0 && berth.is_overfilled();
+        let overfilled = status != 0 && prepared.is_overfilled();
         drop(bot);
-        last = Some(berth).filter(Berth::is_as_new);
+        last = Some(prepared).filter(PreparedLaunch::is_as_new);
         let cpu = reaped_cpu() - earlier_cpu;
         referee.write_all(&wire::encode(&Exit { status, overfilled, cpu })?)?;
     }

@@ -3,15 +3,17 @@
 //! Each bot is the child of a *keeper*, a small `palestra` process that adopts whatever the bot
 //! leaves behind and kills it all when the bot ends or the referee does, however that happens.
 
-mod berth;
 mod child;
 mod host;
 pub(crate) mod keeper;
+mod keeper_handle;
 #[cfg(target_os = "linux")]
 mod linux;
 mod locate;
+mod pipes;
 #[cfg(not(target_os = "linux"))]
 mod portable;
+mod prepared_launch;
 mod program;
 mod sandbox;
 mod scratch;
@@ -26,12 +28,13 @@ use linux as os;
 #[cfg(not(target_os = "linux"))]
 use portable as os;
 
-pub(crate) use child::{Child, Event, MAX_LINE_BYTES};
-pub(crate) use host::{Ended, Host, StartError, check_room, prepare};
+pub(crate) use child::Child;
+pub(crate) use host::{EndedProcess, Host, StartError, check_room, prepare, run_to_end};
 pub(crate) use locate::{check_script, is_installed, locate, make_executable};
 pub(crate) use os::{MEASURES_MEMORY, check_sandbox};
+pub(crate) use pipes::{Event, MAX_LINE_BYTES};
 pub(crate) use program::Program;
 pub(crate) use sandbox::{Sandbox, installation, is_bin};
 pub(crate) use scratch::remove_folder;
 pub(crate) use stopwatch::{Stopwatch, Verdict};
-pub(crate) use tree::Breach;
+pub(crate) use tree::ExceededLimit;

@@ -60,7 +60,7 @@ struct Sample {
 impl Stopwatch {
     /// `cpu` is the bot's processor time at some moment up to now; the later the better.
     pub fn start(child: &Child, allowed: Duration, cpu: Duration) -> Self {
-        child.tree.release();
+        child.tree.resume();
         let started = Instant::now();
         let alarm = started + FIRST_ALARM;
         Self { started, allowed, alarm, cpu, absent: Duration::ZERO, first: None }

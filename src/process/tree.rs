@@ -19,13 +19,13 @@ use crate::{
 
 /// A limit that a bot went over.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Breach {
+pub(crate) enum ExceededLimit {
     Memory { used: u64, limit: u64 },
     Processes { limit: usize },
     Scratch { limit: u64 },
 }
 
-impl Breach {
+impl ExceededLimit {
     pub fn kind(self) -> ForfeitKind {
         match self {
             Self::Memory { .. } => ForfeitKind::Memory,
@@ -35,7 +35,7 @@ impl Breach {
     }
 }
 
-impl fmt::Display for Breach {
+impl fmt::Display for ExceededLimit {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Self::Memory { used, limit } => {
@@ -60,7 +60,7 @@ pub(super) struct Usage {
     pub reaped_cpu: Duration,
 }
 
-pub(super) struct Tree {
+pub(super) struct ProcessTree {
     pub keeper: Pid,
     /// Empty when it is not pinned.
     pub cores: Vec<usize>,
@@ -82,10 +82,10 @@ struct State {
     seen_cpu: HashMap<Pid, Duration>,
     held: bool,
     retired: bool,
-    breach: Option<Breach>,
+    exceeded_limit: Option<ExceededLimit>,
 }
 
-impl Tree {
+impl ProcessTree {
     pub fn new(keeper: Pid, started: Started, program: &Program, cores: &[usize]) -> Self {
         let leader = Pid::from_raw(started.pid);
         let built_in = program.sandbox.iter().flat_map(|sandbox| sandbox.build_folder.clone());
@@ -118,14 +118,14 @@ impl Tree {
         state.departed_cpu > state.reaped_cpu + ROUNDING
     }
 
-    pub fn hold(&self) {
+    pub fn pause(&self) {
         let mut state = self.state();
         if !std::mem::replace(&mut state.held, true) {
             self.signal(&state, Signal::STOP);
         }
     }
 
-    pub fn release(&self) {
+    pub fn resume(&self) {
         let mut state = self.state();
         if std::mem::take(&mut state.held) {
             self.signal(&state, Signal::CONT);
@@ -145,10 +145,10 @@ impl Tree {
     }
 
     /// Ends the watch, and tells whether it had killed the bot.
-    pub fn retire(&self) -> Option<Breach> {
+    pub fn retire(&self) -> Option<ExceededLimit> {
         let mut state = self.state();
         state.retired = true;
-        state.breach
+        state.exceeded_limit
     }
 
     /// Takes in the processes that a census found below the keeper.
@@ -165,7 +165,7 @@ impl Tree {
     }
 
     /// Measures the members, and kills them if they are over a limit.
-    pub fn inspect(&self) -> Option<Breach> {
+    pub fn inspect(&self) -> Option<ExceededLimit> {
         // Not under the lock: the worker takes that at every ply.
         let measured = self.members().into_iter().map(|pid| (pid, os::usage(pid)));
         let (mut alive, mut gone, mut total) = (Vec::new(), Vec::new(), Usage::default());
@@ -180,7 +180,7 @@ impl Tree {
             total.reaped_cpu += usage.reaped_cpu;
         }
         let orphans = os::usage(self.keeper).unwrap_or_default().reaped_cpu;
-        let breach = self.check(&alive, &total);
+        let exceeded_limit = self.check(&alive, &total);
         let seen: Vec<_> = alive.iter().filter_map(|&pid| Some((pid, os::cpu(pid)?))).collect();
 
         let mut state = self.state();
@@ -190,25 +190,25 @@ impl Tree {
             state.departed_cpu += departed;
             state.seen_cpu.extend(seen);
             state.reaped_cpu = total.reaped_cpu + orphans.saturating_sub(self.earlier_cpu);
-            state.breach = state.breach.or(breach);
-            if state.breach.is_some() {
+            state.exceeded_limit = state.exceeded_limit.or(exceeded_limit);
+            if state.exceeded_limit.is_some() {
                 self.signal(&state, Signal::KILL);
             } else if state.held {
                 // Again, for newcomers and for a bot that has found a way to wake itself.
                 self.signal(&state, Signal::STOP);
             }
         }
-        state.breach
+        state.exceeded_limit
     }
 
     /// What it would be to overfill the scratch folder, if the bot has one.
-    pub fn scratch_breach(&self) -> Option<Breach> {
-        (!self.writable.is_empty()).then_some(Breach::Scratch { limit: self.limits.scratch })
+    pub fn scratch_breach(&self) -> Option<ExceededLimit> {
+        (!self.writable.is_empty()).then_some(ExceededLimit::Scratch { limit: self.limits.scratch })
     }
 
-    fn check(&self, members: &[Pid], total: &Usage) -> Option<Breach> {
+    fn check(&self, members: &[Pid], total: &Usage) -> Option<ExceededLimit> {
         if total.threads > self.limits.processes {
-            return Some(Breach::Processes { limit: self.limits.processes });
+            return Some(ExceededLimit::Processes { limit: self.limits.processes });
         }
         if let Some(limit) = self.limits.memory {
             let peaks = members.iter().filter_map(|&pid| os::peak_memory(pid));
@@ -218,7 +218,7 @@ impl Tree {
                 used = used.max(members.iter().filter_map(|&pid| os::memory_share(pid)).sum());
             }
             if used > limit {
-                return Some(Breach::Memory { used, limit });
+                return Some(ExceededLimit::Memory { used, limit });
             }
         }
         self.scratch_breach().filter(|_| {

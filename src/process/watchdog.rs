@@ -17,12 +17,12 @@ use std::{
 use rustix::process::{Pid, Signal, getpid};
 use signal_hook::{consts::SIGTSTP, low_level::emulate_default_handler};
 
-use super::{os::Census, tree::Tree};
+use super::{os::Census, tree::ProcessTree};
 use crate::threads::lock;
 
 const PERIOD: Duration = Duration::from_millis(25);
 
-static TREES: Mutex<Vec<Weak<Tree>>> = Mutex::new(Vec::new());
+static TREES: Mutex<Vec<Weak<ProcessTree>>> = Mutex::new(Vec::new());
 static CENSUS: LazyLock<Mutex<Census>> = LazyLock::new(|| Mutex::new(Census::new(getpid())));
 
 /// Call it before any thread is pinned: on a bot's own core, a fork bomb would starve the watchdog.
@@ -49,14 +49,14 @@ pub(super) fn start() -> io::Result<()> {
     thread::Builder::new().name("watchdog".into()).spawn(patrol).map(drop)
 }
 
-pub(super) fn watch(tree: &Arc<Tree>) {
+pub(super) fn watch(tree: &Arc<ProcessTree>) {
     let mut trees = lock(&TREES);
     trees.retain(|tree| tree.strong_count() > 0);
     trees.push(Arc::downgrade(tree));
 }
 
 /// Finds the new members of `trees`, and measures them all.
-pub(super) fn inspect(trees: &[Arc<Tree>]) {
+pub(super) fn inspect(trees: &[Arc<ProcessTree>]) {
     let mut by_keeper: HashMap<Pid, Vec<Pid>> = HashMap::new();
     let mut census = lock(&CENSUS);
     census.update();

@@ -6,7 +6,6 @@ mod debug;
 mod digest;
 mod forfeit;
 mod limits;
-mod manifest;
 mod reader;
 mod replace;
 mod replay;
@@ -22,7 +21,6 @@ pub(crate) use debug::{copy_debug, debug_path, read_debug, write_debug};
 pub(crate) use digest::Digest;
 pub(crate) use forfeit::{Forfeit, ForfeitKind, ranks};
 pub(crate) use limits::Limits;
-pub(crate) use manifest::{BotEntry, GameEntry, Manifest, Pairing, Placing, Plan, SetAside, Shard};
 pub(crate) use reader::{Line, LogReader, for_each_line, open_each};
 pub(crate) use replace::{replace_file, replace_file_with};
 pub(crate) use writer::{LogWriter, copy_log};
@@ -34,6 +32,9 @@ pub(crate) const FORMAT: u32 = 1;
 
 /// The log's name in a results folder.
 pub(crate) const LOG_FILE: &str = "matches.jsonl";
+
+/// The name of the file that holds a results folder's settings.
+pub(crate) const MANIFEST_FILE: &str = "league.json";
 
 /// A finished match: one line of a log, with all that it takes to replay it.
 ///

@@ -8,10 +8,10 @@ use std::{
 use serde_json::Value;
 
 use super::{
-    EXIT_TIME, Fixture, Played, Player, Referee, Seat, Void, draw_opening,
+    EXIT_TIME, MatchSpec, NoResult, PlayedMatch, PlayerKind, Referee, SeatedPlayer, draw_opening,
     exchange::{Choice, Connection},
     fault::{Failure, Fault},
-    fixture::{Restart, SeatReport},
+    match_spec::{Restart, SeatReport},
     person,
     scoresheet::Scoresheet,
 };
@@ -30,28 +30,30 @@ const TRIES: usize = 3;
 const OPENING_TRIES: usize = 100_000;
 
 impl Referee<'_> {
-    pub async fn play(&mut self, fixture: &Fixture<'_>) -> Result<Played, Void> {
-        let opening =
-            draw_opening(fixture.setup, fixture.seed, fixture.opening_plies, OPENING_TRIES)?;
+    pub async fn play(&mut self, spec: &MatchSpec<'_>) -> Result<PlayedMatch, NoResult> {
+        let opening = draw_opening(spec.setup, spec.seed, spec.opening_plies, OPENING_TRIES)?;
         for (name, bot) in &mut self.idle {
-            let is_seated = |seat: &Seat| seat.entrant.name == *name && seat.benched.is_none();
-            if !bot.child.outbox().is_empty() && !fixture.seats.iter().any(is_seated) {
-                bot.child.nudge();
+            let is_seated =
+                |seat: &SeatedPlayer| seat.player.name == *name && seat.benched.is_none();
+            if !bot.child.outbox().is_empty() && !spec.seats.iter().any(is_seated) {
+                bot.child.send_without_waiting();
             }
         }
         for attempt in 1..=TRIES {
-            match Contest::new(self, fixture, attempt > 1).play(&opening).await {
-                Err(Void::Hindered) => tracing::debug!("match {}: {}", fixture.id, Void::Hindered),
+            match Contest::new(self, spec, attempt > 1).play(&opening).await {
+                Err(NoResult::MachineTooBusy) => {
+                    tracing::debug!("match {}: {}", spec.id, NoResult::MachineTooBusy)
+                }
                 result => return result,
             }
         }
-        Err(Void::Hindered)
+        Err(NoResult::MachineTooBusy)
     }
 }
 
 struct Contest<'a, 'r> {
     referee: &'a mut Referee<'r>,
-    fixture: &'a Fixture<'a>,
+    spec: &'a MatchSpec<'a>,
     /// On a second try, in case it was a waiting bot that kept the machine busy.
     always_wary: bool,
     sheet: Scoresheet<'a>,
@@ -72,34 +74,34 @@ struct Chair {
 }
 
 impl<'a, 'r> Contest<'a, 'r> {
-    fn new(referee: &'a mut Referee<'r>, fixture: &'a Fixture<'a>, always_wary: bool) -> Self {
+    fn new(referee: &'a mut Referee<'r>, spec: &'a MatchSpec<'a>, always_wary: bool) -> Self {
         let chair = |seat: usize| {
-            let seed = fixture.seed.derive("bot", &[&[seat as u8]]).bits() as u32 >> 1;
+            let seed = spec.seed.derive("bot", &[&[seat as u8]]).bits() as u32 >> 1;
             Chair { seed, ..Chair::default() }
         };
         Self {
             referee,
-            fixture,
+            spec,
             always_wary,
-            sheet: Scoresheet::new(fixture.setup, fixture.seed, fixture.clock),
-            chairs: (0..fixture.seats.len()).map(chair).collect(),
+            sheet: Scoresheet::new(spec.setup, spec.seed, spec.clock),
+            chairs: (0..spec.seats.len()).map(chair).collect(),
             forfeits: Vec::new(),
             info: BTreeMap::new(),
         }
     }
 
-    async fn play(mut self, opening: &[String]) -> Result<Played, Void> {
+    async fn play(mut self, opening: &[String]) -> Result<PlayedMatch, NoResult> {
         for text in opening {
             self.sheet.play(text.clone(), None).expect("the opening was drawn from this deal");
         }
         // One at a time, so that each has the core to itself for its whole `start_time`.
-        for (seat, place) in self.fixture.seats.iter().enumerate() {
-            match (&place.benched, &place.entrant.player) {
+        for (seat, place) in self.spec.seats.iter().enumerate() {
+            match (&place.benched, &place.player.kind) {
                 (Some(forfeit), _) => {
                     self.forfeits.push(Forfeit { seat, ply: None, ..forfeit.clone() })
                 }
-                (None, Player::Program(program)) => self.start(seat, program).await?,
-                (None, Player::Person | Player::Sparring { .. }) => {}
+                (None, PlayerKind::Program(program)) => self.start(seat, program).await?,
+                (None, PlayerKind::Person | PlayerKind::Sparring { .. }) => {}
             }
         }
         let mut stand_in = None;
@@ -107,8 +109,8 @@ impl<'a, 'r> Contest<'a, 'r> {
             if self.chairs.len() - self.forfeits.len() <= 1 {
                 break;
             }
-            let patience = match self.fixture.seats[seat].entrant.player {
-                Player::Sparring { patience } => Some(patience),
+            let patience = match self.spec.seats[seat].player.kind {
+                PlayerKind::Sparring { patience } => Some(patience),
                 _ => None,
             };
             let has_left = self.forfeits.iter().any(|forfeit| forfeit.seat == seat);
@@ -116,7 +118,7 @@ impl<'a, 'r> Contest<'a, 'r> {
             if !has_left && patience.is_some_and(|patience| patience < thought()) {
                 self.resign(seat);
             } else if has_left || patience.is_some() {
-                let seed = || Rng::new(self.fixture.seed.derive("stand-in", &[]));
+                let seed = || Rng::new(self.spec.seed.derive("stand-in", &[]));
                 self.sheet.play_random(seat, stand_in.get_or_insert_with(seed));
             } else if let Err(failure) = self.turn(seat).await {
                 let (kind, detail) = self.dismiss(seat, failure, false).await?;
@@ -126,8 +128,8 @@ impl<'a, 'r> Contest<'a, 'r> {
         Ok(self.finish().await)
     }
 
-    async fn start(&mut self, seat: usize, program: &Program) -> Result<(), Void> {
-        let mut idle = self.referee.take_idle(&self.fixture.seats[seat].entrant.name);
+    async fn start(&mut self, seat: usize, program: &Program) -> Result<(), NoResult> {
+        let mut idle = self.referee.take_idle(&self.spec.seats[seat].player.name);
         loop {
             let is_reused = idle.is_some();
             let bot = match idle.take() {
@@ -146,7 +148,7 @@ impl<'a, 'r> Contest<'a, 'r> {
             self.referee.be_wary_for(self.always_wary.into());
             let failure = match self
                 .referee
-                .greet(bot, &mut self.sheet, seat, chair.seed, self.fixture.clock)
+                .greet(bot, &mut self.sheet, seat, chair.seed, self.spec.clock)
                 .await
             {
                 Ok(time) => {
@@ -172,7 +174,7 @@ impl<'a, 'r> Contest<'a, 'r> {
         let ply = self.sheet.plies.len();
         let (choice, time) = if let Some(bot) = &mut chair.bot {
             self.referee.be_wary_for(self.always_wary.into());
-            self.referee.ask(bot, &mut self.sheet, seat, self.fixture.clock).await?
+            self.referee.ask(bot, &mut self.sheet, seat, self.spec.clock).await?
         } else {
             let asked = Instant::now();
             (
@@ -206,10 +208,10 @@ impl<'a, 'r> Contest<'a, 'r> {
         seat: usize,
         failure: Failure,
         at_start: bool,
-    ) -> Result<(ForfeitKind, String), Void> {
+    ) -> Result<(ForfeitKind, String), NoResult> {
         let fault = match failure {
             Failure::Fault(fault) => fault,
-            Failure::Void(void) => return Err(void),
+            Failure::NoResult(no_result) => return Err(no_result),
         };
         let chair = &mut self.chairs[seat];
         let bot = chair.bot.take().expect("only a process can fail");
@@ -228,8 +230,8 @@ impl<'a, 'r> Contest<'a, 'r> {
         self.forfeits.push(Forfeit { seat, ply, kind, detail, benched: false });
     }
 
-    async fn finish(mut self) -> Played {
-        let fixture = self.fixture;
+    async fn finish(mut self) -> PlayedMatch {
+        let spec = self.spec;
         let scores = self.sheet.position.scores();
         let ranks = record::ranks(self.chairs.len(), scores.as_deref(), &self.forfeits);
         for (seat, chair) in self.chairs.iter_mut().enumerate() {
@@ -237,7 +239,7 @@ impl<'a, 'r> Contest<'a, 'r> {
             self.referee.post(&mut bot, seat, |out| {
                 self.sheet.write_end(seat, scores.as_deref(), &ranks, out)
             });
-            let cpu = if self.referee.conduct.restart {
+            let cpu = if self.referee.settings.restart {
                 let ended = self.referee.host.close(bot.child, EXIT_TIME).await;
                 chair.report.debug += &ended.debug;
                 ended.cpu
@@ -246,40 +248,40 @@ impl<'a, 'r> Contest<'a, 'r> {
                 bot.cpu = bot.child.cpu();
                 chair.report.debug += &bot.child.take_debug();
                 let cpu = bot.cpu;
-                self.referee.keep_idle(&fixture.seats[seat].entrant.name, bot).await;
+                self.referee.keep_idle(&spec.seats[seat].player.name, bot).await;
                 cpu
             };
             chair.cpu = cpu.saturating_sub(chair.earlier_cpu);
         }
 
-        let entrants = || fixture.seats.iter().map(|seat| seat.entrant);
+        let players = || spec.seats.iter().map(|seat| seat.player);
         let micros = |time: fn(&Chair) -> Duration| {
             self.chairs.iter().map(|c| time(c).as_micros() as u64).collect()
         };
         let record = Record {
             format: record::FORMAT,
-            id: fixture.id.clone(),
-            game: fixture.setup.kind().name().into(),
-            options: fixture.setup.options().clone(),
-            deal: fixture.seed.derive("name", &[]).label(),
-            seed: fixture.seed,
-            bots: entrants().map(|entrant| entrant.name.clone()).collect(),
+            id: spec.id.clone(),
+            game: spec.setup.kind().name().into(),
+            options: spec.setup.options().clone(),
+            deal: spec.seed.derive("name", &[]).label(),
+            seed: spec.seed,
+            bots: players().map(|player| player.name.clone()).collect(),
             moves: self.sheet.plies.into_iter().map(|ply| ply.text).collect(),
             scores,
             ranks,
             forfeits: self.forfeits,
-            round: fixture.round,
+            round: spec.round,
             leg: 0,
-            opening_plies: fixture.opening_plies,
-            clock: fixture.clock,
+            opening_plies: spec.opening_plies,
+            clock: spec.clock,
             bot_seeds: self.chairs.iter().map(|chair| chair.seed).collect(),
-            fingerprints: entrants().map(|entrant| entrant.fingerprint.clone()).collect(),
+            fingerprints: players().map(|player| player.fingerprint.clone()).collect(),
             times_us: self.sheet.times_us,
             think_us: micros(|chair| chair.thought),
             cpu_us: micros(|chair| chair.cpu),
             info: self.info,
             version: env!("CARGO_PKG_VERSION").into(),
         };
-        Played { record, seats: self.chairs.into_iter().map(|chair| chair.report).collect() }
+        PlayedMatch { record, seats: self.chairs.into_iter().map(|chair| chair.report).collect() }
     }
 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::{
-    Referee, Void,
+    NoResult, Referee,
     fault::{Failure, Fault},
     scoresheet::Scoresheet,
 };
@@ -24,7 +24,7 @@ const WARY_PLIES: usize = 16;
 const QUICK: Duration = Duration::from_micros(300);
 
 /// After this many quick answers in a row, nothing else seems to want the core. On a busy one, each
-/// [`Child::trade`] could give it away for milliseconds.
+/// [`Child::send_and_read_at_once`] could give it away for milliseconds.
 const QUICK_STREAK: usize = 64;
 
 /// A bot's process, and what the referee has learned of it.
@@ -64,7 +64,7 @@ impl Referee<'_> {
     pub(super) async fn connect(
         &mut self,
         program: &Program,
-    ) -> Result<Result<Connection, String>, Void> {
+    ) -> Result<Result<Connection, String>, NoResult> {
         let has_memory_limit = program.limits.memory.is_some();
         match self.host.start(program).await {
             Ok(child) => Ok(Ok(Connection {
@@ -75,7 +75,7 @@ impl Referee<'_> {
                 has_memory_limit,
             })),
             Err(error @ StartError::Unrunnable(_)) => Ok(Err(error.to_string())),
-            Err(error) => Err(Void::Start(error)),
+            Err(error) => Err(NoResult::Start(error)),
         }
     }
 
@@ -136,7 +136,7 @@ impl Referee<'_> {
     ) -> Result<(Answer, Duration), Failure> {
         if self.wary_for > 0 || bot.is_slow {
             self.wary_for = self.wary_for.saturating_sub(1);
-            self.host.make_way_for(&bot.child);
+            self.host.pause_all_but(&bot.child);
         }
         let allowed = Duration::from_millis(allowance.told_ms.saturating_add(allowance.margin_ms));
         let mut watch = Stopwatch::start(&bot.child, allowed, bot.cpu);
@@ -148,7 +148,7 @@ impl Referee<'_> {
                 Some(answer) if bot.child.outbox().is_empty() => break answer,
                 Some(_) => bot.child.flush(self.alarm.as_mut(), watch.alarm()).await,
                 None if bot.quick_streak >= QUICK_STREAK
-                    && let Some(event) = bot.child.trade() =>
+                    && let Some(event) = bot.child.send_and_read_at_once() =>
                 {
                     event
                 }
@@ -186,13 +186,13 @@ impl Referee<'_> {
                 Event::Closed => return Err(Fault::Closed.into()),
                 Event::Alarm => {}
             }
-            if self.is_aborted() {
-                return Err(Void::Aborted.into());
+            if self.is_interrupted() {
+                return Err(NoResult::Interrupted.into());
             }
-            self.host.make_way_for(&bot.child);
+            self.host.pause_all_but(&bot.child);
             match watch.check(&bot.child) {
                 Verdict::InTime => {}
-                Verdict::Hindered => return Err(Void::Hindered.into()),
+                Verdict::Hindered => return Err(NoResult::MachineTooBusy.into()),
                 Verdict::Late => {
                     return Err(
                         silence(&mut bot.child, allowance.told_ms, printed, is_searching).into()
@@ -207,19 +207,21 @@ impl Referee<'_> {
         if bot.is_slow {
             self.be_wary_for(if matches!(awaited, Awaited::Ready) { 1 } else { WARY_PLIES });
             bot.cpu = bot.child.cpu();
-            if let Some(breach) = bot.has_memory_limit.then(|| bot.child.breach()).flatten() {
-                return Err(Fault::Breach(breach).into());
+            if let Some(exceeded_limit) =
+                bot.has_memory_limit.then(|| bot.child.exceeded_limit()).flatten()
+            {
+                return Err(Fault::ExceededLimit(exceeded_limit).into());
             }
         }
         match verdict {
             Verdict::InTime => Ok((answer, time)),
-            Verdict::Hindered => Err(Void::Hindered.into()),
+            Verdict::Hindered => Err(NoResult::MachineTooBusy.into()),
             Verdict::Late => Err(Fault::Late { told_ms: allowance.told_ms, time }.into()),
         }
     }
 
     fn trace(&self, seat: usize, arrow: &str, line: &[u8]) {
-        if self.conduct.trace {
+        if self.settings.trace {
             let line = String::from_utf8_lossy(line.trim_ascii_end());
             tracing::info!("seat {seat} {arrow} {}", printable(&line));
         }
@@ -228,11 +230,11 @@ impl Referee<'_> {
 
 /// What to make of a bot that has let its time run out.
 fn silence(child: &mut Child, told_ms: u64, printed: Option<String>, is_searching: bool) -> Fault {
-    if let Some(breach) = child.breach() {
-        return Fault::Breach(breach);
+    if let Some(exceeded_limit) = child.exceeded_limit() {
+        return Fault::ExceededLimit(exceeded_limit);
     }
     // The answer to its last `what_if` may be a moment old.
-    child.nudge();
+    child.send_without_waiting();
     let has_request = child.outbox().is_empty();
     match child.partial_line() {
         [] if has_request && is_searching && printed.is_none() => Fault::Searching { told_ms },

@@ -5,10 +5,10 @@
 
 use std::time::Duration;
 
-use super::{EXIT_TIME, Void};
+use super::{EXIT_TIME, NoResult};
 use crate::{
     games::Refusal,
-    process::{Breach, Ended, MAX_LINE_BYTES},
+    process::{EndedProcess, ExceededLimit, MAX_LINE_BYTES},
     record::ForfeitKind,
     text::shortened,
 };
@@ -23,7 +23,7 @@ const FLUSH: &str = "flush stdout after it (Python: print(json.dumps(reply), flu
 
 pub(super) enum Failure {
     Fault(Fault),
-    Void(Void),
+    NoResult(NoResult),
 }
 
 pub(super) enum Fault {
@@ -58,7 +58,7 @@ pub(super) enum Fault {
         rule: Refusal,
         may_be_stale: bool,
     },
-    Breach(Breach),
+    ExceededLimit(ExceededLimit),
 }
 
 impl From<Fault> for Failure {
@@ -67,9 +67,9 @@ impl From<Fault> for Failure {
     }
 }
 
-impl From<Void> for Failure {
-    fn from(void: Void) -> Self {
-        Self::Void(void)
+impl From<NoResult> for Failure {
+    fn from(no_result: NoResult) -> Self {
+        Self::NoResult(no_result)
     }
 }
 
@@ -84,14 +84,16 @@ impl Fault {
     }
 
     /// The forfeit's kind and detail, now that the bot has `ended`.
-    pub fn charge(self, ended: &Ended, at_start: bool) -> (ForfeitKind, String) {
+    pub fn charge(self, ended: &EndedProcess, at_start: bool) -> (ForfeitKind, String) {
         use ForfeitKind::{Crash, Illegal, Malformed, Timeout};
         let (request, setting) =
             if at_start { ("start", "start_time") } else { ("turn", "move_time") };
         let time = |ms| humantime::format_duration(Duration::from_millis(ms));
         let silent = |ms| format!("did not answer `{request}` within {}", time(ms));
-        match ended.breach.map_or(self, Self::Breach) {
-            Self::Breach(breach) => (breach.kind(), breach.to_string()),
+        match ended.exceeded_limit.map_or(self, Self::ExceededLimit) {
+            Self::ExceededLimit(exceeded_limit) => {
+                (exceeded_limit.kind(), exceeded_limit.to_string())
+            }
             Self::Silent { told_ms, .. } if at_start && answered_on_exit(ended) => {
                 let cause = "its answer came only once its input was closed";
                 let quote = quoting("its output ends", last_words(ended));
@@ -138,11 +140,12 @@ impl Fault {
                 ),
             ),
             Self::Closed => {
-                let manner = ended.manner().unwrap_or_else(|| "closed its stdout".into());
+                let exit_description =
+                    ended.exit_description().unwrap_or_else(|| "closed its stdout".into());
                 (
                     Crash,
                     format!(
-                        "{manner} before it answered `{request}`{}",
+                        "{exit_description} before it answered `{request}`{}",
                         quoting("its output ends", last_words(ended))
                     ),
                 )
@@ -165,11 +168,11 @@ impl Fault {
     }
 }
 
-fn answered_on_exit(ended: &Ended) -> bool {
+fn answered_on_exit(ended: &EndedProcess) -> bool {
     ended.status.is_some() && ended.debug.contains("\"ready\"")
 }
 
-fn last_words(ended: &Ended) -> &str {
+fn last_words(ended: &EndedProcess) -> &str {
     let output = ended.debug.trim_end();
     &output[output.ceil_char_boundary(output.len().saturating_sub(QUOTED_BYTES))..]
 }

@@ -3,7 +3,7 @@
 mod contest;
 mod exchange;
 mod fault;
-mod fixture;
+mod match_spec;
 mod person;
 mod rerun;
 mod scoresheet;
@@ -18,9 +18,9 @@ use std::{
 
 use tokio::time::Sleep;
 
-use crate::process::{Ended, Host, StartError};
+use crate::process::{EndedProcess, Host, StartError};
 use exchange::Connection;
-pub(crate) use fixture::{Entrant, Fixture, Played, Player, Seat, SeatReport};
+pub(crate) use match_spec::{MatchSpec, PlayedMatch, Player, PlayerKind, SeatReport, SeatedPlayer};
 pub(crate) use rerun::{Rerun, messages};
 pub(crate) use scoresheet::{EndlessOpening, draw_opening};
 
@@ -33,16 +33,16 @@ const MAX_IDLE: usize = 8;
 /// Plays one match after another on one core, and keeps the bots' processes for the next.
 pub(crate) struct Referee<'a> {
     host: Host,
-    /// With their entrants' names; the longest unused comes first.
+    /// With their players' names; the longest unused comes first.
     idle: VecDeque<(String, Connection)>,
     alarm: Pin<Box<Sleep>>,
     /// For this many requests, the waiting bots are stopped first, rather than once it proves slow.
     wary_for: usize,
-    conduct: Conduct<'a>,
+    settings: RefereeSettings<'a>,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Conduct<'a> {
+pub(crate) struct RefereeSettings<'a> {
     /// How many cores to claim; 0 for no pinning.
     pub cores: usize,
     /// A fresh process for every match.
@@ -50,16 +50,16 @@ pub(crate) struct Conduct<'a> {
     /// Show the lines both ways.
     pub trace: bool,
     /// Once set, the match in play is given up.
-    pub abort: &'a AtomicBool,
+    pub stop_now: &'a AtomicBool,
 }
 
 /// Why a match has no result. None of these is a bot's fault.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Void {
+pub(crate) enum NoResult {
     #[error("the machine was too busy or was suspended, so a bot did not get its time")]
-    Hindered,
+    MachineTooBusy,
     #[error("interrupted")]
-    Aborted,
+    Interrupted,
     #[error(transparent)]
     Start(StartError),
     #[error(transparent)]
@@ -68,31 +68,27 @@ pub(crate) enum Void {
 
 impl<'a> Referee<'a> {
     /// Runs `work` with a referee on this thread, which it pins, and then closes its bots.
-    pub fn preside<T>(
-        conduct: Conduct<'a>,
+    pub fn run_on_this_thread<T>(
+        settings: RefereeSettings<'a>,
         work: impl AsyncFnOnce(&mut Self) -> T,
     ) -> io::Result<T> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let host = Host::new(conduct.cores)?;
+        let host = Host::new(settings.cores)?;
         Ok(runtime.block_on(async {
             let alarm = Box::pin(tokio::time::sleep(Duration::ZERO));
-            let mut referee = Self { host, idle: VecDeque::new(), alarm, wary_for: 0, conduct };
+            let mut referee = Self { host, idle: VecDeque::new(), alarm, wary_for: 0, settings };
             let result = work(&mut referee).await;
-            while !referee.is_aborted() && referee.close_idle().await.is_some() {}
+            while !referee.is_interrupted() && referee.close_idle().await.is_some() {}
             result
         }))
-    }
-
-    pub fn host(&mut self) -> &mut Host {
-        &mut self.host
     }
 
     fn be_wary_for(&mut self, requests: usize) {
         self.wary_for = self.wary_for.max(requests);
     }
 
-    fn is_aborted(&self) -> bool {
-        self.conduct.abort.load(Ordering::Relaxed)
+    fn is_interrupted(&self) -> bool {
+        self.settings.stop_now.load(Ordering::Relaxed)
     }
 
     /// Whether the next match of the bot called `name` would reuse a process.
@@ -113,7 +109,7 @@ impl<'a> Referee<'a> {
     }
 
     /// Closes the process that has been idle longest, if there is one.
-    pub async fn close_idle(&mut self) -> Option<Ended> {
+    pub async fn close_idle(&mut self) -> Option<EndedProcess> {
         let (_, connection) = self.idle.pop_front()?;
         Some(self.host.close(connection.child, EXIT_TIME).await)
     }

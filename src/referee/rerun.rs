@@ -111,7 +111,7 @@ impl Referee<'_> {
         let mut bot = self.connect(program).await?.map_err(|cause| anyhow!("the bot {cause}"))?;
         match self.follow(&mut bot, &mut script, record.clock).await? {
             Ok(rerun) => Ok((rerun, self.host.close(bot.child, EXIT_TIME).await.debug)),
-            Err(Failure::Void(void)) => Err(void.into()),
+            Err(Failure::NoResult(no_result)) => Err(no_result.into()),
             Err(Failure::Fault(fault)) => {
                 let ply = script.asked;
                 let ended = self.host.close(bot.child, fault.grace(ply.is_none())).await;

@@ -9,9 +9,10 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use serde_json::value::RawValue;
 
-use super::{Sheet, csv::optional, csv_text, pgn};
+use super::pgn;
 use crate::{
-    standings::{Copies, Entry, Finish, Heading, Seen, brief_options},
+    spreadsheet::{Sheet, csv_text, optional},
+    standings::{Entry, Finish, Heading, Seen, brief_options},
     text::{count, listed},
 };
 
@@ -68,7 +69,7 @@ fn for_each_match(
     mut visit: impl FnMut(&Entry, &Heading) -> io::Result<()> + Send,
 ) -> Result<()> {
     let (mut seen, mut headings, mut found) =
-        (Seen::new(Copies::Possible), HashMap::<_, Heading>::new(), false);
+        (Seen::default(), HashMap::<_, Heading>::new(), false);
     seen.read(paths, |line, entry| {
         let heading = match headings.entry(entry.table()) {
             hash_map::Entry::Occupied(known) => known.into_mut(),

@@ -2,7 +2,6 @@
 
 pub(crate) mod site;
 
-mod class;
 mod csv;
 mod export;
 mod markdown;
@@ -15,14 +14,12 @@ use std::{
     path::Path,
 };
 
-pub(crate) use class::save_class;
-pub(crate) use csv::{Sheet, csv_text};
 pub(crate) use export::{ExportFormat, export};
 
 use crate::{record::replace_file, standings::Standings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Format {
+pub(crate) enum TableFormat {
     Table,
     Json,
     Csv,
@@ -30,21 +27,26 @@ pub(crate) enum Format {
     Markdown,
 }
 
-pub(crate) fn write(standings: &Standings, format: Format, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(
+    standings: &Standings,
+    format: TableFormat,
+    out: &mut dyn Write,
+) -> io::Result<()> {
     match format {
-        Format::Table => terminal::write(standings, out),
-        Format::Json => {
+        TableFormat::Table => terminal::write(standings, out),
+        TableFormat::Json => {
             serde_json::to_writer_pretty(&mut *out, standings)?;
             writeln!(out)
         }
-        Format::Csv => csv::write(standings, out),
-        Format::Markdown => markdown::write(standings, out),
+        TableFormat::Csv => csv::write(standings, out),
+        TableFormat::Markdown => markdown::write(standings, out),
     }
 }
 
 /// Writes ratings.json, ratings.csv and ratings.md into a results folder.
 pub(crate) fn save_tables(standings: &Standings, dir: &Path) -> anyhow::Result<()> {
-    for (format, ending) in [(Format::Json, "json"), (Format::Csv, "csv"), (Format::Markdown, "md")]
+    for (format, ending) in
+        [(TableFormat::Json, "json"), (TableFormat::Csv, "csv"), (TableFormat::Markdown, "md")]
     {
         let mut bytes = Vec::new();
         write(standings, format, &mut bytes)?;

@@ -24,7 +24,7 @@ use serde_json::{Map, Value};
 pub(crate) use anchor::Anchor;
 pub(crate) use entry::{Entry, Finish};
 pub(crate) use heading::{Heading, brief_options};
-pub(crate) use seen::{Copies, Seen};
+pub(crate) use seen::Seen;
 use tally::Tally;
 pub(crate) use warning::Warning;
 
@@ -39,9 +39,6 @@ pub(crate) struct Standings {
     pub tables: Vec<Table>,
     /// There is one when two or more bots can be compared in each of several tables.
     pub overall: Option<Overall>,
-    /// In the lines that these were read from.
-    #[serde(skip)]
-    pub copies: Copies,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -131,12 +128,12 @@ pub(crate) struct HeadToHead {
 impl Standings {
     /// From logs and results folders.
     pub fn read(paths: &[PathBuf], anchor: Option<&Anchor>) -> Result<Self> {
-        Tally::read(paths, Copies::Possible)?.finish(anchor)
+        Tally::read(paths)?.finish(anchor)
     }
 
-    /// From one results folder, of which the caller may know more.
-    pub fn of_folder(dir: &Path, copies: Copies) -> Result<Self> {
-        Tally::read(&[dir.to_owned()], copies)?.finish(None)
+    /// From one results folder.
+    pub fn of_folder(dir: &Path) -> Result<Self> {
+        Self::read(&[dir.to_owned()], None)
     }
 
     /// The widest error bar of the games' own tables.

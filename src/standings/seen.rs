@@ -14,35 +14,24 @@ use crate::{
 /// Only the parsing is shared out, so more would gain little.
 const MAX_THREADS: usize = 4;
 
-/// Whether a log may hold a line twice. Looking for that takes half the time of reading it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Copies {
-    Possible,
-    Absent,
-}
-
 /// The matches read so far. Two lines are one match if they have an `id` and are equal throughout.
+#[derive(Default)]
 pub(crate) struct Seen {
-    /// `None` where copies are known to be absent.
-    identities: Option<HashSet<u64>>,
+    identities: HashSet<u64>,
     copies: u64,
 }
 
 impl Seen {
-    pub fn new(copies: Copies) -> Self {
-        Self { identities: (copies == Copies::Possible).then(HashSet::new), copies: 0 }
-    }
-
     /// Visits the new matches of logs and results folders, in order.
     pub fn read(
         &mut self,
         paths: &[PathBuf],
         mut visit: impl FnMut(&Line, &Entry) -> Result<()> + Send,
     ) -> Result<()> {
-        let (threads, compares) = (allowed_cores().min(MAX_THREADS), self.identities.is_some());
+        let threads = allowed_cores().min(MAX_THREADS);
         for log in open_each(paths) {
             relay(log?.batches(), threads, (&mut *self, &mut visit), |batch, baton| {
-                let parsed = Vec::from_iter(batch.lines().map(|line| parse(&line, compares)));
+                let parsed = Vec::from_iter(batch.lines().map(|line| parse(&line)));
                 let (seen, visit) = baton.take()?;
                 for (line, parsed) in batch.lines().zip(parsed) {
                     let (entry, identity) = parsed?;
@@ -57,26 +46,23 @@ impl Seen {
     }
 
     fn admit(&mut self, identity: Option<u64>) -> bool {
-        let known = self.identities.as_mut().zip(identity);
-        let is_new = known.is_none_or(|(known, identity)| known.insert(identity));
+        let is_new = identity.is_none_or(|identity| self.identities.insert(identity));
         self.copies += u64::from(!is_new);
         is_new
     }
 
-    /// Tells the user of the lines that were passed over, and the next reader what to expect.
-    pub fn close(self) -> Copies {
-        if self.copies == 0 {
-            return Copies::Absent;
+    /// Tells the user of the lines that were passed over.
+    pub fn close(self) {
+        if self.copies > 0 {
+            let copies = count(self.copies, "line is a copy", "lines are copies");
+            tracing::info!("{copies}; each match counts once");
         }
-        let copies = count(self.copies, "line is a copy", "lines are copies");
-        tracing::info!("{copies}; each match counts once");
-        Copies::Possible
     }
 }
 
 /// A line's match, and what to compare it by, if anything.
-fn parse<'a>(line: &Line<'a>, compares: bool) -> Result<(Entry<'a>, Option<u64>)> {
+fn parse<'a>(line: &Line<'a>) -> Result<(Entry<'a>, Option<u64>)> {
     let entry = Entry::read(line)?;
-    let identity = (compares && entry.id.is_some()).then(|| line.identity());
+    let identity = entry.id.is_some().then(|| line.identity());
     Ok((entry, identity))
 }

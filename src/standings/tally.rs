@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Anchor, Copies, Entry, Heading, Seen, Standings, ledger::Ledger, overall::Combined};
+use super::{Anchor, Entry, Heading, Seen, Standings, ledger::Ledger, overall::Combined};
 use crate::{
     record::{Digest, Line},
     text::suggestion,
@@ -17,14 +17,14 @@ const MAX_TABLES: usize = 1000;
 
 pub(super) struct Tally {
     ledgers: HashMap<Digest, Ledger>,
-    copies: Copies,
 }
 
 impl Tally {
-    pub fn read(paths: &[PathBuf], copies: Copies) -> Result<Self> {
-        let (mut tally, mut seen) = (Self { ledgers: HashMap::new(), copies }, Seen::new(copies));
+    pub fn read(paths: &[PathBuf]) -> Result<Self> {
+        let (mut tally, mut seen) = (Self { ledgers: HashMap::new() }, Seen::default());
         seen.read(paths, |line, entry| tally.add(line, entry))?;
-        Ok(Self { copies: seen.close(), ..tally })
+        seen.close();
+        Ok(tally)
     }
 
     fn add(&mut self, line: &Line, entry: &Entry) -> Result<()> {
@@ -61,6 +61,6 @@ impl Tally {
             tables.push(table);
             combined.add(largest_pool);
         }
-        Ok(Standings { overall: combined.overall(&ledgers, anchor), tables, copies: self.copies })
+        Ok(Standings { overall: combined.overall(&ledgers, anchor), tables })
     }
 }

@@ -8,7 +8,7 @@ use super::finding::{Finding, Gravity, brief};
 use crate::{
     games::Setup,
     record::{Clock, Forfeit, ForfeitKind},
-    referee::{Entrant, Fixture, Played, Player, Referee, Seat},
+    referee::{MatchSpec, PlayedMatch, Player, PlayerKind, Referee, SeatedPlayer},
     seed::Seed,
     text::count,
 };
@@ -21,7 +21,7 @@ const OVERTIME_MS: u64 = 3000;
 
 pub(super) struct Checkup<'a, 'r> {
     referee: &'a mut Referee<'r>,
-    bot: &'a Entrant,
+    bot: &'a Player,
     clock: Clock,
     seed: Seed,
     findings: Vec<Finding>,
@@ -31,7 +31,7 @@ pub(super) struct Checkup<'a, 'r> {
 }
 
 impl<'a, 'r> Checkup<'a, 'r> {
-    pub fn new(referee: &'a mut Referee<'r>, bot: &'a Entrant, clock: Clock, seed: Seed) -> Self {
+    pub fn new(referee: &'a mut Referee<'r>, bot: &'a Player, clock: Clock, seed: Seed) -> Self {
         let (findings, last_debug) = Default::default();
         Self { referee, bot, clock, seed, findings, last_debug, has_started: false }
     }
@@ -99,16 +99,21 @@ impl<'a, 'r> Checkup<'a, 'r> {
         }
     }
 
-    async fn play(&mut self, setup: &Setup, seat: usize, opening_plies: usize) -> Result<Played> {
-        let player = Player::Sparring { patience: PATIENCE };
-        let opponent = Entrant { name: String::new(), fingerprint: String::new(), player };
-        let entrant = |index| if index == seat { self.bot } else { &opponent };
+    async fn play(
+        &mut self,
+        setup: &Setup,
+        seat: usize,
+        opening_plies: usize,
+    ) -> Result<PlayedMatch> {
+        let kind = PlayerKind::Sparring { patience: PATIENCE };
+        let opponent = Player { name: String::new(), fingerprint: String::new(), kind };
+        let player = |index| if index == seat { self.bot } else { &opponent };
         let mut clock = self.clock;
         // With a bank, only the referee knows what each ply was allowed.
         if clock.bank_ms + clock.increment_ms == 0 {
             clock.margin_ms += OVERTIME_MS.min(clock.start_ms);
         }
-        let fixture = Fixture {
+        let spec = MatchSpec {
             id: String::new(),
             round: None,
             setup,
@@ -116,9 +121,9 @@ impl<'a, 'r> Checkup<'a, 'r> {
             opening_plies,
             seed: self.seed.derive("check", &[setup.kind().name().as_bytes(), &[seat as u8]]),
             seats: (0..setup.players())
-                .map(|i| Seat { entrant: entrant(i), benched: None })
+                .map(|i| SeatedPlayer { player: player(i), benched: None })
                 .collect(),
         };
-        Ok(self.referee.play(&fixture).await?)
+        Ok(self.referee.play(&spec).await?)
     }
 }

@@ -67,7 +67,7 @@ impl Finding {
 
     /// What one match shows besides a forfeit. `last_debug` is the bot's output in the one before.
     pub fn of_report(report: &SeatReport, clock: Clock, last_debug: &str) -> Vec<Self> {
-        let judge = |time: Duration, allowed_ms: u64, risky: f64| {
+        let on_deal_end = |time: Duration, allowed_ms: u64, risky: f64| {
             let allowed = Duration::from_millis(allowed_ms);
             let is_late = time > allowed + Duration::from_millis(clock.margin_ms);
             let gravity = if is_late { Gravity::Fault } else { Gravity::Warning };
@@ -75,7 +75,8 @@ impl Finding {
             (time > allowed.mul_f64(risky)).then_some((gravity, cause))
         };
         let mut found = Vec::new();
-        if let Some((gravity, cause)) = judge(report.start_time, clock.start_ms, RISKY_START) {
+        if let Some((gravity, cause)) = on_deal_end(report.start_time, clock.start_ms, RISKY_START)
+        {
             let fix = "load less before `ready`, compile it beforehand, or raise `start_time`";
             found.push(Self::new(
                 gravity,
@@ -87,7 +88,7 @@ impl Finding {
         // An increment can fill the bank without limit.
         let move_ms = Some(clock.move_ms + clock.bank_ms).filter(|_| clock.increment_ms == 0);
         if let Some((gravity, cause)) =
-            move_ms.and_then(|ms| judge(report.longest_ply, ms, RISKY_MOVE))
+            move_ms.and_then(|ms| on_deal_end(report.longest_ply, ms, RISKY_MOVE))
         {
             let title = if gravity == Gravity::Fault { "too slow" } else { "time nearly used up" };
             let fix = "watch the turn's `time_ms`, and answer with a fifth of it to spare";

@@ -19,9 +19,9 @@ use super::{
 };
 use crate::{
     games::GameKind,
-    league::{Bot, Roster},
-    referee::{Conduct, Referee},
-    seed::Seed,
+    referee::{Referee, RefereeSettings},
+    roster::{Bot, Roster},
+    seed::random_seed,
     text::{count, printable},
 };
 
@@ -68,7 +68,7 @@ impl Args {
         let bots = Bot::from_arguments([&self.bot], limits)?;
         check_builtins(&bots)?;
         let bot = Roster::of_arguments(&bots, self.settings.sandbox, &[])?.remove(0);
-        let seed = self.settings.seed.map_or_else(Seed::random, Ok)?;
+        let seed = self.settings.seed.map_or_else(random_seed, Ok)?;
 
         if env::var_os("PYTHONUNBUFFERED").is_some() && !self.settings.sandbox {
             tracing::warn!("PYTHONUNBUFFERED is set, which would hide a missing flush in Python");
@@ -77,9 +77,10 @@ impl Args {
         let out = &mut io::stdout();
         writeln!(out, "Checking {} at {clock}, against random moves.\n", printable(&bot.name))?;
         let restart = self.restart || self.settings.sandbox;
-        let abort = &AtomicBool::new(false);
-        let conduct = Conduct { cores: limits.cores, restart, trace: self.trace, abort };
-        let findings = Referee::preside(conduct, async |referee| {
+        let stop_now = &AtomicBool::new(false);
+        let settings =
+            RefereeSettings { cores: limits.cores, restart, trace: self.trace, stop_now };
+        let findings = Referee::run_on_this_thread(settings, async |referee| {
             let mut checkup = Checkup::new(referee, &bot, clock, seed);
             for (opening_plies, setup) in &games {
                 let summary = checkup.examine(setup, *opening_plies).await?;

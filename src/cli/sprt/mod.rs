@@ -17,10 +17,13 @@ use super::{
     progress::Progress,
 };
 use crate::{
-    league::{Bot, Ending, League, Time, Tournament, matches_per_trial},
+    league::{Ending, League},
     rating::sprt::{Hypotheses, Sprt, Verdict},
-    record::{GameEntry, LOG_FILE, LogWriter, Pairing, Plan},
+    record::{LOG_FILE, LogWriter},
+    roster::Bot,
     text::count,
+    tournament::{FormatKind, GameEntry, Plan},
+    tournament::{Time, Tournament, matches_per_trial},
 };
 use summary::{Summary, status};
 
@@ -89,7 +92,7 @@ impl Args {
         let tournament = self.tournament()?;
         check_builtins(&tournament.bots)?;
         advise(&tournament)?;
-        let jobs = self.workers.jobs(&tournament.bots);
+        let jobs = self.workers.jobs(&tournament.bots)?;
         let dir = match &self.out {
             Some(dir) => dir.clone(),
             None => Path::new("results").join(format!(
@@ -165,7 +168,7 @@ impl Args {
             name: "sprt".into(),
             seed: self.settings.seed,
             plan: Plan {
-                pairing: Pairing::Sprt,
+                format: FormatKind::Sprt,
                 restart,
                 sandbox,
                 games: vec![game],

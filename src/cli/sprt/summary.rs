@@ -66,7 +66,7 @@ impl<'a> Summary<'a> {
         dir: &Path,
     ) -> Result<Self> {
         let Hypotheses { elo0, elo1, alpha, beta } = hypotheses;
-        let tables = Standings::of_folder(dir, league.copies())?.tables;
+        let tables = Standings::of_folder(dir)?.tables;
         let bots = tables.iter().flat_map(|table| &table.bots);
         let estimate = sprt.estimate();
         Ok(Self {
@@ -75,8 +75,8 @@ impl<'a> Summary<'a> {
                 Some(Verdict::Reject) => "rejected",
                 None => "undecided",
             },
-            new: &league.manifest().bots[0].name,
-            old: &league.manifest().bots[1].name,
+            new: &league.manifest().settings.bots[0].name,
+            old: &league.manifest().settings.bots[1].name,
             llr: sprt.llr(),
             bounds: sprt.bounds(),
             elo0,

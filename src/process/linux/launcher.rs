@@ -5,7 +5,7 @@ use std::{io, os::fd::OwnedFd, path::Path, sync::mpsc, thread};
 use rustix::process::{Pid, setpgid};
 
 use super::{confine::Confinement, spawn::Exec};
-use crate::process::{Program, berth::UNCONFINED, program::Variables};
+use crate::process::{Program, prepared_launch::UNCONFINED, program::Variables};
 
 type Streams = [OwnedFd; 3];
 

@@ -11,7 +11,7 @@ use super::{
     bpf::{ALLOW, ARCH, Filter, NUMBER, argument, fail, jump, load, one_of, require},
     spawn::succeeded,
 };
-use crate::seed::Seed;
+use crate::seed::random_seed;
 
 /// `AUDIT_ARCH_*` of linux/audit.h. Under another architecture's numbers the rules mean nothing.
 const ARCHITECTURE: Option<u32> = match std::env::consts::ARCH.as_bytes() {
@@ -107,7 +107,7 @@ pub(super) struct Password(u64);
 
 impl Password {
     pub fn new() -> io::Result<Self> {
-        Ok(Self(Seed::random()?.bits() as u64))
+        Ok(Self(random_seed()?.bits() as u64))
     }
 
     #[expect(unsafe_code, reason = "no wrapper passes a third argument")]

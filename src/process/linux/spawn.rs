@@ -1,4 +1,4 @@
-//! Starts a program in the manner of `vfork`: the child borrows this process's memory until its
+//! Starts a program in the exit_description of `vfork`: the child borrows this process's memory until its
 //! `exec`. To run code in a child, std would `fork`, which adds a third to a small bot's start.
 
 #![expect(unsafe_code, reason = "neither std nor rustix has vfork")]

@@ -68,7 +68,11 @@ impl Page<'_> {
             Some(format!("Rank {} of {bots} overall, at {elo} ± {error} Elo", own.rank))
         });
         let matches = self.games.iter().map(|game| game.standing.matches as usize).sum();
-        let entries = self.league.manifest.iter().flat_map(|m| m.bots.iter().chain(&m.withdrawn));
+        let entries = self
+            .league
+            .manifest
+            .iter()
+            .flat_map(|m| m.settings.bots.iter().chain(&m.state.withdrawn));
         let entry = { entries }.find(|entry| entry.name == self.bot.name);
         let entry = entry.map(|entry| setup::describe(entry, self.league.options.debug));
         let parts = [overall, Some(many(matches, "match", "matches")), entry];

@@ -16,9 +16,10 @@ use super::{
     whole,
 };
 use crate::{
-    record::{GameEntry, Placing},
     standings::{HeadToHead, Overall, Standing, Warning},
     text::printable,
+    tournament::GameEntry,
+    tournament::Placing,
 };
 
 #[derive(Template)]
@@ -54,8 +55,10 @@ pub(super) fn write(
     folder: &Folder,
 ) -> Result<PathBuf> {
     let overall = league.standings.overall.iter().map(Section::overall);
-    let placings =
-        league.manifest.iter().flat_map(|each| each.plan.games.iter().zip(&each.placings));
+    let placings = league
+        .manifest
+        .iter()
+        .flat_map(|each| each.settings.plan.games.iter().zip(&each.outcome.placings));
     let page = Page {
         league,
         sections: overall.chain(survey.tables.iter().enumerate().map(Section::of_game)).collect(),

@@ -21,7 +21,7 @@ use bytesize::ByteSize;
 use self::{folder::Folder, survey::Survey};
 use super::section::{chance, duration, percent, whole};
 use crate::{
-    record::Manifest,
+    league::Manifest,
     standings::Standings,
     text::{printable, shortened},
 };
@@ -55,7 +55,7 @@ struct League<'a> {
 pub(crate) fn write(dir: &Path, standings: &Standings, options: Options) -> Result<PathBuf> {
     let manifest = Manifest::read(dir)?;
     let name = match &manifest {
-        Some(manifest) => manifest.name.clone(),
+        Some(manifest) => manifest.settings.name.clone(),
         None => dir.canonicalize()?.file_name().unwrap_or_default().display().to_string(),
     };
     let league = League { name: shown(&name), standings, manifest, options };

@@ -5,27 +5,29 @@ use bytesize::ByteSize;
 
 use super::{many, shown};
 use crate::{
-    record::{BotEntry, GameEntry, Manifest},
+    league::Manifest,
+    roster::BotEntry,
     standings::brief_options,
     text::{listed, printable},
+    tournament::GameEntry,
 };
 
 /// Each a term and its text.
 pub(super) fn facts(manifest: &Manifest) -> Vec<(&'static str, String)> {
-    let plan = &manifest.plan;
+    let plan = &manifest.settings.plan;
     let names =
         |names: Vec<&String>| (!names.is_empty()).then(|| listed(names.into_iter().map(shown)));
     let is_fresh = plan.restart || plan.sandbox;
     let processes = if is_fresh { "a fresh one for each match" } else { "reused between matches" };
     let facts = [
-        ("Format", Some(plan.pairing.to_string())),
+        ("Format", Some(plan.format.to_string())),
         ("Challengers", names(plan.challengers.iter().collect())),
         ("Tables", plan.tables.map(|tables| format!("{tables} sampled in each round"))),
         ("Stops", plan.until_error.map(|elo| format!("once every bar is within ±{elo} Elo"))),
-        ("Shard", manifest.shard.map(|shard| shard.to_string())),
+        ("Shard", manifest.settings.shard.map(|shard| shard.to_string())),
         ("Processes", Some(processes.to_owned())),
         ("Sandbox", Some(if plan.sandbox { "on" } else { "off" }.to_owned())),
-        ("Withdrawn", names(manifest.withdrawn.iter().map(|bot| &bot.name).collect())),
+        ("Withdrawn", names(manifest.state.withdrawn.iter().map(|bot| &bot.name).collect())),
         ("Played by", Some(format!("Palestra {}", shown(&manifest.version)))),
     ];
     facts.into_iter().filter_map(|(term, text)| Some((term, text?))).collect()

@@ -73,7 +73,7 @@ impl<'a> Survey<'a> {
         let mut list = List::start(out)?;
         let mut shortlist = Shortlist::new(league);
         let mut tables = HashMap::new();
-        Seen::new(league.standings.copies).read(&[dir.to_owned()], |line, entry| {
+        Seen::default().read(&[dir.to_owned()], |line, entry| {
             // A league that is still running can have gained a table or a bot since the standings.
             let table = *tables.entry(entry.table()).or_insert_with(|| survey.table_of(entry));
             let Some(table) = table else { return Ok(()) };

@@ -1,0 +1,55 @@
+//! A row for each entry, for a spreadsheet.
+
+use std::io::{self, Write};
+
+use super::Entry;
+use crate::{
+    spreadsheet::{Sheet, csv_text, optional},
+    standings::{Standing, Table},
+};
+
+const HEADER: &str =
+    "name,status,rank,elo,error,score,matches,wins,draws,losses,forfeits,problem,feedback";
+
+pub(super) fn write(entries: &[Entry], tables: &[Table], out: &mut dyn Write) -> io::Result<()> {
+    // One table would say what the first columns do.
+    let tables = if tables.len() > 1 { tables } else { &[] };
+    let mut header = HEADER.to_owned();
+    for table in tables {
+        let title = csv_text(&table.title.replace(',', ";"));
+        header += &format!(",{title} elo,{title} score");
+    }
+    let mut sheet = Sheet::new(out, &header)?;
+    for entry in entries {
+        let by_table = entry.rows.iter().take(tables.len());
+        let by_table = by_table.flat_map(|row| [row.map(|r| r.elo), row.map(|r| r.score)]);
+        sheet.row(cells(entry).into_iter().chain(by_table.map(optional)))?;
+    }
+    sheet.finish()
+}
+
+fn cells(entry: &Entry) -> Vec<String> {
+    let total = |part: fn(&Standing) -> u64| entry.rows.iter().flatten().map(|row| part(row)).sum();
+    let matches: u64 = total(|row| row.matches);
+    let status = match (entry.set_aside, matches) {
+        (Some(_), _) => "set aside",
+        (None, 0) => "no matches",
+        (None, _) => "played",
+    };
+    let problem = entry.set_aside.or(entry.history.main_fault().map(|forfeit| &*forfeit.detail));
+    vec![
+        csv_text(entry.name),
+        status.to_owned(),
+        optional(entry.overall.map(|row| row.rank)),
+        optional(entry.overall.map(|row| row.elo)),
+        optional(entry.overall.map(|row| row.error)),
+        optional(entry.overall.map(|row| row.score)),
+        matches.to_string(),
+        total(|row| row.wins).to_string(),
+        total(|row| row.draws).to_string(),
+        total(|row| row.losses).to_string(),
+        total(|row| row.forfeits).to_string(),
+        csv_text(problem.and_then(|text| text.lines().next()).unwrap_or_default()),
+        entry.feedback_file.clone(),
+    ]
+}

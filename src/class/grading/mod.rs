@@ -1,0 +1,85 @@
+//! What a teacher hands back: a gradebook, and a feedback file for each entry.
+
+mod feedback;
+mod file_names;
+mod gradebook;
+mod history;
+
+use std::{fs, path::Path};
+
+use anyhow::{Context, Result};
+
+use self::{file_names::FileNames, history::History};
+use crate::{
+    league::Manifest,
+    record::replace_file,
+    standings::{Standing, Standings},
+};
+
+const GRADEBOOK_FILE: &str = "gradebook.csv";
+const FEEDBACK_FOLDER: &str = "feedback";
+
+/// One submission, and how it fared.
+struct Entry<'a> {
+    name: &'a str,
+    /// Why it could not play.
+    set_aside: Option<&'a str>,
+    /// Its row in the table that sums up the league.
+    overall: Option<&'a Standing>,
+    /// Its row in each of the standings' tables.
+    rows: Vec<Option<&'a Standing>>,
+    history: History,
+    /// Within the results folder.
+    feedback_file: String,
+}
+
+/// Writes gradebook.csv and feedback/ into the results folder of a league that had submissions.
+pub(crate) fn save_grades(manifest: &Manifest, standings: &Standings, dir: &Path) -> Result<()> {
+    let played =
+        manifest.settings.bots.iter().filter(|bot| bot.submitted).map(|bot| (&*bot.name, None));
+    let set_aside =
+        manifest.state.set_aside.iter().map(|entry| (&*entry.name, Some(&*entry.reason)));
+    let mut roll: Vec<(&str, Option<&str>)> = played.chain(set_aside).collect();
+    if roll.is_empty() {
+        return Ok(());
+    }
+    roll.sort_by_cached_key(|&(name, _)| (name.to_lowercase(), name));
+
+    let overall: &[Standing] = match (&standings.overall, &standings.tables[..]) {
+        (Some(overall), _) => &overall.bots,
+        (None, [table]) => &table.bots,
+        (None, _) => &[],
+    };
+    let mut histories = History::read(dir)?;
+    let mut file_names = FileNames::default();
+    let entry = |(name, set_aside): (_, Option<_>)| {
+        // An entry that broke after an earlier run has matches that are no longer its own.
+        let row = |bots| find(bots, name).filter(|_| set_aside.is_none());
+        Entry {
+            name,
+            set_aside,
+            overall: row(overall),
+            rows: standings.tables.iter().map(|table| row(&table.bots)).collect(),
+            history: histories.remove(name).filter(|_| set_aside.is_none()).unwrap_or_default(),
+            feedback_file: format!("{FEEDBACK_FOLDER}/{}.txt", file_names.take(name)),
+        }
+    };
+    let entries: Vec<Entry> = roll.into_iter().map(entry).collect();
+
+    let folder = dir.join(FEEDBACK_FOLDER);
+    fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    for entry in &entries {
+        let mut text = Vec::new();
+        feedback::write(entry, &standings.tables, dir, &mut text)?;
+        replace_file(&dir.join(&entry.feedback_file), text)?;
+    }
+    let mut sheet = Vec::new();
+    gradebook::write(&entries, &standings.tables, &mut sheet)?;
+    replace_file(&dir.join(GRADEBOOK_FILE), sheet)?;
+    tracing::info!("the gradebook is {}", dir.join(GRADEBOOK_FILE).display());
+    Ok(())
+}
+
+fn find<'a>(bots: &'a [Standing], name: &str) -> Option<&'a Standing> {
+    bots.iter().find(|bot| bot.name == name)
+}

@@ -1,0 +1,81 @@
+//! The two batch scripts, which lie in the results folder beside the jobs' output.
+
+use std::{
+    env,
+    fmt::Display,
+    fs,
+    path::{self, Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+
+use super::Request;
+use crate::{league::Manifest, record::replace_file, seed::Seed};
+
+const FOLDER: &str = "slurm";
+
+pub(super) struct Scripts {
+    results: PathBuf,
+    pub folder: PathBuf,
+    pub shard: PathBuf,
+    pub merge: PathBuf,
+}
+
+pub(super) fn shard_folder(number: impl Display, count: u32) -> String {
+    format!("shard-{number}-of-{count}")
+}
+
+impl Scripts {
+    /// Their names are unique to `results`, so that they pick its jobs out of the queue.
+    pub fn new(results: &Path) -> Result<Self> {
+        let results = results.canonicalize()?;
+        let key = results.as_os_str().as_encoded_bytes();
+        let label = Seed::from(0).derive("slurm", &[key]).label();
+        let folder = results.join(FOLDER);
+        let [shard, merge] = ["shard", "merge"].map(|job| folder.join(format!("{job}-{label}.sh")));
+        Ok(Self { results, folder, shard, merge })
+    }
+
+    pub fn write(&self, request: &Request, manifest: &Manifest) -> Result<()> {
+        let palestra = quoted(&env::current_exe().context("cannot find Palestra's own program")?)?;
+        let (file, results) = (quoted(&path::absolute(request.file)?)?, quoted(&self.results)?);
+        let (count, task) = (request.shards, "\"$SLURM_ARRAY_TASK_ID\"");
+        let flags = [
+            Some(format!("--shard {task}/{count}")),
+            Some(format!("--out {results}/{}", shard_folder(task, count))),
+            Some(format!("--seed {}", manifest.settings.seed)),
+            request.jobs.map(|jobs| format!("--jobs {jobs}")),
+            manifest.settings.plan.sandbox.then(|| "--sandbox".into()),
+            (!request.pin).then(|| "--no-pin".into()),
+        ];
+        let flags = Vec::from_iter(flags.into_iter().flatten()).join(" ");
+        let shards = shard_folder('*', count);
+
+        fs::create_dir_all(&self.folder)
+            .with_context(|| format!("cannot write to {}", self.folder.display()))?;
+        replace_file(&self.shard, format!("#!/bin/sh\nexec {palestra} run {file} {flags}\n"))?;
+        replace_file(
+            &self.merge,
+            format!("#!/bin/sh\nexec {palestra} merge {results}/{shards} --out {results}\n"),
+        )
+    }
+
+    /// `stem` in the scripts' folder, as one of `sbatch`'s filename patterns.
+    pub fn output(&self, stem: &str) -> Result<String> {
+        let folder = text(&self.folder)?;
+        Ok(if folder.contains('\\') {
+            // A backslash turns every `%` into text, so the shards have to share a file.
+            format!("{}/{}.log", folder.replace('\\', r"\\"), stem.replace("%a", "all"))
+        } else {
+            format!("{}/{stem}.log", folder.replace('%', "%%"))
+        })
+    }
+}
+
+fn text(path: &Path) -> Result<&str> {
+    path.to_str().with_context(|| format!("the path {} is not UTF-8; rename it", path.display()))
+}
+
+fn quoted(path: &Path) -> Result<String> {
+    Ok(shell_words::quote(text(path)?).into())
+}

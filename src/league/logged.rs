@@ -1,0 +1,67 @@
+//! The matches that a log already holds, in 16 bytes each.
+
+use std::{borrow::Cow, path::Path};
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use crate::{record::LogReader, tournament::MatchId};
+
+/// Ranks by seat, with zeros after the last seat.
+type PackedRanks = [u8; 8];
+
+#[derive(Default)]
+pub(crate) struct LoggedMatches {
+    /// In order of id.
+    matches: Vec<(MatchId, PackedRanks)>,
+    last_round: u64,
+}
+
+impl LoggedMatches {
+    pub fn read(log: &Path) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Outline<'a> {
+            #[serde(borrow)]
+            id: Cow<'a, str>,
+            ranks: Vec<u32>,
+            round: Option<u64>,
+        }
+        let mut finished = Self::default();
+        let mut reader = LogReader::open(log)?;
+        while let Some(line) = reader.next_line()? {
+            let Outline { id, ranks, round } = line.parse()?;
+            finished.add(&id, &ranks, round);
+        }
+        finished.index();
+        Ok(finished)
+    }
+
+    /// An id that Palestra did not make is in no schedule, and is passed over.
+    pub fn add(&mut self, id: &str, ranks: &[u32], round: Option<u64>) {
+        let packed = std::array::from_fn(|seat| ranks.get(seat).map_or(0, |&rank| rank as u8));
+        self.matches.extend(id.parse().map(|id| (id, packed)));
+        self.last_round = self.last_round.max(round.unwrap_or(0));
+    }
+
+    /// Readies what was added for looking up, and returns the ids that came more than once.
+    pub fn index(&mut self) -> Vec<MatchId> {
+        self.matches.sort_unstable();
+        let runs = self.matches.chunk_by(|a, b| a.0 == b.0);
+        let repeated = runs.filter(|run| run.len() > 1).map(|run| run[0].0).collect();
+        self.matches.dedup_by_key(|(id, _)| *id);
+        repeated
+    }
+
+    pub fn len(&self) -> usize {
+        self.matches.len()
+    }
+
+    pub(super) fn last_round(&self) -> u64 {
+        self.last_round
+    }
+
+    pub(super) fn ranks(&self, id: MatchId, players: usize) -> Option<Vec<u32>> {
+        let at = self.matches.binary_search_by_key(&id, |(id, _)| *id).ok()?;
+        Some(self.matches[at].1[..players].iter().map(|&rank| rank.into()).collect())
+    }
+}

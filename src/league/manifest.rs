@@ -1,0 +1,93 @@
+//! The file league.json: a results folder's settings, state and outcome.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    input,
+    record::{FORMAT, MANIFEST_FILE, replace_file},
+    roster::{BotEntry, SetAside},
+    tournament::{Placing, Settings, Shard},
+};
+
+/// The content of league.json. In the file, the fields of its three parts stand side by side.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    format: u32,
+    /// The version of Palestra that wrote the file.
+    pub version: String,
+    #[serde(flatten)]
+    pub settings: Settings,
+    #[serde(flatten)]
+    pub state: State,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+/// What one run must pass on to the next, besides the log.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct State {
+    /// These bots have matches in the log, and no longer play.
+    pub withdrawn: Vec<BotEntry>,
+    /// These submissions could not play.
+    pub set_aside: Vec<SetAside>,
+    /// These bots' old matches were taken out by `--redo`, and the new ones are not all played yet.
+    pub redoing: Vec<String>,
+    /// A cluster job was submitted with these settings, so they hold even before the first match.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_submitted: bool,
+}
+
+/// How the last run ended. Each run works it out afresh.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Outcome {
+    /// The run stopped on purpose after this many deals, so later ones are not missing.
+    pub cut_after_deals: Option<u64>,
+    /// A Swiss or a knockout has a list of placings for each finished game.
+    pub placings: Vec<Vec<Placing>>,
+}
+
+impl Manifest {
+    pub(super) fn new(settings: Settings, state: State) -> Self {
+        let version = env!("CARGO_PKG_VERSION").into();
+        Self { format: FORMAT, version, settings, state, outcome: Outcome::default() }
+    }
+
+    /// Returns `None` if `dir` has no league.json.
+    pub fn read(dir: &Path) -> Result<Option<Self>> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            format: u32,
+        }
+        let path = dir.join(MANIFEST_FILE);
+        if !path.exists() {
+            return Ok(None);
+        }
+        let damaged = || format!("{} is damaged", path.display());
+        let text = input::open(&path).and_then(std::io::read_to_string);
+        let text = text.with_context(|| format!("cannot read {}", path.display()))?;
+        let Versioned { format } = serde_json::from_str(&text).with_context(damaged)?;
+        ensure!(
+            format <= FORMAT,
+            "{} has the newer format {format}; upgrade Palestra",
+            path.display()
+        );
+        serde_json::from_str(&text).with_context(damaged)
+    }
+
+    /// Finds a bot that plays, or that played in an earlier run.
+    pub fn bot(&self, name: &str) -> Option<&BotEntry> {
+        self.settings.bots.iter().chain(&self.state.withdrawn).find(|bot| bot.name == name)
+    }
+
+    /// Returns this manifest as it would be for `shard`, or for the whole league.
+    pub fn with_shard(&self, shard: Option<Shard>) -> Self {
+        Self { settings: Settings { shard, ..self.settings.clone() }, ..self.clone() }
+    }
+
+    pub fn write(&self, dir: &Path) -> Result<()> {
+        replace_file(&dir.join(MANIFEST_FILE), serde_json::to_string_pretty(self)? + "\n")
+    }
+}

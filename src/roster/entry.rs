@@ -1,0 +1,31 @@
+//! What a results folder stores about each bot.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::record::Limits;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct BotEntry {
+    pub name: String,
+    pub command: Vec<String>,
+    pub fingerprint: String,
+    pub limits: Limits,
+    /// It is an entry of a class contest.
+    #[serde(default)]
+    pub submitted: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct SetAside {
+    pub name: String,
+    /// The cause is on the first line; later ones quote the entry's own output.
+    pub reason: String,
+}
+
+impl fmt::Display for SetAside {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} is set aside: {}", self.name, self.reason.lines().next().unwrap_or_default())
+    }
+}

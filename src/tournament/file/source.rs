@@ -1,0 +1,52 @@
+//! A TOML file, for errors that name a line of it.
+
+use std::{fmt::Display, ops::Range, path::Path};
+
+use anyhow::{Error, Result, anyhow};
+use serde::de::DeserializeOwned;
+
+use crate::{
+    input,
+    text::{shortened, suggestion},
+};
+
+pub(crate) struct Source<'a> {
+    pub path: &'a Path,
+    pub text: String,
+}
+
+impl<'a> Source<'a> {
+    pub fn read(path: &'a Path) -> Result<Self> {
+        Ok(Self { path, text: input::read(path)? })
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        toml::from_str(&self.text).map_err(|error| {
+            let span = error.span().unwrap_or_default();
+            self.error(span, with_fix(error.message()))
+        })
+    }
+
+    pub(super) fn error(&self, span: Range<usize>, cause: impl Display) -> Error {
+        let before = &self.text.as_bytes()[..span.start.min(self.text.len())];
+        let index = before.iter().filter(|&&byte| byte == b'\n').count();
+        let line = shortened(self.text.lines().nth(index).unwrap_or_default().trim(), 100);
+        anyhow!("{}, line {}: {cause:#}\n    {line}", self.path.display(), index + 1)
+    }
+}
+
+/// Adds the nearest known word to serde's "unknown field `x`, expected one of `y`, `z`".
+fn with_fix(message: &str) -> String {
+    let mut quoted = message.split('`').skip(1).step_by(2);
+    let fix = match quoted.next() {
+        Some(typed) if message.starts_with("unknown") => suggestion(typed, quoted),
+        _ => String::new(),
+    };
+    let message = if fix.is_empty() {
+        message
+    } else {
+        message.split(", expected").next().unwrap_or(message)
+    };
+    shortened(message, 600).replace("unknown field", "unknown key").replace("variant", "value")
+        + &fix
+}

@@ -1,0 +1,141 @@
+//! The values that people type into a tournament file or a flag, each with its fix when wrong.
+
+use std::{fmt, marker::PhantomData, str::FromStr, time::Duration};
+
+use anyhow::{Context, Error, Result, ensure};
+use bytesize::ByteSize;
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, SeqAccess, Visitor, value::SeqAccessDeserializer},
+};
+
+use crate::{record::Clock, roster::split_words};
+
+const MAX_TIME: Duration = Duration::from_secs(366 * 24 * 3600);
+
+/// A time with its unit, such as "100ms", "1.5s" or "8h".
+#[derive(Clone, Copy)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct Time(#[cfg_attr(test, schemars(with = "String"))] pub Duration);
+
+impl Time {
+    /// The clock with this `move_time`, `bank`, `increment`, `margin` and `start_time`.
+    pub fn clock(
+        [move_time, bank, increment, margin, start_time]: [Option<Self>; 5],
+    ) -> Result<Clock> {
+        let usual = Clock::default();
+        let millis =
+            |time: Option<Self>, usual| time.map_or(usual, |time| time.0.as_millis() as u64);
+        let clock = Clock {
+            move_ms: millis(move_time, usual.move_ms),
+            bank_ms: millis(bank, usual.bank_ms),
+            increment_ms: millis(increment, usual.increment_ms),
+            margin_ms: millis(margin, usual.margin_ms),
+            start_ms: millis(start_time, usual.start_ms),
+        };
+        ensure!(
+            clock.move_ms + clock.bank_ms > 0,
+            "with no `move_time` and no `bank`, a bot has no time to move"
+        );
+        ensure!(clock.start_ms > 0, "with no `start_time`, a bot has no time to start");
+        Ok(clock)
+    }
+}
+
+impl FromStr for Time {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let time = humantime::parse_duration(&text.to_lowercase()).ok();
+        let time = time.with_context(|| {
+            format!("`{text}` is not a time; give a unit, as in \"100ms\" or \"2s\"")
+        })?;
+        ensure!(time <= MAX_TIME, "`{text}` is over the limit of a year");
+        ensure!(
+            time.subsec_nanos() % 1_000_000 == 0,
+            "`{text}` is not a whole number of milliseconds"
+        );
+        Ok(Self(time))
+    }
+}
+
+/// A size with its unit, such as "512MiB" or "2GB".
+#[derive(Clone, Copy)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct Size(#[cfg_attr(test, schemars(with = "String"))] pub u64);
+
+impl FromStr for Size {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let size = text.parse::<ByteSize>().ok().filter(|_| text.ends_with(char::is_alphabetic));
+        let size =
+            size.with_context(|| format!("`{text}` is not a size; give a unit, as in \"512MiB\""))?;
+        ensure!(size.0 > 0, "a size of `{text}` leaves a bot nothing");
+        Ok(Self(size.0))
+    }
+}
+
+/// Reads a string through `FromStr`, and a bare number too, to say that it lacks its unit.
+struct WithUnit<T>(PhantomData<T>);
+
+impl<T: FromStr<Err = Error>> Visitor<'_> for WithUnit<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a number with its unit, in quotes")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<T, E> {
+        text.trim().parse().map_err(E::custom)
+    }
+
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<T, E> {
+        self.visit_str(&number.to_string())
+    }
+
+    fn visit_f64<E: de::Error>(self, number: f64) -> Result<T, E> {
+        self.visit_str(&number.to_string())
+    }
+}
+
+impl<'de> Deserialize<'de> for Time {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(WithUnit(PhantomData))
+    }
+}
+
+impl<'de> Deserialize<'de> for Size {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(WithUnit(PhantomData))
+    }
+}
+
+/// A command line with shell-style quoting, or a list of its words. No shell runs it.
+#[cfg_attr(test, derive(schemars::JsonSchema), schemars(extend("type" = ["string", "array"])))]
+pub(crate) struct Words(pub Vec<String>);
+
+impl<'de> Deserialize<'de> for Words {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(LineOrList).map(Self)
+    }
+}
+
+struct LineOrList;
+
+impl<'de> Visitor<'de> for LineOrList {
+    type Value = Vec<String>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a command line, or a list of its words")
+    }
+
+    fn visit_str<E: de::Error>(self, line: &str) -> Result<Self::Value, E> {
+        split_words(line).map_err(E::custom)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, words: A) -> Result<Self::Value, A::Error> {
+        let words = Vec::deserialize(SeqAccessDeserializer::new(words))?;
+        if words.is_empty() { Err(de::Error::custom("the command is empty")) } else { Ok(words) }
+    }
+}

@@ -1,0 +1,121 @@
+//! Knockout: a seeded bracket of ties between two bots. A bot's seed is its place in the file.
+
+use std::ops::{ControlFlow, Range};
+
+use anyhow::Result;
+
+use crate::tournament::Placing;
+use crate::tournament::schedule::{DealPlayer, DealSlot, Schedule, half_points};
+
+/// A level tie goes on one deal at a time. After this many more, the better seed goes through.
+const TIE_BREAKS: u64 = 10;
+
+struct Tie {
+    /// The better seed first.
+    bots: [usize; 2],
+    half_points: [u64; 2],
+}
+
+impl Tie {
+    fn is_level(&self) -> bool {
+        self.half_points[0] == self.half_points[1]
+    }
+
+    /// As a side: 0 or 1.
+    fn winner(&self) -> usize {
+        usize::from(self.half_points[1] > self.half_points[0])
+    }
+
+    fn score(&self, side: usize) -> String {
+        let [own, other] = [side, 1 - side].map(|side| self.half_points[side] as f64 / 2.0);
+        format!("{own}–{other}{}", if self.is_level() { " (by seed)" } else { "" })
+    }
+}
+
+impl Schedule<'_> {
+    pub(crate) fn knockout(
+        &self,
+        entry: usize,
+        player: &mut dyn DealPlayer,
+    ) -> Result<Option<Vec<Placing>>> {
+        let (bots, legs) = (self.settings.bots.len(), self.settings.plan.games[entry].rounds);
+        let mut field = bracket(bots.next_power_of_two());
+        let mut placings = Vec::new();
+        for round in 1..=u64::from(field.len().ilog2()) {
+            let pairs = field.chunks(2).map(|pair| [pair[0].min(pair[1]), pair[0].max(pair[1])]);
+            let mut ties: Vec<_> = pairs.map(|bots| Tie { bots, half_points: [0, 0] }).collect();
+            let extra = (legs..legs + TIE_BREAKS).map(|leg| leg..leg + 1);
+            for legs in std::iter::once(0..legs).chain(extra) {
+                if self.play_level_ties(entry, round, legs, &mut ties, player)?.is_break() {
+                    return Ok(None);
+                }
+            }
+
+            let stage = match ties.len() {
+                1 => "the final".into(),
+                2 => "the semifinal".into(),
+                4 => "the quarterfinal".into(),
+                _ => format!("the round of {}", field.len()),
+            };
+            // A seed past the last bot is a bye.
+            for tie in ties.iter().filter(|tie| tie.bots[1] < bots) {
+                let mut place = |side: usize, place, verb| {
+                    let result = format!(
+                        "{verb} {stage} {} against {}",
+                        tie.score(side),
+                        self.name(tie.bots[1 - side])
+                    );
+                    placings.push(Placing {
+                        place,
+                        name: self.name(tie.bots[side]).to_owned(),
+                        result,
+                    });
+                };
+                place(1 - tie.winner(), ties.len() + 1, "lost");
+                if ties.len() == 1 {
+                    place(tie.winner(), 1, "won");
+                }
+            }
+            field = ties.iter().map(|tie| tie.bots[tie.winner()]).collect();
+        }
+        placings.sort_by_key(|placing| placing.place);
+        Ok(Some(placings))
+    }
+
+    fn play_level_ties(
+        &self,
+        entry: usize,
+        round: u64,
+        legs: Range<u64>,
+        ties: &mut [Tie],
+        player: &mut dyn DealPlayer,
+    ) -> Result<ControlFlow<()>> {
+        let open =
+            ties.iter().filter(|tie| tie.is_level() && tie.bots[1] < self.settings.bots.len());
+        let tables: Vec<_> = open.map(|tie| tie.bots.to_vec()).collect();
+        if tables.is_empty() {
+            return Ok(ControlFlow::Continue(()));
+        }
+        let mut deals = legs.flat_map(|leg| {
+            tables.iter().map(move |table| self.deal(DealSlot { entry, round, leg }, table.clone()))
+        });
+        player.play(&mut deals, &mut |deal, results| {
+            for (bot, earned) in half_points(deal, results) {
+                let sides =
+                    ties.iter_mut().flat_map(|tie| tie.bots.iter().zip(&mut tie.half_points));
+                sides
+                    .filter(|&(&seated, _)| seated == bot)
+                    .for_each(|(_, points)| *points += earned);
+            }
+            ControlFlow::Continue(())
+        })
+    }
+}
+
+/// Seeds in the order that has the best meet the worst, and keeps the best two apart until the final.
+fn bracket(size: usize) -> Vec<usize> {
+    match size {
+        1 => vec![0],
+        _ => bracket(size / 2).into_iter().flat_map(|seed| [seed, size - 1 - seed]).collect(),
+    }
+}

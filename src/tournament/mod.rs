@@ -1,0 +1,90 @@
+//! What is to be played: the tournament file and its checks, the formats and the schedule.
+
+mod file;
+mod formats;
+mod schedule;
+mod settings;
+mod shard;
+
+use std::{path::PathBuf, time::Duration};
+
+use anyhow::{Result, ensure};
+
+pub(crate) use self::{
+    file::{Size, Source, Time, TournamentFile, Words},
+    formats::{FormatKind, Placing},
+    schedule::{
+        Deal, DealPlayer, Deals, MatchId, OnDealEnd, Schedule, match_count, matches_per_trial,
+    },
+    settings::{GameEntry, Plan, Settings},
+    shard::Shard,
+};
+use crate::{
+    games::Setup,
+    referee::{EndlessOpening, draw_opening},
+    roster::{self, Bot, Roster, SetAside},
+    seed::Seed,
+};
+
+/// What is to be played, as a file or a command line gave it.
+pub(crate) struct Tournament {
+    pub name: String,
+    /// `None` takes the results folder's, or else a random one.
+    pub seed: Option<Seed>,
+    pub plan: Plan,
+    pub bots: Vec<Bot>,
+    pub set_aside: Vec<SetAside>,
+    pub time_limit: Option<Duration>,
+    /// What no sandboxed bot may read, besides the results.
+    pub private: Vec<PathBuf>,
+}
+
+impl Tournament {
+    /// Refuses what could not be played, without starting or writing anything.
+    pub fn check(&self, shard: Option<Shard>) -> Result<()> {
+        if shard.is_some() {
+            let Plan { format, until_error, .. } = &self.plan;
+            let depends = "depends on earlier results, so it cannot be split into shards";
+            ensure!(!format.follows_results(), "a {format} schedule {depends}");
+            ensure!(until_error.is_none(), "`until_error` {depends}");
+        }
+        Roster::check(&self.bots, self.plan.sandbox)
+    }
+
+    /// The same for as long as the bots and the settings are, however many rounds there are.
+    pub fn label(&self) -> Result<String> {
+        let games = self.plan.games.iter().map(|entry| GameEntry { rounds: 0, ..entry.clone() });
+        let plan = Plan { games: games.collect(), ..self.plan.clone() };
+        let bots = self
+            .bots
+            .iter()
+            .map(|bot| Ok((&bot.name, bot.limits, roster::fingerprint::of(bot, &[])?)));
+        let key = serde_json::to_vec(&(plan, self.seed, bots.collect::<Result<Vec<_>>>()?))?;
+        Ok(Seed::from(0).derive("tournament", &[&key]).label()[..8].into())
+    }
+}
+
+/// Refuses an opening so long that few deals survive it.
+pub(crate) fn check_opening(setup: &Setup, plies: usize) -> Result<(), EndlessOpening> {
+    (0..3).try_for_each(|seed| draw_opening(setup, Seed::from(seed), plies, 300).map(drop))
+}
+
+/// About how long a match of `entry` takes when every ply uses its whole clock.
+pub(crate) fn time_at_full_clocks(entry: &GameEntry) -> Result<Duration> {
+    const SAMPLES: u32 = 20;
+    let setup = entry.setup()?;
+    let mut plies = 0;
+    for sample in 0..SAMPLES {
+        let seed = Seed::from(u128::from(sample));
+        let (mut position, mut rng) = (setup.deal(seed), crate::seed::Rng::new(seed));
+        while position.to_move().is_some() {
+            position.play_random(&mut rng);
+            plies += 1;
+        }
+    }
+    let plies = (plies / u64::from(SAMPLES)).saturating_sub(entry.opening_plies as u64).max(1);
+    let clock = entry.clock;
+    Ok(Duration::from_millis(
+        plies * (clock.move_ms + clock.increment_ms) + entry.players as u64 * clock.bank_ms,
+    ))
+}

@@ -1,0 +1,60 @@
+//! The settings of a league. Its whole schedule follows from them and from the results so far.
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::{formats::FormatKind, shard::Shard};
+use crate::{
+    games::{GameKind, Setup},
+    record::Clock,
+    roster::BotEntry,
+    seed::Seed,
+};
+
+/// A plan together with the seed and the bots that play it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Settings {
+    pub name: String,
+    pub seed: Seed,
+    pub plan: Plan,
+    pub bots: Vec<BotEntry>,
+    pub shard: Option<Shard>,
+}
+
+/// What a tournament asks for, whoever plays in it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Plan {
+    #[serde(rename = "pairing")]
+    pub format: FormatKind,
+    /// A round of a round robin samples this many tables.
+    pub tables: Option<u64>,
+    /// The bots that a gauntlet is about.
+    pub challengers: Vec<String>,
+    pub until_error: Option<f64>,
+    pub restart: bool,
+    pub sandbox: bool,
+    pub games: Vec<GameEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct GameEntry {
+    pub game: GameKind,
+    pub players: usize,
+    pub options: Map<String, Value>,
+    pub opening_plies: usize,
+    pub rounds: u64,
+    pub clock: Clock,
+}
+
+impl GameEntry {
+    pub fn setup(&self) -> Result<Setup> {
+        Ok(Setup::new(self.game, self.players, &self.options)?)
+    }
+
+    /// Whether the two have the same deals, round for round.
+    pub fn deals_like(&self, other: &Self) -> bool {
+        (self.game, self.players, &self.options, self.opening_plies)
+            == (other.game, other.players, &other.options, other.opening_plies)
+    }
+}
