@@ -94,6 +94,7 @@ pub(crate) fn excess(part: &Manifest, whole: &Manifest) -> Option<String> {
 fn change(old: &BotEntry, new: &BotEntry) -> Option<&'static str> {
     let changes = [
         (old.command != new.command, "its command"),
+        (old.env != new.env, "its `env`"),
         (old.fingerprint != new.fingerprint, "its files"),
         (old.limits != new.limits, "its limits on memory, processes, scratch or cores"),
     ];

@@ -45,7 +45,10 @@ impl PreparedLaunch {
         os::pin(&order.cores)?;
         let scratch = order.program.sandbox.as_ref().map(|_| Scratch::new()).transpose()?;
         let folder = scratch.as_ref().map(Scratch::path);
-        let variables = folder.map_or_else(|| env::vars_os().collect(), Sandbox::environment);
+        let own = &order.program.env;
+        let mut variables = folder.map_or_else(|| env::vars_os().collect(), Sandbox::environment);
+        variables.retain(|(name, _)| name.to_str().is_none_or(|name| !own.contains_key(name)));
+        variables.extend(own.iter().map(|(name, value)| (name.into(), value.into())));
         let launcher = os::Launcher::new(&order.program, variables, folder)?;
         Ok(Self { order, launcher, scratch, made: Instant::now() })
     }

@@ -1,6 +1,6 @@
 //! What to start, and within which limits.
 
-use std::{ffi::OsString, path::PathBuf};
+use std::{collections::BTreeMap, ffi::OsString, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +16,8 @@ pub(crate) struct Program {
     pub path: PathBuf,
     pub arguments: Vec<String>,
     pub dir: PathBuf,
+    /// These variables are set on top of the ones that the program inherits.
+    pub env: BTreeMap<String, String>,
     pub limits: Limits,
     pub sandbox: Option<Sandbox>,
 }

@@ -1,6 +1,7 @@
 //! A bot as a tournament file or a command line describes it.
 
 use std::{
+    collections::BTreeMap,
     env,
     path::{Path, PathBuf},
 };
@@ -23,6 +24,8 @@ pub(crate) struct Bot {
     pub build: Option<Vec<String>>,
     /// Where both run. It is absolute.
     pub dir: PathBuf,
+    /// These variables are set for its command and its build.
+    pub env: BTreeMap<String, String>,
     pub origin: Origin,
     /// More that it may read in the sandbox.
     pub read: Vec<PathBuf>,
@@ -49,7 +52,17 @@ impl Bot {
         origin: Origin,
         limits: Limits,
     ) -> Self {
-        Self { name, command, build: None, dir, origin, read: Vec::new(), files: None, limits }
+        Self {
+            name,
+            command,
+            build: None,
+            dir,
+            env: BTreeMap::new(),
+            origin,
+            read: Vec::new(),
+            files: None,
+            limits,
+        }
     }
 
     /// Reads `BOT` and `NAME=BOT` arguments. A repeated name gets `#2`.

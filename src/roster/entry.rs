@@ -1,6 +1,6 @@
 //! What a results folder stores about each bot.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +10,8 @@ use crate::record::Limits;
 pub(crate) struct BotEntry {
     pub name: String,
     pub command: Vec<String>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub env: BTreeMap<String, String>,
     pub fingerprint: String,
     pub limits: Limits,
     /// It is an entry of a class contest.

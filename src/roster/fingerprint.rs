@@ -23,6 +23,9 @@ use crate::{
 pub(crate) fn of(bot: &Bot, private: &[PathBuf]) -> Result<String> {
     let commands = serde_json::to_vec(&(&bot.command, &bot.build))?;
     let mut hash = Seed::from(0).derive("commands", &[&commands]);
+    for (name, value) in &bot.env {
+        hash = hash.derive("variable", &[name.as_bytes(), value.as_bytes()]);
+    }
     let roots = match (&bot.files, bot.origin) {
         (Some(files), _) => files.clone(),
         (None, Origin::Submitted) => vec![bot.dir.clone()],

@@ -93,6 +93,7 @@ impl Roster {
                     roster.entries.push(BotEntry {
                         name,
                         command: bot.command.clone(),
+                        env: bot.env.clone(),
                         fingerprint,
                         limits: bot.limits,
                         submitted: bot.origin == Origin::Submitted,
@@ -135,7 +136,14 @@ fn command(bot: &Bot) -> Result<Program> {
     let Some(arguments) = bot.builtin() else { return program(&bot.command, bot) };
     let path = env::current_exe().context("cannot find Palestra's own program")?;
     let arguments = ["bot".to_owned()].into_iter().chain(arguments).collect();
-    Ok(Program { path, arguments, dir: "/".into(), limits: bot.limits, sandbox: None })
+    Ok(Program {
+        path,
+        arguments,
+        dir: "/".into(),
+        env: bot.env.clone(),
+        limits: bot.limits,
+        sandbox: None,
+    })
 }
 
 fn program(words: &[String], bot: &Bot) -> Result<Program> {
@@ -149,5 +157,5 @@ fn program(words: &[String], bot: &Bot) -> Result<Program> {
         "the path {} is not UTF-8; rename it",
         dir.display()
     );
-    Ok(Program { path, arguments, dir, limits: bot.limits, sandbox: None })
+    Ok(Program { path, arguments, dir, env: bot.env.clone(), limits: bot.limits, sandbox: None })
 }

@@ -299,7 +299,9 @@ impl<'a> TournamentFile<'a> {
         let all = |paths: &[PathBuf]| {
             paths.iter().map(|path| existing(dir.join(path))).collect::<Result<_>>()
         };
+        let env = table.env.iter().map(|(name, value)| Ok((name.clone(), value.checked(name)?)));
         Ok(Bot {
+            env: env.collect::<Result<_>>()?,
             build: table.build.as_ref().map(|build| build.0.clone()),
             read: all(&table.read)?,
             files: table.files.as_deref().map(all).transpose()?,

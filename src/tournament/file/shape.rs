@@ -1,12 +1,12 @@
 //! The keys of a tournament file. Their comments become its JSON Schema.
 
-use std::{num::NonZero, path::PathBuf};
+use std::{collections::BTreeMap, num::NonZero, path::PathBuf};
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use toml::Spanned;
 
-use super::values::{Size, Time, Words};
+use super::values::{Size, Time, VariableValue, Words};
 use crate::{games::GameKind, seed::Seed, tournament::FormatKind};
 
 /// A Palestra tournament.
@@ -106,6 +106,9 @@ pub(super) struct BotTable {
     pub build: Option<Words>,
     /// Where it runs, and its own folder in the sandbox. Default: the tournament file's folder.
     pub dir: Option<PathBuf>,
+    /// Environment variables for its command and its build, such as `{ OMP_NUM_THREADS = "1" }`.
+    #[serde(default)]
+    pub env: BTreeMap<String, VariableValue>,
     /// More files and folders that it may read in the sandbox.
     #[serde(default)]
     pub read: Vec<PathBuf>,

@@ -34,8 +34,8 @@ impl Time {
             start_ms: millis(start_time, usual.start_ms),
         };
         ensure!(
-            clock.move_ms + clock.bank_ms > 0,
-            "with no `move_time` and no `bank`, a bot has no time to move"
+            clock.move_ms + clock.bank_ms + clock.increment_ms > 0,
+            "with no `move_time`, `bank` or `increment`, a bot has no time to move"
         );
         ensure!(clock.start_ms > 0, "with no `start_time`, a bot has no time to start");
         Ok(clock)
@@ -108,6 +108,31 @@ impl<'de> Deserialize<'de> for Time {
 impl<'de> Deserialize<'de> for Size {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(WithUnit(PhantomData))
+    }
+}
+
+/// The value of an environment variable. People often leave the quotes off a number.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(untagged, expecting = "a variable's value is text in quotes, or a whole number")]
+pub(super) enum VariableValue {
+    Text(String),
+    Number(i64),
+}
+
+impl VariableValue {
+    /// Checks that a process can be given this value under `name`, and returns it as text.
+    pub fn checked(&self, name: &str) -> Result<String> {
+        let text = match self {
+            Self::Text(text) => text.clone(),
+            Self::Number(number) => number.to_string(),
+        };
+        ensure!(
+            !name.is_empty() && !name.contains(['=', '\0']),
+            "`{name}` cannot name a variable in `env`"
+        );
+        ensure!(!text.contains('\0'), "the variable `{name}` in `env` holds a zero byte");
+        Ok(text)
     }
 }
 
