@@ -3,12 +3,12 @@
 mod batch;
 mod clock;
 mod debug;
-mod digest;
 mod forfeit;
 mod limits;
 mod reader;
 mod replace;
 mod replay;
+mod value_hash;
 mod writer;
 
 use std::collections::BTreeMap;
@@ -18,11 +18,11 @@ use serde_json::{Map, Value};
 
 pub(crate) use clock::Clock;
 pub(crate) use debug::{copy_debug, debug_path, read_debug, write_debug};
-pub(crate) use digest::Digest;
 pub(crate) use forfeit::{Forfeit, ForfeitKind, ranks};
 pub(crate) use limits::Limits;
 pub(crate) use reader::{Line, LogReader, for_each_line, open_each};
 pub(crate) use replace::{replace_file, replace_file_with};
+pub(crate) use value_hash::ValueHash;
 pub(crate) use writer::{LogWriter, copy_log};
 
 use crate::seed::Seed;

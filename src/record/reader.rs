@@ -9,7 +9,7 @@ use std::{
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{Digest, FORMAT, LOG_FILE};
+use super::{FORMAT, LOG_FILE, ValueHash};
 use crate::input;
 
 const MAX_LINE_BYTES: u64 = 64 << 20;
@@ -116,7 +116,7 @@ impl<'a> Line<'a> {
 
     /// The same for lines that are equal as JSON values. Compare it within one run; never store it.
     pub fn identity(&self) -> u64 {
-        Digest::of_json(self.text).0
+        ValueHash::of_json(self.text).0
     }
 
     /// Reads the fields that `T` names. A line of a newer format is an error.

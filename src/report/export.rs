@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 use super::pgn;
 use crate::{
     spreadsheet::{Sheet, csv_text, optional},
-    standings::{Entry, Finish, Heading, Seen, brief_options},
+    standings::{Finish, Heading, MatchReader, MatchResult, brief_options},
     text::{count, listed},
 };
 
@@ -66,10 +66,10 @@ pub(crate) fn export(
 fn for_each_match(
     paths: &[PathBuf],
     game: Option<&str>,
-    mut visit: impl FnMut(&Entry, &Heading) -> io::Result<()> + Send,
+    mut visit: impl FnMut(&MatchResult, &Heading) -> io::Result<()> + Send,
 ) -> Result<()> {
     let (mut seen, mut headings, mut found) =
-        (Seen::default(), HashMap::<_, Heading>::new(), false);
+        (MatchReader::default(), HashMap::<_, Heading>::new(), false);
     seen.read(paths, |line, entry| {
         let heading = match headings.entry(entry.table()) {
             hash_map::Entry::Occupied(known) => known.into_mut(),
@@ -91,7 +91,11 @@ fn for_each_match(
     Ok(())
 }
 
-fn write_seats(entry: &Entry, heading: &Heading, sheet: &mut Sheet<impl Write>) -> io::Result<()> {
+fn write_seats(
+    entry: &MatchResult,
+    heading: &Heading,
+    sheet: &mut Sheet<impl Write>,
+) -> io::Result<()> {
     let shared = [
         label(entry.id),
         csv_text(&entry.game),

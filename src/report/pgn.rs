@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    standings::{Entry, Heading},
+    standings::{Heading, MatchResult},
     text::printable,
 };
 
@@ -14,7 +14,7 @@ use crate::{
 const MAX_BYTES: usize = 255;
 
 /// Seat 0 is White.
-pub(super) fn write(entry: &Entry, heading: &Heading, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn write(entry: &MatchResult, heading: &Heading, out: &mut dyn Write) -> io::Result<()> {
     let result = match entry.ranks[0].cmp(&entry.ranks[1]) {
         Ordering::Less => "1-0",
         Ordering::Equal => "1/2-1/2",

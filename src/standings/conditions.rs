@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Entry, Warning};
+use super::{MatchResult, Warning};
 use crate::{
-    record::{Clock, Digest},
+    record::{Clock, ValueHash},
     text::shortened,
 };
 
@@ -17,22 +17,22 @@ pub(super) struct Conditions {
     /// As it was written, to spare the next line's being read.
     last_clock: String,
     /// The first fingerprint of each bot.
-    builds: HashMap<u16, Digest>,
+    builds: HashMap<u16, ValueHash>,
     rebuilt: BTreeSet<String>,
 }
 
 impl Conditions {
-    /// `bots` numbers the entry's bots.
-    pub fn add(&mut self, entry: &Entry, bots: &[u16]) {
-        if let Some(clock) = entry.clock.filter(|clock| clock.get() != self.last_clock) {
+    /// `bots` numbers the result's bots.
+    pub fn add(&mut self, result: &MatchResult, bots: &[u16]) {
+        if let Some(clock) = result.clock.filter(|clock| clock.get() != self.last_clock) {
             clock.get().clone_into(&mut self.last_clock);
             self.clocks.insert(describe(clock.get()));
             if self.clocks.len() > MAX_CLOCKS {
                 self.clocks.pop_last();
             }
         }
-        let builds = entry.by_seat::<Digest>(entry.fingerprints);
-        for ((build, &bot), name) in builds.into_iter().zip(bots).zip(&entry.bots) {
+        let builds = result.by_seat::<ValueHash>(result.fingerprints);
+        for ((build, &bot), name) in builds.into_iter().zip(bots).zip(&result.bots) {
             if *self.builds.entry(bot).or_insert(build) != build && !self.rebuilt.contains(name) {
                 self.rebuilt.insert(name.clone());
             }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
-use super::Entry;
+use super::MatchResult;
 use crate::{
     games::{GameKind, Setup},
     text::shortened,
@@ -23,23 +23,23 @@ pub(crate) struct Heading {
 }
 
 impl Heading {
-    pub fn of(entry: &Entry) -> Result<Self> {
+    pub fn of(result: &MatchResult) -> Result<Self> {
         let options: Map<String, Value> =
-            serde_json::from_str(entry.options()).context("cannot read `options`")?;
-        let players = entry.bots.len();
-        let kind = GameKind::ALL.into_iter().find(|kind| kind.name() == entry.game);
+            serde_json::from_str(result.options()).context("cannot read `options`")?;
+        let players = result.bots.len();
+        let kind = GameKind::ALL.into_iter().find(|kind| kind.name() == result.game);
         let usual = kind.and_then(|kind| Setup::new(kind, players, &Map::new()).ok());
         let is_unusual = |&(key, value): &(&String, &Value)| {
             usual.as_ref().is_none_or(|usual| usual.options().get(key) != Some(value))
         };
-        let mut parts = vec![shortened(kind.map_or(&entry.game, |kind| kind.title()), 40)];
+        let mut parts = vec![shortened(kind.map_or(&result.game, |kind| kind.title()), 40)];
         parts.extend((players != 2).then(|| format!("{players} players")));
         parts.extend(options.iter().filter(is_unusual).map(setting));
         let seats = match kind.map(GameKind::roles).filter(|roles| roles.len() == players) {
             Some(roles) => roles.iter().map(|&role| role.to_owned()).collect(),
             None => (0..players).map(|seat| format!("seat {seat}")).collect(),
         };
-        Ok(Self { game: entry.game.to_string(), title: parts.join(", "), options, seats })
+        Ok(Self { game: result.game.to_string(), title: parts.join(", "), options, seats })
     }
 
     /// Whether `name` is this game's, as a user might type it.

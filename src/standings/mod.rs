@@ -1,15 +1,15 @@
 //! Match records into rating tables. These types are also the JSON output.
 
-mod account;
 mod anchor;
 mod conditions;
-mod entry;
 mod heading;
-mod ledger;
+mod match_result;
 mod overall;
 mod ranking;
-mod seen;
-mod tally;
+mod reader;
+mod table_builder;
+mod table_set;
+mod totals;
 mod warning;
 
 use std::{
@@ -22,10 +22,10 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 pub(crate) use anchor::Anchor;
-pub(crate) use entry::{Entry, Finish};
 pub(crate) use heading::{Heading, brief_options};
-pub(crate) use seen::Seen;
-use tally::Tally;
+pub(crate) use match_result::{Finish, MatchResult};
+pub(crate) use reader::MatchReader;
+use table_set::TableSet;
 pub(crate) use warning::Warning;
 
 use crate::record::ForfeitKind;
@@ -128,7 +128,7 @@ pub(crate) struct HeadToHead {
 impl Standings {
     /// From logs and results folders.
     pub fn read(paths: &[PathBuf], anchor: Option<&Anchor>) -> Result<Self> {
-        Tally::read(paths)?.finish(anchor)
+        TableSet::read(paths)?.finish(anchor)
     }
 
     /// From one results folder.

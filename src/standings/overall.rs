@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::{
-    Anchor, Overall, Standing, Warning, account::Account, ledger::Ledger, ranking::Ranking,
+    Anchor, Overall, Standing, Warning, ranking::Ranking, table_builder::TableBuilder,
+    totals::BotTotals,
 };
 use crate::rating::Strengths;
 
@@ -36,16 +37,16 @@ impl Combined {
         }
     }
 
-    /// `ledgers` are those of the tables that were added.
-    pub fn overall(self, ledgers: &[&Ledger], anchor: Option<&Anchor>) -> Option<Overall> {
-        let mut mean = self.sum.filter(|_| ledgers.len() > 1 && self.bots.len() > 1)?;
-        mean.divide(ledgers.len() as f64);
+    /// `builders` are those of the tables that were added.
+    pub fn overall(self, builders: &[&TableBuilder], anchor: Option<&Anchor>) -> Option<Overall> {
+        let mut mean = self.sum.filter(|_| builders.len() > 1 && self.bots.len() > 1)?;
+        mean.divide(builders.len() as f64);
         let mut left_out: BTreeSet<&str> =
-            ledgers.iter().flat_map(|ledger| ledger.names()).collect();
+            builders.iter().flat_map(|builder| builder.names()).collect();
         let standing = |(name, unbounded): &(String, bool)| {
             left_out.remove(name.as_str());
-            let accounts = ledgers.iter().filter_map(|ledger| ledger.account(name));
-            let total = accounts.fold(Account::default(), Account::joined);
+            let all_totals = builders.iter().filter_map(|builder| builder.totals(name));
+            let total = all_totals.fold(BotTotals::default(), BotTotals::joined);
             Standing { unbounded: *unbounded, ..total.standing(name) }
         };
         let ranking = Ranking::new(self.bots.iter().map(standing).collect(), mean, anchor);
@@ -53,7 +54,7 @@ impl Combined {
         Some(Overall {
             method: format!(
                 "the mean of each bot's Elo in {} tables, weighted equally",
-                ledgers.len()
+                builders.len()
             ),
             summary: ranking.summary(),
             warnings: left_out

@@ -17,7 +17,7 @@ use super::{
     shown,
     survey::Survey,
 };
-use crate::{games::GameKind, standings::Entry};
+use crate::{games::GameKind, standings::MatchResult};
 
 /// Later matches are listed only if they have a replay.
 pub(super) const MAX_LISTED: usize = 100_000;
@@ -33,7 +33,7 @@ pub(super) struct Row<'a> {
     pub line: u64,
     pub table: usize,
     pub bots: &'a [usize],
-    pub entry: &'a Entry<'a>,
+    pub entry: &'a MatchResult<'a>,
     pub upset: Option<f64>,
 }
 
@@ -50,7 +50,7 @@ impl Row<'_> {
 }
 
 /// The id by which `palestra replay` would find the match, if a shell takes it as it is.
-pub(super) fn replay_id<'a>(entry: &Entry<'a>) -> Option<&'a str> {
+pub(super) fn replay_id<'a>(entry: &MatchResult<'a>) -> Option<&'a str> {
     let id = entry.id?.get().strip_prefix('"')?.strip_suffix('"')?;
     let is_plain = (1..=64).contains(&id.len()) && id.bytes().all(|b| b.is_ascii_alphanumeric());
     let is_ours = GameKind::ALL.iter().any(|kind| kind.name() == entry.game);

@@ -10,7 +10,7 @@ use super::{Options, folder::bot_page, patch, shown};
 use crate::{
     games::{Position, Viewer},
     record::{Forfeit, Line, Record, read_debug},
-    standings::{Entry, Heading},
+    standings::{Heading, MatchResult},
     text::{printable, shortened},
 };
 
@@ -66,7 +66,7 @@ pub(super) enum Venue<'a> {
 
 impl<'a> Replay<'a> {
     pub fn new(record: &'a Record, line: &Line, venue: Venue) -> Result<Self> {
-        let entry = Entry::read(line)?;
+        let entry = MatchResult::read(line)?;
         let Heading { title, seats: roles, .. } = Heading::of(&entry)?;
         let (viewer, options, dir) = match venue {
             Venue::Site(dir, options) => (Viewer::All, options, Some(dir)),

@@ -15,8 +15,8 @@ use super::{
     shortlist::{Claim, Shortlist},
 };
 use crate::{
-    record::{Digest, Forfeit},
-    standings::{Entry, HeadToHead, MAX_CROSSTABLE_BOTS, Seen, Table},
+    record::{Forfeit, ValueHash},
+    standings::{HeadToHead, MAX_CROSSTABLE_BOTS, MatchReader, MatchResult, Table},
 };
 
 /// The most bots in a heat map.
@@ -73,7 +73,7 @@ impl<'a> Survey<'a> {
         let mut list = List::start(out)?;
         let mut shortlist = Shortlist::new(league);
         let mut tables = HashMap::new();
-        Seen::default().read(&[dir.to_owned()], |line, entry| {
+        MatchReader::default().read(&[dir.to_owned()], |line, entry| {
             // A league that is still running can have gained a table or a bot since the standings.
             let table = *tables.entry(entry.table()).or_insert_with(|| survey.table_of(entry));
             let Some(table) = table else { return Ok(()) };
@@ -135,12 +135,12 @@ impl<'a> Survey<'a> {
         Self { bots: bots.into_values().collect(), tables }
     }
 
-    fn table_of(&self, entry: &Entry) -> Option<usize> {
-        let options = Digest::of_json(entry.options());
+    fn table_of(&self, entry: &MatchResult) -> Option<usize> {
+        let options = ValueHash::of_json(entry.options());
         self.tables.iter().position(|Field { table, .. }| {
             (table.game.as_str(), table.players) == (&entry.game, entry.bots.len())
                 && serde_json::to_string(&table.options)
-                    .is_ok_and(|text| Digest::of_json(&text) == options)
+                    .is_ok_and(|text| ValueHash::of_json(&text) == options)
         })
     }
 }
@@ -158,7 +158,7 @@ impl<'a> Field<'a> {
     }
 
     /// Returns whether two of the match's bots meet for the first time.
-    fn add(&mut self, entry: &Entry, places: &[usize]) -> bool {
+    fn add(&mut self, entry: &MatchResult, places: &[usize]) -> bool {
         for (&place, us) in places.iter().zip(entry.by_seat::<u64>(entry.think_us)) {
             self.longest_us[place] = self.longest_us[place].max(Some(us));
         }
@@ -183,7 +183,7 @@ impl<'a> Field<'a> {
     }
 
     /// By how much a sole winner is rated below the best bot that it beat.
-    fn upset(&self, entry: &Entry, places: &[usize]) -> Option<f64> {
+    fn upset(&self, entry: &MatchResult, places: &[usize]) -> Option<f64> {
         let mut firsts = places.iter().zip(&entry.ranks).filter(|&(_, &rank)| rank == 1);
         let (Some((&winner, _)), None) = (firsts.next(), firsts.next()) else { return None };
         let (winner, best) = (&self.table.bots[winner], &self.table.bots[*places.iter().min()?]);

@@ -9,13 +9,13 @@ use serde_json::value::RawValue;
 use crate::{
     games::GameKind,
     rating::{MAX_SEATS, sprt::share_beaten},
-    record::{Digest, Forfeit, Line},
+    record::{Forfeit, Line, ValueHash},
     text::count,
 };
 
 /// Fields that others may use in their own way are kept as they came, and read where they fit.
 #[derive(Deserialize)]
-pub(crate) struct Entry<'a> {
+pub(crate) struct MatchResult<'a> {
     #[serde(borrow)]
     pub game: Cow<'a, str>,
     pub bots: Vec<String>,
@@ -30,7 +30,7 @@ pub(crate) struct Entry<'a> {
     options: Option<&'a RawValue>,
     pub deal: Option<&'a RawValue>,
     round: Option<&'a RawValue>,
-    moves: Option<Digest>,
+    moves: Option<ValueHash>,
     pub scores: Option<&'a RawValue>,
     pub clock: Option<&'a RawValue>,
     pub fingerprints: Option<&'a RawValue>,
@@ -47,22 +47,22 @@ pub(crate) enum Finish {
     Loss,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> MatchResult<'a> {
     pub fn read(line: &Line<'a>) -> Result<Self> {
-        let mut entry: Self = line.parse()?;
-        entry.check().with_context(|| line.place())?;
+        let mut result: Self = line.parse()?;
+        result.check().with_context(|| line.place())?;
         let is_named = |kind: &GameKind| {
             [kind.name(), kind.title()]
                 .iter()
-                .any(|name| name.eq_ignore_ascii_case(entry.game.trim()))
+                .any(|name| name.eq_ignore_ascii_case(result.game.trim()))
         };
         if let Some(kind) = GameKind::ALL.into_iter().find(is_named) {
-            entry.game = kind.name().into();
+            result.game = kind.name().into();
         }
-        let written = &entry.written_ranks;
+        let written = &result.written_ranks;
         let rank = |own| 1 + written.iter().filter(|&other| other < own).count() as u32;
-        entry.ranks = written.iter().map(rank).collect();
-        Ok(entry)
+        result.ranks = written.iter().map(rank).collect();
+        Ok(result)
     }
 
     fn check(&self) -> Result<()> {
@@ -97,15 +97,15 @@ impl<'a> Entry<'a> {
     }
 
     /// The same for the matches of one table.
-    pub fn table(&self) -> Digest {
-        Digest::of((&self.game, self.bots.len(), Digest::of_json(self.options())))
+    pub fn table(&self) -> ValueHash {
+        ValueHash::of((&self.game, self.bots.len(), ValueHash::of_json(self.options())))
     }
 
     /// The same for matches that are one game played again. `None` for one that cannot be a repeat.
-    pub fn play(&self) -> Option<Digest> {
-        let moves = self.moves.filter(|&moves| moves != Digest::of_json("[]"))?;
+    pub fn play(&self) -> Option<ValueHash> {
+        let moves = self.moves.filter(|&moves| moves != ValueHash::of_json("[]"))?;
         let played_out = self.forfeits.as_ref().is_none_or(Vec::is_empty);
-        played_out.then(|| Digest::of((&self.bots, &self.ranks, moves)))
+        played_out.then(|| ValueHash::of((&self.bots, &self.ranks, moves)))
     }
 
     pub fn finish(&self, seat: usize) -> Finish {
@@ -124,7 +124,7 @@ impl<'a> Entry<'a> {
         self.forfeits.iter().flatten().find(|forfeit| forfeit.seat == seat)
     }
 
-    /// One of this entry's fields as a list with an item for each seat, or else an empty one.
+    /// One of this result's fields as a list with an item for each seat, or else an empty one.
     pub fn by_seat<T: Deserialize<'a>>(&self, field: Option<&'a RawValue>) -> Vec<T> {
         let list = field.and_then(|field| serde_json::from_str::<Vec<T>>(field.get()).ok());
         list.filter(|list| list.len() == self.bots.len()).unwrap_or_default()

@@ -5,50 +5,49 @@ use std::{cmp::Reverse, collections::HashMap};
 use anyhow::{Result, ensure};
 
 use super::{
-    Anchor, Entry, HeadToHead, Heading, MAX_CROSSTABLE_BOTS, Seat, Standing, Table, Warning,
-    account::{Account, Mean},
+    Anchor, HeadToHead, Heading, MAX_CROSSTABLE_BOTS, MatchResult, Seat, Standing, Table, Warning,
     conditions::Conditions,
     ranking::Ranking,
     rounded,
+    totals::{BotTotals, Mean},
 };
 use crate::{
     rating::{self, MAX_BOTS, Pool, Results, Strengths},
-    record::Digest,
+    record::ValueHash,
 };
 
-pub(super) struct Ledger {
+pub(super) struct TableBuilder {
     pub heading: Heading,
     numbers: HashMap<String, u16>,
     /// By number.
-    bots: Vec<(String, Account)>,
+    bots: Vec<(String, BotTotals)>,
     results: Results,
     conditions: Conditions,
 }
 
-impl Ledger {
+impl TableBuilder {
     pub fn new(heading: Heading) -> Self {
         let (results, conditions) = (Results::new(heading.seats.len()), Conditions::default());
         Self { heading, numbers: HashMap::new(), bots: Vec::new(), results, conditions }
     }
 
-    pub fn add(&mut self, entry: &Entry) -> Result<()> {
-        let bots = entry.bots.iter().map(|name| self.number(name)).collect::<Result<Vec<_>>>()?;
-        let (think_us, cpu_us) = (entry.by_seat(entry.think_us), entry.by_seat(entry.cpu_us));
+    pub fn add(&mut self, result: &MatchResult) -> Result<()> {
+        let bots = result.bots.iter().map(|name| self.number(name)).collect::<Result<Vec<_>>>()?;
+        let (think_us, cpu_us) = (result.by_seat(result.think_us), result.by_seat(result.cpu_us));
         for (seat, &bot) in bots.iter().enumerate() {
-            let (_, account) = &mut self.bots[usize::from(bot)];
-            account.add(entry, seat);
-            for (mean, times) in
-                [(&mut account.think_us, &think_us), (&mut account.cpu_us, &cpu_us)]
+            let (_, totals) = &mut self.bots[usize::from(bot)];
+            totals.add(result, seat);
+            for (mean, times) in [(&mut totals.think_us, &think_us), (&mut totals.cpu_us, &cpu_us)]
             {
                 if let Some(&time) = times.get(seat) {
                     mean.add(time);
                 }
             }
         }
-        self.conditions.add(entry, &bots);
-        let ranks: Vec<u8> = entry.ranks.iter().map(|&rank| rank as u8).collect();
-        let deal = entry.deal.map(|deal| Digest::of_json(deal.get()).0);
-        self.results.push(&bots, &ranks, deal, entry.play().map(|play| play.0));
+        self.conditions.add(result, &bots);
+        let ranks: Vec<u8> = result.ranks.iter().map(|&rank| rank as u8).collect();
+        let deal = result.deal.map(|deal| ValueHash::of_json(deal.get()).0);
+        self.results.push(&bots, &ranks, deal, result.play().map(|play| play.0));
         Ok(())
     }
 
@@ -59,7 +58,7 @@ impl Ledger {
         ensure!(self.bots.len() < MAX_BOTS, "over the limit of {MAX_BOTS} bots in one table");
         let number = self.bots.len() as u16;
         self.numbers.insert(name.to_owned(), number);
-        self.bots.push((name.to_owned(), Account::new(self.heading.seats.len())));
+        self.bots.push((name.to_owned(), BotTotals::new(self.heading.seats.len())));
         Ok(number)
     }
 
@@ -67,7 +66,7 @@ impl Ledger {
         self.bots.iter().map(|(name, _)| name.as_str())
     }
 
-    pub fn account(&self, name: &str) -> Option<&Account> {
+    pub fn totals(&self, name: &str) -> Option<&BotTotals> {
         self.numbers.get(name).map(|&number| &self.bots[usize::from(number)].1)
     }
 
@@ -80,8 +79,8 @@ impl Ledger {
         });
         let rank = |(index, pool): (usize, &Pool)| {
             let standing = |(&bot, &unbounded): (&usize, &bool)| {
-                let (name, account) = &self.bots[bot];
-                Standing { pool: index, unbounded, ..account.standing(name) }
+                let (name, totals) = &self.bots[bot];
+                Standing { pool: index, unbounded, ..totals.standing(name) }
             };
             let bots = pool.bots.iter().zip(&pool.unbounded).map(standing).collect();
             Ranking::new(bots, fit.bots.select(&pool.bots), anchor)
@@ -120,7 +119,7 @@ impl Ledger {
 
     fn seats(&self, advantages: &Strengths) -> Vec<Seat> {
         let seat = |(seat, name): (usize, &String)| {
-            let scores = self.bots.iter().map(|(_, account)| account.seat_scores[seat]);
+            let scores = self.bots.iter().map(|(_, totals)| totals.seat_scores[seat]);
             let score = scores.fold(Mean::default(), Mean::joined).value().map_or(0.0, rounded);
             Seat { name: name.clone(), error: rounded(advantages.error(seat)), score }
         };

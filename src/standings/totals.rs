@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{Entry, Finish, Standing, rounded};
+use super::{Finish, MatchResult, Standing, rounded};
 use crate::record::ForfeitKind;
 
 #[derive(Clone, Default)]
-pub(super) struct Account {
+pub(super) struct BotTotals {
     wins: u64,
     draws: u64,
     losses: u64,
@@ -24,26 +24,26 @@ pub(super) struct Mean {
     count: u64,
 }
 
-impl Account {
+impl BotTotals {
     pub fn new(seats: usize) -> Self {
         Self { seat_scores: vec![Mean::default(); seats], ..Self::default() }
     }
 
-    pub fn add(&mut self, entry: &Entry, seat: usize) {
-        match entry.finish(seat) {
+    pub fn add(&mut self, result: &MatchResult, seat: usize) {
+        match result.finish(seat) {
             Finish::Win => self.wins += 1,
             Finish::Draw => self.draws += 1,
             Finish::Loss => self.losses += 1,
         }
-        let score = entry.share_beaten(seat);
+        let score = result.share_beaten(seat);
         self.score.add(score);
         self.seat_scores[seat].add(score);
-        if let Some(forfeit) = entry.forfeit(seat) {
+        if let Some(forfeit) = result.forfeit(seat) {
             *self.forfeits.entry(forfeit.kind.clone()).or_default() += 1;
         }
     }
 
-    /// With the same bot's account in another table, whose seats are other roles.
+    /// With the same bot's totals in another table, whose seats are other roles.
     pub fn joined(mut self, other: &Self) -> Self {
         self.wins += other.wins;
         self.draws += other.draws;

@@ -4,7 +4,7 @@ use std::{collections::HashSet, path::PathBuf};
 
 use anyhow::Result;
 
-use super::Entry;
+use super::MatchResult;
 use crate::{
     record::{Line, open_each},
     text::count,
@@ -16,30 +16,30 @@ const MAX_THREADS: usize = 4;
 
 /// The matches read so far. Two lines are one match if they have an `id` and are equal throughout.
 #[derive(Default)]
-pub(crate) struct Seen {
+pub(crate) struct MatchReader {
     identities: HashSet<u64>,
     copies: u64,
 }
 
-impl Seen {
+impl MatchReader {
     /// Visits the new matches of logs and results folders, in order.
     pub fn read(
         &mut self,
         paths: &[PathBuf],
-        mut visit: impl FnMut(&Line, &Entry) -> Result<()> + Send,
+        mut visit: impl FnMut(&Line, &MatchResult) -> Result<()> + Send,
     ) -> Result<()> {
         let threads = allowed_cores().min(MAX_THREADS);
         for log in open_each(paths) {
             relay(log?.batches(), threads, (&mut *self, &mut visit), |batch, baton| {
                 let parsed = Vec::from_iter(batch.lines().map(|line| parse(&line)));
-                let (seen, visit) = baton.take()?;
+                let (reader, visit) = baton.take()?;
                 for (line, parsed) in batch.lines().zip(parsed) {
-                    let (entry, identity) = parsed?;
-                    if seen.admit(identity) {
-                        visit(&line, &entry)?;
+                    let (result, identity) = parsed?;
+                    if reader.admit(identity) {
+                        visit(&line, &result)?;
                     }
                 }
-                batch.end.map(|()| (seen, visit))
+                batch.end.map(|()| (reader, visit))
             })?;
         }
         Ok(())
@@ -61,8 +61,8 @@ impl Seen {
 }
 
 /// A line's match, and what to compare it by, if anything.
-fn parse<'a>(line: &Line<'a>) -> Result<(Entry<'a>, Option<u64>)> {
-    let entry = Entry::read(line)?;
-    let identity = entry.id.is_some().then(|| line.identity());
-    Ok((entry, identity))
+fn parse<'a>(line: &Line<'a>) -> Result<(MatchResult<'a>, Option<u64>)> {
+    let result = MatchResult::read(line)?;
+    let identity = result.id.is_some().then(|| line.identity());
+    Ok((result, identity))
 }
