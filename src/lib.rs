@@ -35,6 +35,7 @@ mod cli;
 mod cluster;
 mod draw;
 #[cfg(test)]
+#[path = "../crates/games/src/golden.rs"]
 mod golden;
 mod input;
 mod league;

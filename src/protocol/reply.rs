@@ -163,7 +163,11 @@ fn keep(raw: &RawValue) -> Info {
     // Parsed as deep as it will lie in a record, so that the log is sure to be readable.
     let nested = serde_json::from_str::<[[[Value; 1]; 1]; 1]>(&format!("[[[{raw}]]]"));
     match nested {
-        Ok([[[info]]]) if info.to_string().len() <= MAX_INFO_BYTES => Info::Kept(info),
+        Ok([[[mut info]]]) if info.to_string().len() <= MAX_INFO_BYTES => {
+            // A log is then the same whether or not the build has serde_json's `preserve_order`.
+            info.sort_all_objects();
+            Info::Kept(info)
+        }
         _ => Info::Dropped,
     }
 }

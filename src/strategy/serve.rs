@@ -6,14 +6,12 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use palestra_games::unstable::{Method, Searcher, searcher};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::{Knowledge, Strategy, greedy, mcts};
-use crate::{
-    games::{Engine, GameKind, with_game},
-    seed::Rng,
-};
+use super::Strategy;
+use crate::seed::Rng;
 
 #[derive(Deserialize)]
 struct Header {
@@ -51,11 +49,12 @@ struct Reply<'a> {
     r#move: &'a str,
 }
 
-type Chooser = Box<dyn Fn(&Turn, &mut Rng) -> Result<String>>;
-
 /// One seat of one match. Nothing outlives it, so a reused process plays as a fresh one would.
 struct Player {
-    choose: Chooser,
+    /// The random bot has no searcher, so it plays any game.
+    searcher: Option<Box<dyn Searcher>>,
+    strategy: Strategy,
+    move_time: Duration,
     rng: Rng,
 }
 
@@ -72,7 +71,7 @@ pub(crate) fn serve(
             Ok(turn) if turn.r#type == "turn" => {
                 let player = player.as_mut().context("a `turn` came before any `start`")?;
                 ensure!(!turn.legal.is_empty(), "`legal` is empty at ply {}", turn.ply);
-                let choice = (player.choose)(&turn, &mut player.rng)?;
+                let choice = player.choose(&turn)?;
                 serde_json::to_writer(&mut reply, &Reply { ply: turn.ply, r#move: &choice })?;
             }
             _ if line.trim().is_empty() => {}
@@ -100,38 +99,24 @@ pub(crate) fn serve(
 
 impl Player {
     fn new(strategy: Strategy, start: &Start) -> Result<Self> {
-        let game = || start.game.parse::<GameKind>();
-        let move_time = Duration::from_millis(start.clock.move_ms);
-        let choose: Chooser = match strategy {
-            Strategy::Random => {
-                Box::new(|turn, rng| Ok(turn.legal[rng.below(turn.legal.len())].to_owned()))
-            }
-            Strategy::Greedy => with_game!(game()?, G => {
-                thinker::<G>(start, |known, _, rng| greedy::choose(known, rng))?
-            }),
-            Strategy::Mcts(effort) => with_game!(game()?, G => {
-                thinker::<G>(start, move |known, left, rng| {
-                    mcts::choose(known, effort.limit(move_time, left), rng)
-                })?
-            }),
+        let searcher = match strategy {
+            Strategy::Random => None,
+            _ => Some(searcher(start.game.parse()?, start.options.get(), start.seat)?),
         };
-        Ok(Self { choose, rng: Rng::new(u128::from(start.seed).into()) })
+        let move_time = Duration::from_millis(start.clock.move_ms);
+        Ok(Self { searcher, strategy, move_time, rng: Rng::new(u128::from(start.seed).into()) })
     }
-}
 
-/// Chooses by `think`, which is given what the seat knows and the time that it has left.
-fn thinker<G: Engine>(
-    start: &Start,
-    think: impl Fn(&Knowledge<G>, Duration, &mut Rng) -> Option<G::Move> + 'static,
-) -> Result<Chooser> {
-    let options = serde_json::from_str(start.options.get()).context("cannot read `options`")?;
-    let seat = start.seat;
-    ensure!(seat < *G::FACTS.players.end(), "{} has no seat {seat}", G::FACTS.name);
-    Ok(Box::new(move |turn, rng| {
-        let view = serde_json::from_str(turn.state.get()).context("cannot read `state`")?;
-        let known = Knowledge { options: &options, view, seat };
-        let choice = think(&known, Duration::from_millis(turn.time_ms), rng);
-        let impossible = || format!("`state` is no position with seat {seat} to move");
-        Ok(choice.with_context(impossible)?.to_string())
-    }))
+    fn choose(&mut self, turn: &Turn) -> Result<String> {
+        let Some(searcher) = &self.searcher else {
+            return Ok(turn.legal[self.rng.below(turn.legal.len())].to_owned());
+        };
+        let method = if let Strategy::Mcts(effort) = self.strategy {
+            let limit = effort.limit(self.move_time, Duration::from_millis(turn.time_ms));
+            Method::Mcts { is_done: &move |iterations| limit.is_reached(iterations) }
+        } else {
+            Method::Greedy
+        };
+        Ok(searcher.choose(turn.state.get(), method, &mut self.rng)?)
+    }
 }

@@ -1,0 +1,48 @@
+//! Abyss's moves and their notation.
+
+use super::Color;
+use crate::{
+    grid::{Cell, Step},
+    notation::{Notation, spell_by_notation},
+};
+
+/// A placement (`w@c3`), a choice (`white`, `black`, `first`) or a push (`a1-d1`).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Move(pub(super) Action);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Action {
+    Place(Color, Cell),
+    Take(Color),
+    First,
+    Push(Step),
+}
+
+impl Notation for Move {
+    const EXAMPLES: &str = "`w@c3`, `b@a1`, `white`, `black`, `first` or `a1-d1`";
+
+    fn read(text: &str) -> Option<Self> {
+        Some(Self(match (text, text.split_once('@')) {
+            ("white", _) => Action::Take(Color::White),
+            ("black", _) => Action::Take(Color::Black),
+            ("first", _) => Action::First,
+            (_, Some(("w", cell))) => Action::Place(Color::White, Cell::read(cell)?),
+            (_, Some(("b", cell))) => Action::Place(Color::Black, Cell::read(cell)?),
+            _ => Action::Push(Step::read(text)?),
+        }))
+    }
+
+    fn write(self, out: &mut Vec<u8>) {
+        match self.0 {
+            Action::Place(color, cell) => {
+                out.extend_from_slice(&[color.letter(), b'@']);
+                cell.write(out);
+            }
+            Action::Take(color) => out.extend_from_slice(color.name().as_bytes()),
+            Action::First => out.extend_from_slice(b"first"),
+            Action::Push(step) => step.write(out),
+        }
+    }
+}
+
+spell_by_notation!(Move);

@@ -1,0 +1,207 @@
+//! Bloc, by Jorge Nuno Silva.
+
+mod board;
+
+use serde::{Deserialize, Serialize};
+
+use self::board::Board;
+use super::{
+    Engine, Game, Grid, IllegalMove, Seats, SetupError, Viewer,
+    cells::Cells,
+    engine::{Facts, chance, win_for},
+    grid::{Cell, Size, Step},
+    notation::{Notation, spell_by_notation},
+    options::{Given, ReadOptions, deserialize_by_reading},
+};
+use crate::{Seed, seed::Rng};
+
+/// A match of Bloc.
+#[derive(Clone, Debug)]
+pub struct Bloc(AnyBoard);
+
+/// The smallest bitboard that fits, so that the usual sizes do not pay for the largest.
+#[derive(Clone, Debug)]
+enum AnyBoard {
+    Small(Board<1>),
+    Medium(Box<Board<4>>),
+    Large(Box<Board<13>>),
+}
+
+macro_rules! with_board {
+    ($any:expr, $board:ident => $body:expr) => {
+        match $any {
+            AnyBoard::Small($board) => $body,
+            AnyBoard::Medium($board) => $body,
+            AnyBoard::Large($board) => $body,
+        }
+    };
+}
+
+/// The size of the board.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Options {
+    #[cfg_attr(test, schemars(range(min = 1, max = 26)))]
+    columns: u8,
+    #[cfg_attr(test, schemars(range(min = 1, max = 26)))]
+    rows: u8,
+}
+
+/// A capture, with the stone to mark if it forms a group: `a2-a1` or `a2-a1:b1`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Move {
+    step: Step,
+    marker: Option<Cell>,
+}
+
+/// The board, with `w` for seat 0's stones and `b` for seat 1's. A capital is a marked stone.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct View {
+    pub(crate) board: Grid,
+}
+
+impl Bloc {
+    fn on(size: Size, grid: &Grid) -> Self {
+        Self(if Cells::<1>::fits(size) {
+            AnyBoard::Small(Board::new(size, grid))
+        } else if Cells::<4>::fits(size) {
+            AnyBoard::Medium(Board::new(size, grid).into())
+        } else {
+            AnyBoard::Large(Board::new(size, grid).into())
+        })
+    }
+
+    /// The seat that moves next, or would if it could.
+    fn turn(&self) -> usize {
+        with_board!(&self.0, board => board.turn())
+    }
+}
+
+impl Game for Bloc {
+    type Options = Options;
+    type Move = Move;
+    type View = View;
+
+    fn new(options: &Options, players: usize, _: Seed) -> Result<Self, SetupError> {
+        Self::FACTS.check_players(players)?;
+        let checkered = |cell: Cell| b"bw"[usize::from(cell.column + cell.row) % 2];
+        Ok(Self::on(options.size(), &Grid::new(options.size(), checkered)))
+    }
+
+    fn to_move(&self) -> Option<usize> {
+        with_board!(&self.0, board => board.can_move().then(|| board.turn()))
+    }
+
+    fn play(&mut self, choice: Move) -> Result<(), IllegalMove> {
+        self.to_move().ok_or(IllegalMove::GAME_OVER)?;
+        with_board!(&self.0, board => board.check(choice))?;
+        self.apply(choice);
+        Ok(())
+    }
+
+    fn scores(&self) -> Option<Vec<u32>> {
+        self.to_move().is_none().then(|| win_for(1 - self.turn()))
+    }
+
+    fn view(&self, _: usize) -> View {
+        View { board: with_board!(&self.0, board => board.grid()) }
+    }
+}
+
+impl Engine for Bloc {
+    const FACTS: &Facts = &Facts {
+        name: "bloc",
+        title: "Bloc",
+        players: 2..=2,
+        roles: &["white", "black"],
+        suggested_opening_plies: 0,
+        hides_cards: false,
+        playout_plies: usize::MAX,
+        exploration: 0.5,
+    };
+
+    fn from_view(options: &Options, view: &View, _: Seats, _: &mut Rng) -> Option<Self> {
+        view.board.is_board(options.size(), "wWbB").then(|| Self::on(options.size(), &view.board))
+    }
+
+    fn each_move(&self, visit: impl FnMut(Move)) {
+        with_board!(&self.0, board => board.each_move(visit));
+    }
+
+    fn random_move(&self, rng: &mut Rng) -> Move {
+        with_board!(&self.0, board => board.random_move(rng))
+    }
+
+    fn apply(&mut self, choice: Move) {
+        with_board!(&mut self.0, board => board.apply(choice));
+    }
+
+    fn estimate(&self, seat: usize) -> f32 {
+        let lead = with_board!(&self.0, board => board.lead());
+        chance(if seat == self.turn() { lead } else { -lead })
+    }
+
+    fn write_view(&self, _: Viewer, out: &mut Vec<u8>) {
+        self.view(0).board.write_as_view(out);
+    }
+
+    fn ending(&self) -> String {
+        ["White cannot move, so black wins.", "Black cannot move, so white wins."][self.turn()]
+            .to_owned()
+    }
+}
+
+impl Options {
+    fn size(&self) -> Size {
+        Size { columns: self.columns, rows: self.rows }
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { columns: 6, rows: 7 }
+    }
+}
+
+impl ReadOptions for Options {
+    const NAMES: &[&str] = &["columns", "rows"];
+
+    fn read_values(given: &Given) -> Result<Self, SetupError> {
+        let side = |name| given.number(name, 1..=Size::MAX_SIDE.into());
+        let usual = Self::default();
+        let options = Self {
+            columns: side("columns")?.unwrap_or(usual.columns),
+            rows: side("rows")?.unwrap_or(usual.rows),
+        };
+        if options.size().area() < 2 {
+            return Err(SetupError("`columns` and `rows` must make at least two cells".into()));
+        }
+        Ok(options)
+    }
+}
+
+deserialize_by_reading!(Options);
+
+impl Notation for Move {
+    const EXAMPLES: &str = "`a2-a1` or `a2-a1:b1`";
+
+    fn read(text: &str) -> Option<Self> {
+        let (step, marker) = match text.split_once(':') {
+            Some((step, marker)) => (step, Some(Cell::read(marker)?)),
+            None => (text, None),
+        };
+        Some(Self { step: Step::read(step)?, marker })
+    }
+
+    #[inline]
+    fn write(self, out: &mut Vec<u8>) {
+        self.step.write(out);
+        if let Some(marker) = self.marker {
+            out.push(b':');
+            marker.write(out);
+        }
+    }
+}
+
+spell_by_notation!(Move);

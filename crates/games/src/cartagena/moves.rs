@@ -1,0 +1,49 @@
+//! Cartagena's moves and their notation.
+
+use super::Symbol;
+use crate::notation::{Notation, read_number, spell_by_notation, write_number};
+
+/// One action of a turn (`skull@3`, `back@17`), its `end`, or a `pass`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Move(pub(super) Action);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Action {
+    Forward { card: Symbol, from: u8 },
+    Back { from: u8 },
+    End,
+    Pass,
+}
+
+impl Notation for Move {
+    const EXAMPLES: &str = "`skull@3`, `back@17`, `end` or `pass`";
+
+    fn read(text: &str) -> Option<Self> {
+        Some(Self(match (text, text.split_once('@')) {
+            ("end", _) => Action::End,
+            ("pass", _) => Action::Pass,
+            (_, Some(("back", from))) => Action::Back { from: read_number(from)? },
+            (_, Some((card, from))) => Action::Forward {
+                card: Symbol::ALL.into_iter().find(|symbol| symbol.name() == card)?,
+                from: read_number(from)?,
+            },
+            _ => return None,
+        }))
+    }
+
+    fn write(self, out: &mut Vec<u8>) {
+        let (word, from) = match self.0 {
+            Action::Forward { card, from } => (card.name(), Some(from)),
+            Action::Back { from } => ("back", Some(from)),
+            Action::End => ("end", None),
+            Action::Pass => ("pass", None),
+        };
+        out.extend_from_slice(word.as_bytes());
+        if let Some(from) = from {
+            out.push(b'@');
+            write_number(from, out);
+        }
+    }
+}
+
+spell_by_notation!(Move);

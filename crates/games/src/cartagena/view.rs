@@ -1,0 +1,110 @@
+//! What a seat sees of Cartagena, and a match made from that.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    ACTIONS, Cards, Cartagena, Options, Player, Symbol, cards::Supply, options::Mode,
+    tunnel::Tunnel,
+};
+use crate::{Engine, seed::Rng};
+
+/// The tunnel, the pirates and the cards that one seat can see.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct View {
+    /// The spaces' symbols, from space 1.
+    pub(crate) track: Vec<Symbol>,
+    /// Each seat's positions in rising order: 0 is the start, and the boat follows the last space.
+    pub(crate) pirates: Vec<Vec<u8>>,
+    /// By seat; null where hidden.
+    pub(crate) hands: Vec<Option<Cards>>,
+    pub(crate) hand_sizes: Vec<u8>,
+    /// Tortuga's face-up cards. The first is drawn next.
+    pub(crate) row: Vec<Symbol>,
+    /// How many cards are in the stock.
+    pub(crate) stock: u8,
+    pub(crate) discard: Cards,
+    /// In this turn.
+    pub(crate) actions_left: u8,
+    /// Finished turns, all players' counted together.
+    pub(crate) turns: u32,
+}
+
+impl View {
+    pub(super) fn of(game: &Cartagena, shows_hand: impl Fn(usize) -> bool) -> Self {
+        let Cartagena { players, supply, .. } = game;
+        let hand = |(seat, player): (_, &Player)| shows_hand(seat).then_some(player.hand);
+        Self {
+            track: game.tunnel.track(),
+            pirates: players.iter().map(|player| player.pirates.to_vec()).collect(),
+            hands: players.iter().enumerate().map(hand).collect(),
+            hand_sizes: players.iter().map(|player| player.hand.len()).collect(),
+            row: supply.row.to_vec(),
+            stock: supply.stock.len() as u8,
+            discard: supply.discard,
+            actions_left: game.actions_left,
+            turns: game.turns,
+        }
+    }
+
+    /// Deals the cards that are not in sight into the hidden hands and the stock.
+    pub(super) fn imagine(&self, options: &Options, rng: &mut Rng) -> Option<Cartagena> {
+        if !self.fits(options) {
+            return None;
+        }
+        let mut stock = self.unseen()?.shuffled(rng);
+        let mut tunnel = Tunnel::new(&self.track);
+        let mut players = arrayvec::ArrayVec::new();
+        for ((pirates, hand), &size) in self.pirates.iter().zip(&self.hands).zip(&self.hand_sizes) {
+            let mut hand = hand.unwrap_or_default();
+            let hidden = size.checked_sub(hand.len())?;
+            hand.extend(stock.drain(stock.len().checked_sub(hidden.into())?..));
+            pirates.iter().for_each(|&position| tunnel.enter(position));
+            players.push(Player { pirates: pirates.as_slice().try_into().ok()?, hand });
+        }
+        let row = self.row.as_slice().try_into().ok()?;
+        let supply =
+            Supply { mode: options.mode, stock, row, discard: self.discard, shuffle: rng.seed() };
+        let Self { actions_left, turns, .. } = *self;
+        let max_turns = options.max_turns;
+        let mut game =
+            Cartagena { tunnel, players, supply, actions_left, turns, max_turns, to_move: None };
+        if game.winner().is_none() {
+            game.give_turn();
+        }
+        Some(game)
+    }
+
+    fn fits(&self, options: &Options) -> bool {
+        let seats = self.pirates.len();
+        let is_crew = |crew: &Vec<u8>| {
+            crew.len() == usize::from(options.pirates)
+                && crew.is_sorted()
+                && crew.iter().all(|&position| usize::from(position) <= self.track.len() + 1)
+        };
+        Cartagena::FACTS.players.contains(&seats)
+            && [self.hands.len(), self.hand_sizes.len()] == [seats; 2]
+            && self.track.len() == usize::from(options.segments) * Symbol::ALL.len()
+            && self.pirates.iter().all(is_crew)
+            && self.actions_left <= ACTIONS
+            && (self.actions_left > 0 || self.someone_is_aboard())
+            && (options.mode == Mode::Tortuga || self.row.is_empty())
+    }
+
+    fn someone_is_aboard(&self) -> bool {
+        self.pirates.iter().any(|crew| usize::from(crew[0]) > self.track.len())
+    }
+
+    fn unseen(&self) -> Option<Cards> {
+        let mut unseen = Cards::DECK;
+        for cards in self.hands.iter().flatten().chain([&self.discard]) {
+            for symbol in Symbol::ALL {
+                unseen[symbol] = unseen[symbol].checked_sub(cards[symbol])?;
+            }
+        }
+        for &symbol in &self.row {
+            unseen[symbol] = unseen[symbol].checked_sub(1)?;
+        }
+        Some(unseen)
+    }
+}

@@ -1,0 +1,176 @@
+//! Evasión's cards: the standard deck, or a user's.
+
+use std::sync::{Arc, LazyLock};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::Roads;
+use crate::{
+    SetupError,
+    options::{Given, ReadOptions, deserialize_by_reading, shown},
+    text::{printable, shortened, suggestion},
+};
+
+pub(super) const CARDS: usize = 55;
+/// Alert cards, and so cars, of each color.
+pub(super) const CARS: usize = 6;
+/// Logs name the deck so, which is why its file may never change.
+pub(super) const STANDARD_NAME: &str = "standard-1";
+
+static STANDARD: LazyLock<Options> = LazyLock::new(|| {
+    let cards: Vec<Value> =
+        serde_json::from_str(include_str!("standard-1.json")).expect("the standard deck is JSON");
+    Options { deck: Arc::new(Deck::read(&cards).expect("the standard deck is sound")) }
+});
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Alert {
+    Red,
+    Blue,
+}
+
+impl Alert {
+    /// The seat that owns the cars of this color.
+    pub(super) fn seat(self) -> usize {
+        self as usize
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        ["red", "blue"][self as usize]
+    }
+}
+
+/// A card, upright.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct Card {
+    /// Its place in the deck. Card 0 is the prison.
+    pub card: u8,
+    pub roads: Roads,
+    pub alert: Option<Alert>,
+}
+
+impl Card {
+    fn read(number: u8, entry: &Value) -> Result<Self, String> {
+        const KEYS: [&str; 3] = ["card", "roads", "alert"];
+        let Some(fields) = entry.as_object() else {
+            return Err(format!("a card is an object with `roads`, not {}", shown(entry)));
+        };
+        if let Some(key) = fields.keys().find(|key| !KEYS.contains(&key.as_str())) {
+            let typed = printable(&shortened(key, 40));
+            return Err(format!("a card has no `{typed}`{}", suggestion(key, KEYS)));
+        }
+        if let Some(other) = fields.get("card").filter(|&given| given != number) {
+            return Err(format!(
+                "`card` is {}, but cards are listed in order from 0",
+                shown(other)
+            ));
+        }
+        let roads = fields.get("roads").ok_or("`roads` is missing")?;
+        let roads = Vec::<Vec<u8>>::deserialize(roads)
+            .map_err(|_| format!("`roads` must be lists of ports 0 to 7, not {}", shown(roads)))?;
+        let alert = match &entry["alert"] {
+            Value::Null => None,
+            Value::String(color) if color.eq_ignore_ascii_case("red") => Some(Alert::Red),
+            Value::String(color) if color.eq_ignore_ascii_case("blue") => Some(Alert::Blue),
+            other => {
+                return Err(format!(r#"`alert` is "red", "blue" or null, not {}"#, shown(other)));
+            }
+        };
+        if number == 0 && alert.is_some() {
+            return Err("the first card is the prison, which has no alert".to_owned());
+        }
+        Ok(Self { card: number, roads: roads.try_into()?, alert })
+    }
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize)]
+#[serde(transparent)]
+pub(super) struct Deck {
+    cards: Vec<Card>,
+    /// For each card, upright and turned, `"roads":…,"alert":…`: the bulk of every view.
+    #[serde(skip)]
+    faces: Vec<[String; 2]>,
+}
+
+impl Deck {
+    fn read(entries: &[Value]) -> Result<Self, String> {
+        if entries.len() != CARDS {
+            return Err(format!("`deck` must have {CARDS} cards, not {}", entries.len()));
+        }
+        let read = |(entry, number)| {
+            Card::read(number, entry).map_err(|fault| format!("`deck`, card {number}: {fault}"))
+        };
+        let cards = entries.iter().zip(0..).map(read).collect::<Result<Vec<_>, _>>()?;
+        for color in [Alert::Red, Alert::Blue] {
+            let alerts = cards.iter().filter(|card| card.alert == Some(color)).count();
+            if alerts != CARS {
+                return Err(format!(
+                    "`deck` must have {CARS} {} alerts, not {alerts}",
+                    color.name()
+                ));
+            }
+        }
+        let faces = |card: &Card| {
+            let alert = serde_json::json!(card.alert);
+            [card.roads, card.roads.turned()]
+                .map(|roads| format!(r#""roads":{},"alert":{alert}"#, serde_json::json!(roads)))
+        };
+        Ok(Self { faces: cards.iter().map(faces).collect(), cards })
+    }
+
+    pub(super) fn card(&self, number: u8) -> Card {
+        self.cards[usize::from(number)]
+    }
+
+    pub(super) fn face(&self, number: u8, turned: bool) -> &[u8] {
+        self.faces[usize::from(number)][usize::from(turned)].as_bytes()
+    }
+}
+
+/// The cards to play with.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub struct Options {
+    /// All 55 cards, in order.
+    #[cfg_attr(test, schemars(with = "Vec<Card>", length(equal = 55)))]
+    pub(super) deck: Arc<Deck>,
+}
+
+impl Options {
+    pub(super) fn is_standard(&self) -> bool {
+        self.deck == STANDARD.deck
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        STANDARD.clone()
+    }
+}
+
+impl ReadOptions for Options {
+    const NAMES: &[&str] = &["deck"];
+
+    fn read_values(given: &Given) -> Result<Self, SetupError> {
+        match given.value("deck") {
+            None => Ok(Self::default()),
+            Some(Value::String(name)) if name.eq_ignore_ascii_case(STANDARD_NAME) => {
+                Ok(Self::default())
+            }
+            Some(Value::Array(cards)) => {
+                Ok(Self { deck: Arc::new(Deck::read(cards).map_err(SetupError)?) })
+            }
+            Some(other) => Err(SetupError(format!(
+                "`deck` must be \"{STANDARD_NAME}\" or a list of {CARDS} cards, not {}; a file is \
+                 given as `--set deck=@FILE`, or `{{ file = \"FILE\" }}` in a tournament",
+                shown(other)
+            ))),
+        }
+    }
+}
+
+deserialize_by_reading!(Options);

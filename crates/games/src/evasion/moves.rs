@@ -1,0 +1,52 @@
+//! Evasión's moves and their notation.
+
+use crate::notation::{
+    Notation, read_number, read_signed, spell_by_notation, write_number, write_signed,
+};
+
+/// A card to lay (`17@1:0`, or turned, `17r@-1:0`) or a car to place (`car@3`).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Move(pub(super) Action);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Action {
+    Lay { card: u8, turned: bool, x: i8, y: i8 },
+    Car { port: u8 },
+}
+
+impl Notation for Move {
+    const EXAMPLES: &str = "`17@1:0`, `17r@-1:0` or `car@3`";
+
+    fn read(text: &str) -> Option<Self> {
+        let (what, place) = text.split_once('@')?;
+        if what == "car" {
+            return Some(Self(Action::Car { port: read_number(place)? }));
+        }
+        let (card, turned) = what.strip_suffix('r').map_or((what, false), |card| (card, true));
+        let (x, y) = place.split_once(':')?;
+        let (card, x, y) = (read_number(card)?, read_signed(x)?, read_signed(y)?);
+        Some(Self(Action::Lay { card, turned, x, y }))
+    }
+
+    #[inline]
+    fn write(self, out: &mut Vec<u8>) {
+        match self.0 {
+            Action::Lay { card, turned, x, y } => {
+                write_number(card, out);
+                if turned {
+                    out.push(b'r');
+                }
+                out.push(b'@');
+                write_signed(x, out);
+                out.push(b':');
+                write_signed(y, out);
+            }
+            Action::Car { port } => {
+                out.extend_from_slice(b"car@");
+                write_number(port, out);
+            }
+        }
+    }
+}
+
+spell_by_notation!(Move);

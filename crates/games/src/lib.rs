@@ -1,0 +1,152 @@
+//! The rules of Palestra's five games, for bots and tools written in Rust. This crate does no I/O.
+//!
+//! Every game implements [`Game`], so code that is written for the trait plays all of them.
+//!
+//! ```
+//! use palestra_games::{Game, Musketeers};
+//!
+//! let mut game = Musketeers::new(&Default::default(), 2, 7.into())?;
+//! game.play("c3-c4".parse()?)?;
+//!
+//! let refused = game.play("a2-a3".parse()?).unwrap_err();
+//! assert_eq!(refused.to_string(), "a guard moves to an empty cell");
+//!
+//! let mut moves = Vec::new();
+//! while game.to_move().is_some() {
+//!     game.legal_moves(&mut moves);
+//!     game.play(moves[0])?;
+//! }
+//! assert_eq!(game.scores().unwrap().iter().sum::<u32>(), 1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Options are read with serde, in the form that tournament files use:
+//!
+//! ```
+//! use palestra_games::{Bloc, Game};
+//!
+//! let options = serde_json::from_str(r#"{"columns": 3, "rows": 3}"#)?;
+//! let mut game = Bloc::new(&options, 2, 0.into())?;
+//! assert_eq!(serde_json::to_string(&game.view(0))?, r#"{"board":["bwb","wbw","bwb"]}"#);
+//!
+//! let plies = game.play_out(1.into());
+//! assert!(plies <= 6 && game.scores().is_some());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub mod abyss;
+pub mod bloc;
+pub mod cartagena;
+pub mod evasion;
+pub mod musketeers;
+
+mod cells;
+mod draw;
+mod engine;
+mod error;
+#[cfg(test)]
+mod golden;
+mod grid;
+mod kind;
+mod notation;
+mod options;
+mod position;
+mod search;
+mod seed;
+mod setup;
+#[cfg(test)]
+mod tests;
+mod text;
+
+use std::{
+    fmt::{Debug, Display},
+    hash::Hash,
+    str::FromStr,
+};
+
+use serde::{Serialize, de::DeserializeOwned};
+
+pub use self::{
+    abyss::Abyss,
+    bloc::Bloc,
+    cartagena::Cartagena,
+    error::{IllegalMove, SetupError, UnreadableMove},
+    evasion::Evasion,
+    musketeers::Musketeers,
+    options::NoOptions,
+    seed::Seed,
+};
+use self::{
+    engine::{Engine, Seats},
+    grid::Grid,
+    kind::{GameKind, with_game},
+    position::{Position, Viewer},
+    setup::Setup,
+};
+
+/// What only the `palestra` package needs. It is not part of the public API, and any release may
+/// change it. The same holds for the hidden methods of [`Seed`].
+///
+/// These items choose the game at run time. So the generic code behind them is compiled once, here.
+#[doc(hidden)]
+pub mod unstable {
+    pub use crate::{
+        draw::text as draw_view,
+        engine::write_json,
+        kind::GameKind,
+        position::{Position, Refusal, Viewer},
+        search::{Method, SearchError, Searcher, searcher},
+        seed::Rng,
+        setup::Setup,
+        text::{count, printable, shortened, suggestion},
+    };
+}
+
+/// The whole state of a match, hidden cards included. Seats count from 0.
+///
+/// Only Palestra's own games implement this trait.
+pub trait Game: Clone + Debug + Send + Sync + 'static + sealed::Sealed {
+    /// The game's settings. They are checked as they are deserialized.
+    type Options: Clone + Debug + Default + Send + Sync + Serialize + DeserializeOwned;
+    /// One ply. It prints as the protocol writes it, and parses from that spelling alone.
+    type Move: Copy + Debug + Eq + Hash + Display + FromStr<Err = UnreadableMove>;
+    /// All that one seat may know. It serializes as the protocol's `state`.
+    type View: Clone + Debug + Serialize;
+
+    /// Starts a match. `seed` decides every shuffle, the same way in every release.
+    fn new(options: &Self::Options, players: usize, seed: Seed) -> Result<Self, SetupError>;
+
+    /// The seat that moves next, until the game is over.
+    fn to_move(&self) -> Option<usize>;
+
+    /// Replaces the contents of `moves`. There is at least one unless the game is over.
+    fn legal_moves(&self, moves: &mut Vec<Self::Move>) {
+        moves.clear();
+        self.add_moves(moves);
+    }
+
+    /// Makes a move for the seat to move. A refused move changes nothing.
+    fn play(&mut self, choice: Self::Move) -> Result<(), IllegalMove>;
+
+    /// Each seat's score, once the game is over. Higher is better.
+    fn scores(&self) -> Option<Vec<u32>>;
+
+    /// What `seat` sees. A seat that is not in the match sees what an onlooker would.
+    fn view(&self, seat: usize) -> Self::View;
+
+    /// Plays uniformly random moves to the end of the game, and returns how many. It is several
+    /// times faster than listing the moves to pick one.
+    fn play_out(&mut self, seed: Seed) -> usize {
+        self.play_at_random(seed)
+    }
+}
+
+mod sealed {
+    pub trait Sealed {
+        fn add_moves(&self, moves: &mut Vec<Self::Move>)
+        where
+            Self: super::Game;
+
+        fn play_at_random(&mut self, seed: crate::Seed) -> usize;
+    }
+}

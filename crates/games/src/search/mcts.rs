@@ -1,0 +1,165 @@
+//! Monte Carlo tree search over information sets.
+//!
+//! Each iteration plays one guess at the hidden cards down a tree that all guesses share. A node
+//! stands for the moves so far together with the moves on offer, so guesses share a node for as
+//! long as they give its seat the same choice. Each seat chooses for its own good, by UCB1.
+
+use std::{
+    collections::HashMap,
+    hash::{DefaultHasher, Hash, Hasher},
+    ops::Range,
+};
+
+use super::{Knowledge, worth};
+use crate::{Engine, seed::Rng};
+
+/// Iterations take turns among this many guesses, so that other seats' nodes are met again.
+const GUESSES: usize = 64;
+/// The tree stops growing at this many edges, which is under 100 MiB.
+const MAX_EDGES: usize = 1 << 21;
+/// Most edges are hardly tried, and a node costs more than a playout.
+const VISITS_TO_EXPAND: u32 = 2;
+
+pub(super) fn choose<G: Engine>(
+    known: &Knowledge<G>,
+    is_done: &dyn Fn(u32) -> bool,
+    rng: &mut Rng,
+) -> Option<G::Move> {
+    let mut guesses = vec![known.guess(rng)?];
+    let wanted = if G::FACTS.hides_cards { GUESSES } else { 1 };
+    let mut tree = Tree::new(&guesses[0], rng);
+    let forced = tree.edges.len() == 1;
+    for done in (0..).take_while(|&done| !forced && !is_done(done)) {
+        let index = done as usize % wanted;
+        if index == guesses.len() {
+            guesses.push(known.guess(rng)?);
+        }
+        tree.iterate(guesses[index].clone(), rng);
+    }
+    tree.best_move()
+}
+
+struct Node {
+    seat: usize,
+    visits: u32,
+    /// In random order, and first tried in that order.
+    edges: Range<usize>,
+}
+
+struct Edge<Move> {
+    choice: Move,
+    visits: u32,
+    /// The mean worth to the seat that chooses.
+    mean: f32,
+    /// 1/√visits, kept because selection reads it far more often than it changes.
+    doubt: f32,
+}
+
+struct Tree<G: Engine> {
+    /// The root is the first.
+    nodes: Vec<Node>,
+    edges: Vec<Edge<G::Move>>,
+    /// Nodes by the edge that leads to them and a hash of the moves on offer.
+    children: HashMap<(usize, u64), usize>,
+    /// The nodes and edges of the current iteration.
+    path: Vec<(usize, usize)>,
+    moves: Vec<G::Move>,
+}
+
+impl<G: Engine> Tree<G> {
+    fn new(root: &G, rng: &mut Rng) -> Self {
+        let mut tree = Self {
+            nodes: Vec::new(),
+            edges: Vec::new(),
+            children: HashMap::new(),
+            path: Vec::new(),
+            moves: Vec::new(),
+        };
+        tree.add_node(root, rng);
+        tree
+    }
+
+    fn add_node(&mut self, game: &G, rng: &mut Rng) -> Option<usize> {
+        let seat = game.to_move()?;
+        let first = self.edges.len();
+        game.each_move(|choice| self.edges.push(Edge { choice, visits: 0, mean: 0.0, doubt: 1.0 }));
+        rng.shuffle(&mut self.edges[first..]);
+        self.nodes.push(Node { seat, visits: 0, edges: first..self.edges.len() });
+        Some(self.nodes.len() - 1)
+    }
+
+    fn iterate(&mut self, mut game: G, rng: &mut Rng) {
+        self.path.clear();
+        let mut next = Some(0);
+        while let Some(node) = next {
+            let edge = self.select(&self.nodes[node]);
+            game.apply(self.edges[edge].choice);
+            self.path.push((node, edge));
+            next = self.follow(edge, &game, rng);
+        }
+        for _ in 0..G::FACTS.playout_plies {
+            if game.to_move().is_none() {
+                break;
+            }
+            game.apply(game.random_move(rng));
+        }
+        let worth = worth(&game);
+        for &(node, edge) in &self.path {
+            let (node, edge) = (&mut self.nodes[node], &mut self.edges[edge]);
+            node.visits += 1;
+            edge.visits += 1;
+            edge.mean += (worth(node.seat) - edge.mean) / edge.visits as f32;
+            edge.doubt = (edge.visits as f32).sqrt().recip();
+        }
+    }
+
+    fn select(&self, node: &Node) -> usize {
+        if (node.visits as usize) < node.edges.len() {
+            return node.edges.start + node.visits as usize;
+        }
+        // libm's logarithm is the same on every platform, which keeps a search repeatable.
+        let curiosity = G::FACTS.exploration * libm::logf(node.visits as f32).sqrt();
+        let (mut best, mut highest) = (0, f32::MIN);
+        for (index, edge) in self.edges[node.edges.clone()].iter().enumerate() {
+            let bound = edge.mean + curiosity * edge.doubt;
+            if bound > highest {
+                (best, highest) = (index, bound);
+            }
+        }
+        node.edges.start + best
+    }
+
+    /// The node for `game`, which `edge` has led to, unless the tree ends here.
+    fn follow(&mut self, edge: usize, game: &G, rng: &mut Rng) -> Option<usize> {
+        if self.edges[edge].visits < VISITS_TO_EXPAND || game.to_move().is_none() {
+            return None;
+        }
+        let key = (edge, self.offer(game));
+        if let Some(&node) = self.children.get(&key) {
+            return Some(node);
+        }
+        if self.edges.len() >= MAX_EDGES {
+            return None;
+        }
+        let node = self.add_node(game, rng)?;
+        self.children.insert(key, node);
+        Some(node)
+    }
+
+    /// Tells apart the choices that one line of moves can lead to.
+    fn offer(&mut self, game: &G) -> u64 {
+        if !G::FACTS.hides_cards {
+            return 0;
+        }
+        let mut hasher = DefaultHasher::new();
+        game.legal_moves(&mut self.moves);
+        self.moves.hash(&mut hasher);
+        hasher.finish()
+    }
+
+    fn best_move(&self) -> Option<G::Move> {
+        let edges = self.edges[self.nodes[0].edges.clone()].iter();
+        let best = edges.max_by(|a, b| a.visits.cmp(&b.visits).then(a.mean.total_cmp(&b.mean)));
+        best.map(|edge| edge.choice)
+    }
+}
