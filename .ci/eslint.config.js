@@ -22,5 +22,6 @@ export default [
     },
   },
   { files: ["sample-bots/**/*.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
+  { files: [".ci/*.js"], languageOptions: { globals: globals.node } },
   { files: ["tests/**/*.mjs"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -130,7 +130,7 @@ mod tests {
 
     /// In draft 7, which more editors read than any later one.
     fn schema() -> Value {
-        SchemaSettings::draft07().into_generator().into_root_schema_for::<Keys>().into()
+        crate::golden::schema::<Keys>(SchemaSettings::draft07()).into()
     }
 
     fn validate(text: &str) -> Result<(), String> {
