@@ -13,6 +13,7 @@ mod host;
 mod install;
 mod layers;
 mod league;
+mod limits;
 mod new;
 mod pinning;
 mod protocol;

@@ -5,12 +5,10 @@ use std::{collections::HashMap, fs, os::unix::fs::DirEntryExt};
 
 use rustix::process::Pid;
 
-use super::procfs::{self, Stat};
+use super::procfs::Stat;
 
 pub(in crate::process) struct Census {
     root: Pid,
-    /// The id that the kernel gave out last; while it stays, nothing has started.
-    newest: Option<String>,
     known: HashMap<Pid, Known>,
 }
 
@@ -24,18 +22,13 @@ struct Known {
 
 impl Census {
     pub fn new(root: Pid) -> Self {
-        Self { root, newest: None, known: HashMap::new() }
+        Self { root, known: HashMap::new() }
     }
 
+    /// Lists /proc every time. The last process id in /proc/loadavg would be a cheaper sign that
+    /// nothing has started, but it never changes under gVisor or LXCFS.
     pub fn update(&mut self) {
-        let load = procfs::read("/proc/loadavg");
-        let newest = load.and_then(|load| Some(load.split(' ').next_back()?.to_owned()));
-        if newest.is_some() && newest == self.newest {
-            return;
-        }
         let Ok(entries) = fs::read_dir("/proc") else { return };
-        self.newest = newest;
-
         let earlier = std::mem::take(&mut self.known);
         let mut fresh = HashMap::new();
         for entry in entries.flatten() {
@@ -67,7 +60,6 @@ impl Census {
             let Some(&(inode, parent)) = fresh.get(&next).filter(|_| line.len() < fresh.len())
             else {
                 // Its parent ended meanwhile, so it has another by the next count.
-                self.newest = None;
                 return;
             };
             line.push((next, inode));
