@@ -40,7 +40,7 @@ pub(crate) fn serve() -> io::Result<()> {
     while let Some((order, streams)) = wire::receive(referee.as_fd())? {
         let earlier_cpu = reaped_cpu();
         let launched = PreparedLaunch::for_order(order, last.take())
-            .and_then(|mut prepared| Ok((prepared.launch(streams)?, prepared)));
+            .and_then(|prepared| Ok((prepared.launch(streams)?, prepared)));
         let (pid, prepared) = match launched {
             Ok(launched) => launched,
             Err(refusal) => {

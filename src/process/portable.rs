@@ -28,7 +28,7 @@ impl Launcher {
         scratch.map_or(Ok(()), |_| check_sandbox()).map(|()| Self(program.clone(), variables))
     }
 
-    pub fn launch(&mut self, [stdin, stdout, stderr]: [OwnedFd; 3]) -> io::Result<Pid> {
+    pub fn launch(&self, [stdin, stdout, stderr]: [OwnedFd; 3]) -> io::Result<Pid> {
         let mut command = Command::new(&self.0.path);
         command.env_clear().envs(self.1.iter().cloned());
         command.args(&self.0.arguments).current_dir(&self.0.dir).process_group(0);

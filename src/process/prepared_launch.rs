@@ -53,7 +53,7 @@ impl PreparedLaunch {
         Ok(Self { order, launcher, scratch, made: Instant::now() })
     }
 
-    pub fn launch(&mut self, streams: Vec<OwnedFd>) -> Result<Pid, Refusal> {
+    pub fn launch(&self, streams: Vec<OwnedFd>) -> Result<Pid, Refusal> {
         // The kernel drops the descriptors that a process has no room for.
         let streams = streams.try_into().or(Err(Errno::MFILE.into()));
         streams.and_then(|streams| self.launcher.launch(streams)).map_err(|error| {

@@ -1,4 +1,4 @@
-//! The sandbox, against files, processes and loopback servers that these tests make.
+//! The sandbox is tested against files, processes and loopback servers that these tests make.
 #![cfg(target_os = "linux")]
 
 use std::{
@@ -17,15 +17,15 @@ use crate::{
 
 const NOBODY: u32 = 65534;
 
-/// The Landlock of Linux 6.8, and this kernel's.
+/// These select the Landlock of Linux 6.8, and that of the running kernel.
 const ABIS: [&str; 2] = ["4", "99"];
 
-/// The current user, and an ordinary one too where that is root.
+/// Lists the current user, and an ordinary one too if the current user is root.
 fn users() -> Vec<Option<u32>> {
     if rustix::process::geteuid().is_root() { vec![None, Some(NOBODY)] } else { vec![None] }
 }
 
-/// `program` as `user`, with the system's own runtimes.
+/// Makes a command that runs `program` as `user`, with the system's own runtimes.
 fn command_as(folder: &Folder, user: Option<u32>, program: &str) -> Command {
     let mut command = Command::new(program);
     if let Some(user) = user {
@@ -59,8 +59,8 @@ fn run_as(folder: &Folder, user: Option<u32>, abi: &str) -> Ran {
     run.args(["run", "t.toml"]).env("PALESTRA_LANDLOCK_ABI", abi).output().unwrap().into()
 }
 
-/// The doors that opened for a spy at `script`, in each of its matches.
-fn opened_doors(script: &str, user: Option<u32>, abi: &str) -> Vec<Value> {
+/// Plays the spy from the path `script`, and lists the actions that worked in each of its matches.
+fn actions_that_worked(script: &str, user: Option<u32>, abi: &str) -> Vec<Value> {
     let folder = Folder::new();
     let (tcp, udp) =
         (TcpListener::bind("127.0.0.1:0").unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
@@ -89,20 +89,79 @@ fn opened_doors(script: &str, user: Option<u32>, abi: &str) -> Vec<Value> {
 
 #[test]
 #[ignore = "needs Landlock and Python"]
-fn only_a_bots_own_doors_open() {
+fn a_bot_reaches_only_what_is_its_own() {
     let own = json!(["own folder", "granted", "fresh scratch", "own signal", "own group"]);
     for user in users() {
-        // In a folder of its own, and in the one that holds the results and its rival.
+        // The spy plays from a folder of its own, and from the one with the results and its rival.
         for (script, abi) in
             ["spy/spy.py", "spy.py"].into_iter().zip(ABIS).chain([("spy.py", ABIS[0])])
         {
             assert_eq!(
-                opened_doors(script, user, abi),
+                actions_that_worked(script, user, abi),
                 [own.clone(), own.clone()],
                 "{user:?} {script} {abi}"
             );
         }
     }
+}
+
+/// Each line uses threads, child processes, locks or file copies, as ordinary bots and builds do.
+const ORDINARY_WORK: &str = r#"
+set -e
+cd "$TMPDIR"
+python3 - <<'END'
+import asyncio, concurrent.futures, fcntl, shutil, sqlite3, subprocess, time
+assert list(concurrent.futures.ThreadPoolExecutor(4).map(abs, [-1, -2])) == [1, 2]
+assert subprocess.check_output(["echo", "a"]) == b"a\n"
+async def child():
+    return await (await asyncio.create_subprocess_exec("true")).wait()
+assert asyncio.run(child()) == 0
+with sqlite3.connect("book") as book:
+    book.execute("create table moves (move)")
+shutil.copyfile("book", "copy")
+assert sqlite3.connect("copy").execute("select * from moves").fetchall() == []
+fcntl.flock(open("copy"), fcntl.LOCK_EX)
+assert time.process_time() > 0 and time.thread_time() > 0
+END
+node -e 'require("child_process").execSync("true"); new (require("worker_threads").Worker)("", {eval: true})'
+cat >Work.java <<'END'
+import java.nio.file.*;
+class Work { public static void main(String[] words) throws Exception {
+    Files.copy(Path.of("copy"), Path.of("copy2"));
+    java.lang.management.ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+    System.exit(new ProcessBuilder("cmp", "copy", "copy2").start().waitFor());
+} }
+END
+java Work.java
+printf '#include <pthread.h>\nvoid *f(void *p) { return p; }
+int main(void) { pthread_t t; return pthread_create(&t, 0, f, 0) || pthread_join(t, 0); }' >work.c
+make -j2 LDLIBS=-pthread work
+./work
+mkdir src
+echo 'fn main() { std::thread::spawn(|| ()).join().unwrap() }' >src/main.rs
+printf '[package]\nname = "work"\nedition = "2021"' >Cargo.toml
+cargo run --offline
+touch new; cp new newer; mv newer newest; ls -l | sort | grep newest; timeout 60 sleep 0.01
+"#;
+
+#[test]
+#[ignore = "needs Landlock, Python, Node, Java, cc and make"]
+fn threads_children_locks_and_build_tools_work() {
+    let folder = Folder::new();
+    folder.write("work.sh", ORDINARY_WORK);
+    let script = on_start("sh work.sh >&2 || exit 1; ready");
+    no_forfeit(&folder.record(script, "--sandbox --start-time 5min"));
+}
+
+#[test]
+#[ignore = "needs Landlock"]
+fn a_bot_gets_the_variables_of_its_env() {
+    let folder = Folder::new();
+    folder.bot("needs", on_start(r#"[ "$DEPTH $TZ" = "3 UTC-2" ] || exit 1; ready"#));
+    folder.league("sandbox = true", MUSKETEERS, &["other", "needs"]);
+    folder.write("t.toml", folder.read("t.toml") + "env = { DEPTH = '3', TZ = 'UTC-2' }");
+    Ran::from(folder.command("run t.toml").env("TZ", "UTC").output().unwrap()).ok();
+    folder.log().iter().for_each(no_forfeit);
 }
 
 #[test]

@@ -12,11 +12,11 @@ use landlock::{
 };
 use rustix::{
     process::{Resource, Rlimit, getpid, getrlimit, setrlimit},
-    thread::{CapabilitySet, CapabilitySets, set_capabilities, set_no_new_privs},
+    thread::{CapabilitySet, CapabilitySets, set_capabilities},
 };
 
 use super::{
-    seccomp::{self, Password},
+    seccomp::{self, Filters},
     spawn::succeeded,
 };
 use crate::{process::Sandbox, record::Limits};
@@ -50,7 +50,6 @@ pub(super) struct Confinement {
     /// Whether Landlock keeps signals inside.
     is_scoped: bool,
     limits: Limits,
-    password: Password,
 }
 
 impl Confinement {
@@ -58,21 +57,14 @@ impl Confinement {
         let is_scoped = abi() >= SCOPED_ABI;
         let ruleset = ruleset(sandbox, scratch, is_scoped).map_err(io::Error::other)?;
         let ruleset = ruleset.ok_or_else(|| io::Error::other("Landlock is not available"))?;
-        Ok(Self { ruleset, is_scoped, limits, password: Password::new()? })
+        Ok(Self { ruleset, is_scoped, limits })
     }
 
-    /// The first step, for the thread that starts the bots, which inherit it.
-    pub fn filter_thread(&self) -> io::Result<()> {
-        // With no new privileges allowed, even root does not get its capabilities back on exec.
-        set_no_new_privs(true)?;
-        seccomp::refuse_calls(self.password)
-    }
-
-    /// The second, for a child of that thread, just before it runs its program. It makes only
-    /// system calls.
+    /// Confines the calling process, which has inherited `filters` and is about to run its program.
+    /// This makes only system calls.
     #[expect(unsafe_code, reason = "the landlock crate would use up the ruleset")]
-    pub fn enter(&self) -> io::Result<()> {
-        self.password.lead_group()?;
+    pub fn enter(&self, filters: &Filters) -> io::Result<()> {
+        filters.start_process_group()?;
         lower(Resource::Core, 0)?;
         lower(Resource::Fsize, self.limits.scratch.saturating_add(1))?;
         lower(Resource::Nofile, MAX_OPEN_FILES)?;
@@ -96,7 +88,7 @@ impl Confinement {
                 0,
             ))?;
         }
-        if self.is_scoped { Ok(()) } else { seccomp::keep_signals_to(getpid()) }
+        if self.is_scoped { Ok(()) } else { filters.keep_signals_to(getpid()) }
     }
 }
 

@@ -1,62 +1,102 @@
-//! Starts one program again and again, with all that can be done once done once.
+//! Starts one program again and again, in its sandbox if it has one.
 
-use std::{io, os::fd::OwnedFd, path::Path, sync::mpsc, thread};
+use std::{
+    io,
+    os::fd::OwnedFd,
+    path::Path,
+    sync::{
+        Arc, Mutex,
+        mpsc::{Receiver, Sender, channel},
+    },
+    thread,
+};
 
-use rustix::process::{Pid, setpgid};
+use rustix::{
+    process::{Pid, setpgid},
+    thread::{gettid, sched_getaffinity, sched_setaffinity},
+};
 
-use super::{confine::Confinement, spawn::Exec};
-use crate::process::{Program, prepared_launch::UNCONFINED, program::Variables};
+use super::{confine::Confinement, seccomp::Filters, spawn::Exec};
+use crate::{
+    process::{Program, prepared_launch::UNCONFINED, program::Variables},
+    threads::lock,
+};
 
 type Streams = [OwnedFd; 3];
 
-/// Keep it for as long as its bot runs.
-pub(in crate::process) struct Launcher(Box<dyn FnMut(Streams) -> io::Result<Pid>>);
+/// Holds all that the starts of one program have in common.
+pub(in crate::process) enum Launcher {
+    Open(Exec),
+    Sandboxed(Arc<Sandboxed>),
+}
+
+pub(in crate::process) struct Sandboxed(Exec, Confinement);
 
 impl Launcher {
-    /// `scratch` is for a program with a sandbox.
+    /// A program with a sandbox needs a `scratch` folder.
     pub fn new(
         program: &Program,
         variables: Variables,
         scratch: Option<&Path>,
     ) -> io::Result<Self> {
         let exec = Exec::new(program, variables)?;
-        match program.sandbox.as_ref().zip(scratch) {
-            Some((sandbox, scratch)) => {
-                Self::confined(exec, Confinement::new(sandbox, scratch, program.limits)?)
-            }
-            None => Ok(Self::open(exec)),
+        let Some((sandbox, scratch)) = program.sandbox.as_ref().zip(scratch) else {
+            return Ok(Self::Open(exec));
+        };
+        let confinement = Confinement::new(sandbox, scratch, program.limits)?;
+        Ok(Self::Sandboxed(Arc::new(Sandboxed(exec, confinement))))
+    }
+
+    /// Starts the program. It leads a process group of its own, and dies with the keeper.
+    #[expect(unsafe_code, reason = "only the child can prepare itself")]
+    pub fn launch(&self, streams: Streams) -> io::Result<Pid> {
+        static THREAD: Mutex<Option<FilteredThread>> = Mutex::new(None);
+        match self {
+            // SAFETY: The closure makes one system call and nothing else.
+            Self::Open(exec) => unsafe { exec.spawn(streams, || Ok(setpgid(None, None)?)) },
+            Self::Sandboxed(program) => match &mut *lock(&THREAD) {
+                Some(thread) => thread.launch(program, streams),
+                empty => empty.insert(FilteredThread::start()?).launch(program, streams),
+            },
         }
     }
+}
 
-    /// The bot leads a process group of its own, and dies with the keeper.
-    pub fn launch(&mut self, streams: Streams) -> io::Result<Pid> {
-        (self.0)(streams)
-    }
+/// The thread that starts all of a keeper's sandboxed programs. Installing the seccomp filters
+/// costs more than a small bot's whole start, and inheriting them costs nothing. The rest of the
+/// keeper stays unfiltered, because it needs calls that the filters refuse.
+struct FilteredThread {
+    id: Pid,
+    requests: Sender<(Arc<Sandboxed>, Streams)>,
+    replies: Receiver<io::Result<Pid>>,
+}
 
-    #[expect(unsafe_code, reason = "only the child can prepare itself")]
-    fn open(exec: Exec) -> Self {
-        // SAFETY: the closure is one system call.
-        Self(Box::new(move |streams| unsafe { exec.spawn(streams, || Ok(setpgid(None, None)?)) }))
-    }
-
-    /// Installing a seccomp filter costs a tenth of a small bot's start, and inheriting one costs
-    /// nothing. The keeper needs calls that the filter refuses, so one thread takes it for the bots.
+impl FilteredThread {
     #[expect(unsafe_code, reason = "only the child can confine itself")]
-    fn confined(exec: Exec, confinement: Confinement) -> io::Result<Self> {
-        let (orders, taken) = mpsc::channel();
-        let (report, outcomes) = mpsc::channel();
+    fn start() -> io::Result<Self> {
+        let (requests, inbox) = channel::<(Arc<Sandboxed>, Streams)>();
+        let (outbox, replies) = channel();
         thread::Builder::new().spawn(move || {
-            let is_filtered = confinement.filter_thread().is_ok();
-            let enter = || match is_filtered && confinement.enter().is_ok() {
-                true => Ok(()),
-                false => Err(UNCONFINED.into()),
-            };
-            // SAFETY: `Confinement::enter` makes only system calls.
-            taken.iter().try_for_each(|streams| report.send(unsafe { exec.spawn(streams, enter) }))
+            let Ok(filters) = Filters::install() else { return Ok(()) };
+            // The first reply is the thread's own id.
+            outbox.send(Ok(gettid()))?;
+            inbox.iter().try_for_each(|(program, streams)| {
+                let Sandboxed(exec, confinement) = &*program;
+                let enter = || confinement.enter(&filters).or(Err(UNCONFINED.into()));
+                // SAFETY: `Confinement::enter` makes only system calls.
+                outbox.send(unsafe { exec.spawn(streams, enter) })
+            })
         })?;
-        Ok(Self(Box::new(move |streams| {
-            orders.send(streams).map_err(io::Error::other)?;
-            outcomes.recv().map_err(io::Error::other)?
-        })))
+        let id = replies.recv().or(Err(UNCONFINED))??;
+        Ok(Self { id, requests, replies })
+    }
+
+    fn launch(&self, program: &Arc<Sandboxed>, streams: Streams) -> io::Result<Pid> {
+        // The program inherits the thread's cores, which the filters do not let the thread change.
+        if let Ok(cores) = sched_getaffinity(None) {
+            sched_setaffinity(Some(self.id), &cores).or(Err(UNCONFINED))?;
+        }
+        self.requests.send((Arc::clone(program), streams)).or(Err(UNCONFINED))?;
+        self.replies.recv().or(Err(UNCONFINED))?
     }
 }

@@ -1,6 +1,5 @@
 //! What only Linux can do. `portable.rs` has the same items for other systems.
 
-mod bpf;
 mod census;
 mod confine;
 mod cores;
@@ -8,6 +7,7 @@ mod launcher;
 mod procfs;
 mod seccomp;
 mod spawn;
+mod system_calls;
 
 use std::{io, path::PathBuf};
 

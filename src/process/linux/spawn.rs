@@ -22,7 +22,7 @@ use crate::process::{Program, program::Variables};
 const STACK_BYTES: usize = 64 << 10;
 
 /// A command in the form that `execve` takes.
-pub(super) struct Exec {
+pub(in crate::process) struct Exec {
     /// The program comes first.
     words: Vec<CString>,
     variables: Vec<CString>,
