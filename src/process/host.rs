@@ -1,4 +1,4 @@
-//! One worker's part of the machine: its cores, and the bots that take turns on them.
+//! Starts, pauses and ends the bots of one worker, on that worker's cores.
 
 use std::{
     io,
@@ -16,35 +16,36 @@ use tokio::time::timeout;
 use super::{
     Child, Program,
     keeper_handle::KeeperHandle,
+    keeper_messages::StartRequest,
     os,
     pipes::Pipes,
     scratch,
     tree::{ExceededLimit, ProcessTree},
     watchdog,
-    wire::Order,
 };
 
-/// How long the output and the exit of a killed bot may take to arrive.
-const LAST_WORDS: Duration = Duration::from_secs(6);
+/// The last output and the exit of a killed bot may take this long to arrive.
+const EXIT_TIMEOUT: Duration = Duration::from_secs(6);
 
 /// Readies this process to run bots.
 pub(crate) fn prepare() -> io::Result<()> {
     // Each bot takes four descriptors. Where the limit stays low, a start fails and says so.
     let maximum = getrlimit(Resource::Nofile).maximum;
     let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
-    // Unhandled, a file size limit would kill the referee instead of failing the write.
+    // Without a handler, a file size limit would kill the referee instead of failing the write.
     signal_hook::flag::register(SIGXFSZ, Arc::new(AtomicBool::new(false)))?;
     watchdog::start()
 }
 
-/// After a bot or a build has failed: whether the machine had room for it, in threads and, where it
-/// had a `scratch` folder of that many bytes, on the disk.
+/// Fails if the machine is short of threads, or of disk space for a `scratch` folder of that many
+/// bytes. Call it after a bot or a build has failed, so that neither is blamed for a shortage.
 pub(crate) fn check_room(scratch: Option<u64>) -> Result<(), StartError> {
-    /// About what a JVM or Node starts with.
+    /// A JVM or Node starts about this many threads.
     const THREADS: usize = 16;
     let gate = RwLock::new(());
     let threads = thread::scope(|scope| {
-        let _shut = gate.write();
+        // The threads wait for this lock, so they all exist at the same time.
+        let _locked = gate.write();
         let wait = || thread::Builder::new().spawn_scoped(scope, || drop(gate.read())).map(drop);
         (0..THREADS).try_for_each(|_| wait())
     });
@@ -64,12 +65,14 @@ pub(crate) fn run_to_end(
     })
 }
 
+/// One worker's part of the machine: its cores, and the bots that take turns on them.
 pub(crate) struct Host {
     cores: os::Cores,
     spare_keepers: Vec<KeeperHandle>,
     trees: Vec<Weak<ProcessTree>>,
 }
 
+/// The reason why a program did not start, which is either the program or the machine.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum StartError {
     #[error("could not be started: {0}")]
@@ -81,9 +84,9 @@ pub(crate) enum StartError {
     Host(io::Error),
 }
 
-/// How a bot went.
+/// How a process ended, and what it had used.
 pub(crate) struct EndedProcess {
-    /// `None` when it had to be killed.
+    /// This is `None` if the process had to be killed.
     pub status: Option<ExitStatus>,
     pub exceeded_limit: Option<ExceededLimit>,
     pub cpu: Duration,
@@ -91,7 +94,7 @@ pub(crate) struct EndedProcess {
 }
 
 impl EndedProcess {
-    /// "exited with code 3", or the like.
+    /// Returns words such as "exited with code 3".
     pub fn exit_description(&self) -> Option<String> {
         let status = self.status?;
         Some(match (status.code(), status.signal()) {
@@ -118,8 +121,9 @@ impl Host {
         let mut keeper = keeper.map_err(StartError::Host)?;
         let (pipes, streams) = Pipes::new().map_err(StartError::Host)?;
         let cores = self.cores.first(program.limits.cores);
-        let order = Order { program: std::borrow::Cow::Borrowed(program), cores: cores.into() };
-        match keeper.order(&order, streams).await.map_err(StartError::Host)? {
+        let request =
+            StartRequest { program: std::borrow::Cow::Borrowed(program), cores: cores.into() };
+        match keeper.start(&request, streams).await.map_err(StartError::Host)? {
             Ok(started) => {
                 let pid = Pid::from_child(&keeper.process);
                 let tree = Arc::new(ProcessTree::new(pid, started, program, cores));
@@ -128,16 +132,16 @@ impl Host {
                 self.trees.push(Arc::downgrade(&tree));
                 Ok(Child::new(pipes, tree, keeper))
             }
-            Err(refusal) if refusal.unrunnable => {
+            Err(failure) if failure.is_programs_fault => {
                 self.spare_keepers.push(keeper);
-                Err(StartError::Unrunnable(refusal.cause))
+                Err(StartError::Unrunnable(failure.cause))
             }
-            Err(refusal) => Err(StartError::Host(io::Error::other(refusal.cause))),
+            Err(failure) => Err(StartError::Host(io::Error::other(failure.cause))),
         }
     }
 
-    /// Stops every other bot here, so that none can think on the mover's time. Each goes on when
-    /// it is next spoken to.
+    /// Pauses every other bot here, so that none can think on the mover's time. Each goes on when
+    /// it gets its next message.
     pub fn pause_all_but(&self, mover: &Child) {
         let trees = self.trees.iter().filter_map(Weak::upgrade);
         trees.filter(|tree| !Arc::ptr_eq(tree, &mover.tree)).for_each(|tree| tree.pause());
@@ -154,10 +158,10 @@ impl Host {
         let killed = exit.is_none();
         if killed {
             tree.kill();
-            exit = timeout(LAST_WORDS, keeper.exit(&mut pipes)).await.ok();
+            exit = timeout(EXIT_TIMEOUT, keeper.exit(&mut pipes)).await.ok();
         }
         // The keeper may get a new bot now, which must not be taken for this one.
-        let exceeded_limit = tree.retire();
+        let exceeded_limit = tree.stop_watching();
         let exit = exit.and_then(Result::ok);
         if exit.is_some() {
             self.spare_keepers.push(keeper);
@@ -169,9 +173,26 @@ impl Host {
         let overfilled = exit.as_ref().is_some_and(|exit| exit.overfilled);
         EndedProcess {
             status,
-            exceeded_limit: exceeded_limit.or_else(|| tree.scratch_breach().filter(|_| overfilled)),
+            exceeded_limit: exceeded_limit.or_else(|| tree.scratch_limit().filter(|_| overfilled)),
             cpu: exit.map_or_else(|| tree.cpu(), |exit| exit.cpu),
             debug: pipes.take_debug(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_exit_is_described_by_its_code_or_its_signal() {
+        let describe = |raw: Option<i32>| {
+            let (status, cpu) = (raw.map(ExitStatus::from_raw), Duration::ZERO);
+            EndedProcess { status, exceeded_limit: None, cpu, debug: String::new() }
+                .exit_description()
+        };
+        assert_eq!(describe(Some(3 << 8)).unwrap(), "exited with code 3");
+        assert_eq!(describe(Some(11)).unwrap(), "was killed by signal 11 (SIGSEGV)");
+        assert_eq!(describe(None), None);
     }
 }

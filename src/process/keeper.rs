@@ -1,4 +1,4 @@
-//! The keeper's side: starts one bot at a time, and leaves nothing of it behind.
+//! The keeper process, which starts one bot at a time and leaves nothing of it behind.
 
 use std::{
     io::{self, Read, Write},
@@ -15,18 +15,19 @@ use rustix::{
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 
 use super::{
+    keeper_messages::{self, ExitReport, StartReply, Started},
     os,
     prepared_launch::PreparedLaunch,
-    wire::{self, Exit, Outcome, Started},
 };
 
-/// The hidden command that makes `palestra` a keeper.
+/// This hidden command makes `palestra` a keeper.
 pub(crate) const COMMAND: &str = "keep";
 
-/// A process that changed its user, or hangs in the kernel, cannot be killed; do not wait for good.
-const SWEEP_TIME: Duration = Duration::from_secs(5);
+/// The keeper gives up after this long, since it cannot kill a process that has changed its user or
+/// hangs in the kernel.
+const CLEANUP_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Takes orders from the socket on stdin until the referee closes it or dies.
+/// Takes requests from the socket on stdin until the referee closes it or dies.
 pub(crate) fn serve() -> io::Result<()> {
     let mut referee = UnixStream::from(io::stdin().as_fd().try_clone_to_owned()?);
     os::become_keeper()?;
@@ -37,41 +38,41 @@ pub(crate) fn serve() -> io::Result<()> {
     }
     ignore_stops();
     let mut last = None;
-    while let Some((order, streams)) = wire::receive(referee.as_fd())? {
+    while let Some((request, streams)) = keeper_messages::receive(referee.as_fd())? {
         let earlier_cpu = reaped_cpu();
-        let launched = PreparedLaunch::for_order(order, last.take())
+        let launched = PreparedLaunch::for_request(request, last.take())
             .and_then(|prepared| Ok((prepared.launch(streams)?, prepared)));
         let (pid, prepared) = match launched {
             Ok(launched) => launched,
-            Err(refusal) => {
-                referee.write_all(&wire::encode(&Outcome::Err(refusal))?)?;
+            Err(failure) => {
+                referee.write_all(&keeper_messages::encode(&StartReply::Err(failure))?)?;
                 continue;
             }
         };
-        // Made after its prepared, so that it is dropped first.
-        let mut bot = Bot { pid };
+        // The bot is declared after `prepared`, so it is killed before its folder is removed.
+        let bot = RunningBot { pid };
         let scratch = prepared.scratch().map(Path::to_owned);
         let started = Started { pid: bot.pid.as_raw_nonzero().get(), scratch, earlier_cpu };
-        referee.write_all(&wire::encode(&Outcome::Ok(started))?)?;
+        referee.write_all(&keeper_messages::encode(&StartReply::Ok(started))?)?;
         let Some(status) = bot.wait(&referee, &mut signals)? else { break };
         // A write past the limit fails at once, often before the watchdog has looked.
         let overfilled = status != 0 && prepared.is_overfilled();
         drop(bot);
-        last = Some(prepared).filter(PreparedLaunch::is_as_new);
+        last = Some(prepared).filter(PreparedLaunch::is_reusable);
         let cpu = reaped_cpu() - earlier_cpu;
-        referee.write_all(&wire::encode(&Exit { status, overfilled, cpu })?)?;
+        referee.write_all(&keeper_messages::encode(&ExitReport { status, overfilled, cpu })?)?;
     }
     Ok(())
 }
 
-/// Dropping it kills the bot and its descendants.
-struct Bot {
+/// A bot's first process. Dropping it kills the bot and its descendants.
+struct RunningBot {
     pid: Pid,
 }
 
-impl Bot {
-    /// The bot's exit status, or `None` when the referee goes first.
-    fn wait(&mut self, referee: &UnixStream, signals: &mut UnixStream) -> io::Result<Option<i32>> {
+impl RunningBot {
+    /// Returns the bot's exit status, or `None` if the referee ends first.
+    fn wait(&self, referee: &UnixStream, signals: &mut UnixStream) -> io::Result<Option<i32>> {
         loop {
             let mut either =
                 [PollFd::new(referee, PollFlags::IN), PollFd::new(signals, PollFlags::IN)];
@@ -90,19 +91,19 @@ impl Bot {
     }
 }
 
-impl Drop for Bot {
+impl Drop for RunningBot {
     fn drop(&mut self) {
         let _ = kill_process_group(self.pid, Signal::KILL);
-        let deadline = Instant::now() + SWEEP_TIME;
-        let mut census = os::Census::new(getpid());
+        let deadline = Instant::now() + CLEANUP_TIMEOUT;
+        let mut descendants = os::Descendants::new(getpid());
         // Orphans come to the keeper, so with no child left there is no descendant either.
         while let Ok(reaped) = wait(WaitOptions::NOHANG) {
             if Instant::now() > deadline {
                 break;
             }
             if reaped.is_none() {
-                census.update();
-                for (pid, _) in census.descendants() {
+                descendants.update();
+                for (pid, _) in descendants.iter() {
                     let _ = kill_process(pid, Signal::KILL);
                 }
                 std::thread::sleep(Duration::from_micros(200));
@@ -114,7 +115,7 @@ impl Drop for Bot {
 /// Spares the keeper a SIGCHLD each time that the referee stops its bot or lets it go on.
 #[expect(unsafe_code, reason = "signal-hook takes no flags")]
 fn ignore_stops() {
-    // SAFETY: all zeros is a valid `sigaction`, and the handler that is read is put back.
+    // SAFETY: All zeros is a valid `sigaction`, and the handler that is read is put back.
     unsafe {
         let mut action = std::mem::zeroed::<libc::sigaction>();
         libc::sigaction(SIGCHLD, std::ptr::null(), &mut action);
@@ -123,10 +124,10 @@ fn ignore_stops() {
     }
 }
 
-/// The processor time of all the children that this process has waited for.
+/// Returns the processor time of all the children that this process has waited for.
 #[expect(unsafe_code, reason = "neither std nor rustix has getrusage")]
 fn reaped_cpu() -> Duration {
-    // SAFETY: all zeros is a valid `rusage`, and the call writes to nothing else.
+    // SAFETY: All zeros is a valid `rusage`, and the call writes to nothing else.
     let usage = unsafe {
         let mut usage = std::mem::zeroed::<libc::rusage>();
         libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);

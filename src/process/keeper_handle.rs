@@ -1,4 +1,4 @@
-//! The referee's side of a keeper process: it sends orders and reads reports.
+//! Starts a keeper process, sends it requests and reads its replies.
 
 use std::{
     future::poll_fn,
@@ -15,12 +15,13 @@ use serde::de::DeserializeOwned;
 use tokio::{io::Interest, net::UnixStream};
 
 use super::{
-    keeper, os,
+    keeper,
+    keeper_messages::{self, ExitReport, StartReply, StartRequest},
+    os,
     pipes::Pipes,
-    wire::{self, Exit, Order, Outcome},
 };
 
-/// The referee's end of a keeper. Dropping it waits until the keeper has cleared up.
+/// The referee's end of a keeper. Dropping it waits until the keeper has cleaned up.
 pub(super) struct KeeperHandle {
     pub process: std::process::Child,
     socket: UnixStream,
@@ -32,7 +33,7 @@ impl KeeperHandle {
         let (socket, keepers_end) = StdStream::pair()?;
         socket.set_nonblocking(true)?;
         let socket = UnixStream::from_std(socket)?;
-        // In a process group of its own, it is spared what the terminal sends to the referee.
+        // In a process group of its own, the keeper does not get the terminal's Ctrl-C or Ctrl-Z.
         let process = Command::new(os::own_program()?)
             .arg0("bot-keeper")
             .arg(keeper::COMMAND)
@@ -44,26 +45,31 @@ impl KeeperHandle {
         Ok(Self { process, socket, received: Vec::new() })
     }
 
-    pub async fn order(&mut self, order: &Order<'_>, streams: [OwnedFd; 3]) -> io::Result<Outcome> {
-        let line = wire::encode(order)?;
+    /// Asks the keeper to start a program, with `streams` as its stdin, stdout and stderr.
+    pub async fn start(
+        &mut self,
+        request: &StartRequest<'_>,
+        streams: [OwnedFd; 3],
+    ) -> io::Result<StartReply> {
+        let line = keeper_messages::encode(request)?;
         let mut sent = 0;
         while sent < line.len() {
             let borrowed = streams.each_ref().map(AsFd::as_fd);
             let passed = if sent == 0 { &borrowed[..] } else { &[] };
-            let send = || wire::send(self.socket.as_fd(), &line[sent..], passed);
+            let send = || keeper_messages::send(self.socket.as_fd(), &line[sent..], passed);
             sent += self.socket.async_io(Interest::WRITABLE, send).await?;
         }
         drop(streams);
-        self.report().await
+        self.receive().await
     }
 
-    /// Waits for the bot's last output and for the news of its end.
-    pub async fn exit(&mut self, pipes: &mut Pipes) -> io::Result<Exit> {
+    /// Waits for the bot's last output and for the keeper's report of its end.
+    pub async fn exit(&mut self, pipes: &mut Pipes) -> io::Result<ExitReport> {
         poll_fn(|cx| pipes.poll_drain(cx)).await;
-        self.report().await
+        self.receive().await
     }
 
-    async fn report<T: DeserializeOwned>(&mut self) -> io::Result<T> {
+    async fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {
         loop {
             if let Some(end) = self.received.iter().position(|&byte| byte == b'\n') {
                 return Ok(serde_json::from_slice(self.received.drain(..=end).as_slice())?);

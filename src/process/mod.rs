@@ -1,12 +1,15 @@
-//! A bot's process: its start, pipes, limits, sandbox and end. All platform code is here.
+//! Starts a bot's process, talks to it, holds it to its limits and ends it. All the code that
+//! depends on the operating system is here.
 //!
 //! Each bot is the child of a *keeper*, a small `palestra` process that adopts whatever the bot
 //! leaves behind and kills it all when the bot ends or the referee does, however that happens.
 
 mod child;
+mod environment;
 mod host;
 pub(crate) mod keeper;
 mod keeper_handle;
+mod keeper_messages;
 #[cfg(target_os = "linux")]
 mod linux;
 mod locate;
@@ -20,8 +23,8 @@ mod scratch;
 mod stopwatch;
 mod tail;
 mod tree;
+mod usage;
 mod watchdog;
-mod wire;
 
 #[cfg(target_os = "linux")]
 use linux as os;

@@ -1,5 +1,5 @@
-//! Systems other than Linux. Bots are killed by process group, and are neither pinned, measured
-//! nor sandboxed.
+//! This stands in for `linux` on other systems. There, bots are killed by process group, and are
+//! not pinned, measured or sandboxed.
 
 use std::{
     io,
@@ -11,7 +11,7 @@ use std::{
 
 use rustix::process::{Pid, test_kill_process};
 
-use super::{Program, program::Variables, tree::Usage};
+use super::{Program, environment::Variables, usage::Usage};
 
 pub(crate) fn check_sandbox() -> io::Result<()> {
     Err(io::Error::other("the sandbox needs Linux"))
@@ -25,12 +25,15 @@ impl Launcher {
         variables: Variables,
         scratch: Option<&Path>,
     ) -> io::Result<Self> {
-        scratch.map_or(Ok(()), |_| check_sandbox()).map(|()| Self(program.clone(), variables))
+        if scratch.is_some() {
+            check_sandbox()?;
+        }
+        Ok(Self(program.clone(), variables))
     }
 
     pub fn launch(&self, [stdin, stdout, stderr]: [OwnedFd; 3]) -> io::Result<Pid> {
         let mut command = Command::new(&self.0.path);
-        command.env_clear().envs(self.1.iter().cloned());
+        command.env_clear().envs(&self.1);
         command.args(&self.0.arguments).current_dir(&self.0.dir).process_group(0);
         Ok(Pid::from_child(&command.stdin(stdin).stdout(stdout).stderr(stderr).spawn()?))
     }
@@ -46,16 +49,16 @@ pub(super) fn become_keeper() -> io::Result<()> {
     Ok(())
 }
 
-pub(super) struct Census;
+pub(super) struct Descendants;
 
-impl Census {
+impl Descendants {
     pub fn new(_: Pid) -> Self {
         Self
     }
 
     pub fn update(&mut self) {}
 
-    pub fn descendants(&self) -> impl Iterator<Item = (Pid, Pid)> {
+    pub fn iter(&self) -> impl Iterator<Item = (Pid, Pid)> {
         std::iter::empty()
     }
 }

@@ -1,4 +1,4 @@
-//! What a keeper sets up to start a program, and keeps for its next start.
+//! Sets up what a keeper needs to start a program, and keeps it for the next start.
 
 use std::{
     env, io,
@@ -10,69 +10,64 @@ use std::{
 use rustix::{io::Errno, process::Pid};
 
 use super::{
-    Sandbox, os,
-    scratch::Scratch,
-    wire::{Order, Refusal},
+    environment,
+    keeper_messages::{StartFailure, StartRequest},
+    os,
+    scratch::ScratchFolder,
 };
 
-/// How a child that could not enter its sandbox says so; `exec` never fails with this.
-pub(super) const UNCONFINED: Errno = Errno::NOTRECOVERABLE;
+/// Landlock's rules name files and not paths, so old rules miss a file that has been replaced.
+const MAX_AGE: Duration = Duration::from_secs(1);
 
-/// Landlock's rules hold on to files, not to their names, so they miss one that has been replaced.
-const SHELF_LIFE: Duration = Duration::from_secs(1);
-
-/// Dropping it removes the scratch folder.
+/// The sandbox rules and scratch folder for starting one program. It is kept so that a restart is
+/// cheap, and dropping it removes the folder.
 pub(super) struct PreparedLaunch {
-    order: Order<'static>,
+    request: StartRequest<'static>,
     launcher: os::Launcher,
-    scratch: Option<Scratch>,
+    scratch: Option<ScratchFolder>,
     made: Instant,
 }
 
 impl PreparedLaunch {
-    /// `last` again if it was made for the same order a moment ago, and else a new one.
-    pub fn for_order(order: Order<'static>, last: Option<Self>) -> Result<Self, Refusal> {
-        let fits = |last: &Self| last.order == order && last.made.elapsed() < SHELF_LIFE;
-        last.filter(fits).map_or_else(|| Self::new(order), Ok).map_err(|error| Refusal {
-            // A zero byte in its command.
-            unrunnable: error.kind() == io::ErrorKind::InvalidInput
-                && error.raw_os_error().is_none(),
-            cause: error.to_string(),
-        })
+    /// Reuses `last` if it was made for the same request a moment ago, or else prepares afresh.
+    pub fn for_request(
+        request: StartRequest<'static>,
+        last: Option<Self>,
+    ) -> Result<Self, StartFailure> {
+        let fits = |last: &Self| last.request == request && last.made.elapsed() < MAX_AGE;
+        last.filter(fits)
+            .map_or_else(|| Self::new(request), Ok)
+            .map_err(StartFailure::while_preparing)
     }
 
-    fn new(order: Order<'static>) -> io::Result<Self> {
-        os::pin(&order.cores)?;
-        let scratch = order.program.sandbox.as_ref().map(|_| Scratch::new()).transpose()?;
-        let folder = scratch.as_ref().map(Scratch::path);
-        let own = &order.program.env;
-        let mut variables = folder.map_or_else(|| env::vars_os().collect(), Sandbox::environment);
-        variables.retain(|(name, _)| name.to_str().is_none_or(|name| !own.contains_key(name)));
-        variables.extend(own.iter().map(|(name, value)| (name.into(), value.into())));
-        let launcher = os::Launcher::new(&order.program, variables, folder)?;
-        Ok(Self { order, launcher, scratch, made: Instant::now() })
+    fn new(request: StartRequest<'static>) -> io::Result<Self> {
+        os::pin(&request.cores)?;
+        let scratch = request.program.sandbox.as_ref().map(|_| ScratchFolder::new()).transpose()?;
+        let folder = scratch.as_ref().map(ScratchFolder::path);
+        let variables =
+            environment::for_program(env::vars_os().collect(), &request.program.env, folder);
+        let launcher = os::Launcher::new(&request.program, variables, folder)?;
+        Ok(Self { request, launcher, scratch, made: Instant::now() })
     }
 
-    pub fn launch(&self, streams: Vec<OwnedFd>) -> Result<Pid, Refusal> {
+    pub fn launch(&self, streams: Vec<OwnedFd>) -> Result<Pid, StartFailure> {
         // The kernel drops the descriptors that a process has no room for.
         let streams = streams.try_into().or(Err(Errno::MFILE.into()));
-        streams.and_then(|streams| self.launcher.launch(streams)).map_err(|error| {
-            let hosts = [Errno::AGAIN, Errno::NOMEM, Errno::MFILE, Errno::NFILE, UNCONFINED];
-            let unrunnable = Errno::from_io_error(&error).is_none_or(|e| !hosts.contains(&e));
-            Refusal { cause: error.to_string(), unrunnable }
-        })
+        streams
+            .and_then(|streams| self.launcher.launch(streams))
+            .map_err(StartFailure::while_starting)
     }
 
     pub fn scratch(&self) -> Option<&Path> {
-        self.scratch.as_ref().map(Scratch::path)
+        self.scratch.as_ref().map(ScratchFolder::path)
     }
 
     pub fn is_overfilled(&self) -> bool {
-        self.scratch.as_ref().is_some_and(|it| it.exceeds(self.order.program.limits.scratch))
+        self.scratch.as_ref().is_some_and(|it| it.exceeds(self.request.program.limits.scratch))
     }
 
-    /// Once its bot is gone: whether that has left nothing here for the next to find.
-    pub fn is_as_new(&self) -> bool {
-        self.scratch.as_ref().is_none_or(Scratch::is_untouched)
+    /// Tells whether the bot, which has ended, left nothing here for the next one to find.
+    pub fn is_reusable(&self) -> bool {
+        self.scratch.as_ref().is_none_or(ScratchFolder::is_untouched)
     }
 }

@@ -1,18 +1,15 @@
-//! What to start, and within which limits.
+//! Describes a program to start, with its limits and its sandbox.
 
-use std::{collections::BTreeMap, ffi::OsString, path::PathBuf};
+use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::Sandbox;
 use crate::record::Limits;
 
-/// An environment, as names and values.
-pub(super) type Variables = Vec<(OsString, OsString)>;
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Program {
-    /// Absolute, so that neither `dir` nor `PATH` can change which file it is.
+    /// The path is absolute, so that neither `dir` nor `PATH` can change which file it is.
     pub path: PathBuf,
     pub arguments: Vec<String>,
     pub dir: PathBuf,

@@ -1,4 +1,4 @@
-//! Which files and variables a sandboxed bot gets. The platform's code enforces it.
+//! Decides which files a sandboxed bot may use. The platform's code enforces the decision.
 
 use std::{
     collections::BTreeSet,
@@ -8,13 +8,10 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    locate::{interpreter, search_path},
-    program::Variables,
-};
+use super::locate::{interpreter, search_path};
 
-/// What runtimes read of the system. Most of /etc and /proc is not theirs to see.
-const SYSTEM: [&str; 22] = [
+/// Runtimes read these parts of the system. Most of /etc and /proc stays closed.
+const SYSTEM_PATHS: [&str; 22] = [
     "/usr",
     "/bin",
     "/sbin",
@@ -40,11 +37,11 @@ const SYSTEM: [&str; 22] = [
 ];
 
 /// Distributions keep parts of these runtimes in /etc, under names with a version.
-const CONFIGURED: [&str; 3] = ["java", "python", "perl"];
+const RUNTIMES_IN_ETC: [&str; 3] = ["java", "python", "perl"];
 
-/// What lies beside the `bin` of a runtime, a virtual environment or a version manager. The rest,
+/// These lie beside the `bin` of a runtime, a virtual environment or a version manager. The rest,
 /// such as `~/.cargo/credentials.toml` or `~/.local/share`, stays closed.
-const INSTALLED: [&str; 14] = [
+const BESIDE_BIN: [&str; 14] = [
     "bin",
     "shims",
     "lib",
@@ -61,54 +58,45 @@ const INSTALLED: [&str; 14] = [
     "installs",
 ];
 
-/// The variables that a bot inherits, besides the locale's `LC_*`.
-const VARIABLES: [&str; 10] = [
-    "PATH",
-    "LANG",
-    "TZ",
-    "LD_LIBRARY_PATH",
-    "JAVA_HOME",
-    "GOROOT",
-    "PYENV_ROOT",
-    "PYENV_VERSION",
-    "VIRTUAL_ENV",
-    "RUSTUP_TOOLCHAIN",
-];
-
+/// The paths that one sandboxed program may use, besides its scratch folder.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Sandbox {
-    /// May be read and run, with all that is below.
+    /// The program may read and run these, and all that is below them.
     pub(super) read: BTreeSet<PathBuf>,
-    /// May be listed: Python finds a bot's modules that way.
+    /// The program may list these folders, which is how Python finds a bot's modules.
     pub(super) list: BTreeSet<PathBuf>,
-    /// May be written to, like the scratch folder.
+    /// A build may write here, as in its scratch folder.
     pub(super) build_folder: Option<PathBuf>,
 }
 
 impl Sandbox {
-    /// Opens the system, the runtimes on `PATH` and `granted`, but for what `hidden` names inside
-    /// them. The paths in `hidden` have no links in them.
+    /// Opens the system, the runtimes on `PATH` and `granted`, except for what `hidden` names
+    /// inside them. The paths in `hidden` must have no links in them.
     pub fn new(granted: impl IntoIterator<Item = PathBuf>, hidden: &[PathBuf]) -> Self {
         let configured = entries(Path::new("/etc")).filter(|path| {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            CONFIGURED.iter().any(|runtime| name.starts_with(runtime))
+            RUNTIMES_IN_ETC.iter().any(|runtime| name.starts_with(runtime))
         });
         let rustup = rustup_home()
             .into_iter()
-            .flat_map(|home| beside(&home, &["toolchains", "settings.toml"]));
+            .flat_map(|home| join_each(&home, &["toolchains", "settings.toml"]));
         let runtimes = search_path()
-            .flat_map(|folder| around(&folder))
+            .flat_map(|folder| runtime_paths(&folder))
             .chain(rustup)
             .chain(python_user_base().map(|base| base.join("lib")));
-        let all =
-            SYSTEM.map(PathBuf::from).into_iter().chain(configured).chain(runtimes).chain(granted);
+        let all = SYSTEM_PATHS
+            .map(PathBuf::from)
+            .into_iter()
+            .chain(configured)
+            .chain(runtimes)
+            .chain(granted);
 
-        // Should a bot's folder hold the scratch folders, it must not be granted whole.
+        // If a bot's folder holds the scratch folders, it must not be granted whole.
         let scratch = env::temp_dir().canonicalize().map(|temporary| temporary.join("palestra-"));
         let hidden: Vec<_> = hidden.iter().cloned().chain(scratch).collect();
 
         let mut sandbox = Self::default();
-        // In order, a folder comes before what is inside it.
+        // The set is sorted, so a folder comes before what is inside it.
         for path in all.filter_map(|path| path.canonicalize().ok()).collect::<BTreeSet<_>>() {
             sandbox.grant(path, &hidden);
         }
@@ -135,24 +123,9 @@ impl Sandbox {
             self.read.insert(path);
         }
     }
-
-    pub(super) fn environment(scratch: &Path) -> Variables {
-        let inherited = env::vars_os().filter(|(name, _)| {
-            VARIABLES.iter().any(|known| name == known)
-                || name.as_encoded_bytes().starts_with(b"LC_")
-        });
-        let folders = [
-            ("HOME", Some(scratch.to_owned())),
-            ("TMPDIR", Some(scratch.to_owned())),
-            ("PYTHONUSERBASE", python_user_base()),
-            ("RUSTUP_HOME", rustup_home()),
-        ];
-        let set = folders.into_iter().filter_map(|(name, path)| Some((name.into(), path?.into())));
-        inherited.chain(set).collect()
-    }
 }
 
-/// `program`, the interpreter of its #! line, and the runtimes that they are part of.
+/// Lists `program`, the interpreter on its #! line, and the runtimes that they are part of.
 pub(crate) fn installation(program: &Path) -> Vec<PathBuf> {
     let programs = [program.to_owned()].into_iter().chain(interpreter(program));
     programs.flat_map(|program| with_runtime(&program)).collect()
@@ -165,7 +138,8 @@ fn with_runtime(program: &Path) -> Vec<PathBuf> {
     let base = settings.lines().find_map(|line| line.strip_prefix("home = ")).map(Path::new);
     let real = program.canonicalize().ok();
     let folders = [program.parent(), real.as_deref().and_then(Path::parent), base];
-    let runtimes = folders.into_iter().flatten().filter(|folder| is_bin(folder)).flat_map(around);
+    let runtimes =
+        folders.into_iter().flatten().filter(|folder| is_bin(folder)).flat_map(runtime_paths);
     runtimes.chain([program.to_owned()]).collect()
 }
 
@@ -173,8 +147,8 @@ pub(crate) fn is_bin(folder: &Path) -> bool {
     folder.ends_with("bin") || folder.ends_with("shims")
 }
 
-/// A folder of programs, and what they need beside it.
-fn around(folder: &Path) -> Vec<PathBuf> {
+/// Lists a folder of programs, and what they need beside it.
+fn runtime_paths(folder: &Path) -> Vec<PathBuf> {
     let Some(prefix) = folder.parent().filter(|_| is_bin(folder)) else { return Vec::new() };
     if Some(prefix) == env::home_dir().as_deref() {
         return vec![folder.to_owned()];
@@ -183,23 +157,65 @@ fn around(folder: &Path) -> Vec<PathBuf> {
     if prefix.join("pkg/tool").is_dir() {
         return vec![prefix.to_owned()];
     }
-    beside(prefix, &INSTALLED)
+    join_each(prefix, &BESIDE_BIN)
 }
 
-fn beside(prefix: &Path, names: &[&str]) -> Vec<PathBuf> {
+fn join_each(prefix: &Path, names: &[&str]) -> Vec<PathBuf> {
     names.iter().map(|name| prefix.join(name)).collect()
 }
 
-/// Where `pip install --user` puts packages.
-fn python_user_base() -> Option<PathBuf> {
+/// Returns where `pip install --user` puts packages.
+pub(super) fn python_user_base() -> Option<PathBuf> {
     Some(env::home_dir()?.join(".local"))
 }
 
-fn rustup_home() -> Option<PathBuf> {
+pub(super) fn rustup_home() -> Option<PathBuf> {
     let home = env::var_os("RUSTUP_HOME").map(PathBuf::from);
     home.or_else(|| Some(env::home_dir()?.join(".rustup"))).filter(|home| home.is_dir())
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Makes a temporary folder with these empty files in it.
+    fn folder_with(files: &[&str]) -> tempfile::TempDir {
+        let top = tempfile::tempdir().unwrap();
+        for path in files.iter().map(|file| top.path().join(file)) {
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, "").unwrap();
+        }
+        top
+    }
+
+    #[test]
+    fn a_folder_with_a_hidden_file_is_opened_entry_by_entry_without_its_links() {
+        let folder = folder_with(&["bot.py", "lib/a.py", "bots/mine.py", "bots/rival.py"]);
+        let top = folder.path();
+        std::os::unix::fs::symlink("bots/rival.py", top.join("link")).unwrap();
+        let mut sandbox = Sandbox::default();
+        for granted in [top.to_owned(), top.join("lib/a.py")] {
+            sandbox.grant(granted, &[top.join("bots/rival.py")]);
+        }
+        assert_eq!(
+            Vec::from_iter(sandbox.read),
+            join_each(top, &["bot.py", "bots/mine.py", "lib"])
+        );
+        assert_eq!(Vec::from_iter(sandbox.list), [top.to_owned(), top.join("bots")]);
+    }
+
+    #[test]
+    fn a_virtual_environment_opens_its_base_python_but_not_the_files_around_it() {
+        let folder = folder_with(&["env/bin/python", "env/secret", "base/bin/python"]);
+        let path = |name| folder.path().join(name);
+        fs::write(path("env/pyvenv.cfg"), format!("home = {}", path("base/bin").display()))
+            .unwrap();
+        let opened = installation(&path("env/bin/python"));
+        assert!(opened.contains(&path("env/lib")) && opened.contains(&path("base/lib")));
+        assert!(!opened.iter().any(|above| path("env/secret").starts_with(above)));
+    }
 }

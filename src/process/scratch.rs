@@ -1,4 +1,4 @@
-//! The one folder that a sandboxed bot may write to.
+//! Makes, measures and removes the one folder that a sandboxed bot may write to.
 
 use std::{
     fs::{self, File, FileTimes, Permissions},
@@ -12,30 +12,31 @@ use rustix::io::Errno;
 
 use crate::record::Limits;
 
-/// What an entry counts for at least, so that empty files are not free.
-const ENTRY_BYTES: u64 = 4096;
+/// Every entry counts for at least this much, so that empty files are not free.
+const MIN_ENTRY_BYTES: u64 = 4096;
 
-/// The times of a new folder. Any use sets them to the present, and a sandboxed bot cannot set them
-/// back.
-const MARK: SystemTime = SystemTime::UNIX_EPOCH;
+/// A new folder gets this as its times. Any use sets them to the present, and a sandboxed bot cannot
+/// set them back.
+const UNTOUCHED_TIME: SystemTime = SystemTime::UNIX_EPOCH;
 
-/// Removed when dropped.
-pub(super) struct Scratch(PathBuf);
+/// A private temporary folder, which is removed when this is dropped.
+pub(super) struct ScratchFolder(PathBuf);
 
-impl Scratch {
+impl ScratchFolder {
     pub fn new() -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
-        let folder = builder.prefix("palestra-").permissions(private()).tempdir()?;
+        let folder = builder.prefix("palestra-").permissions(owner_only()).tempdir()?;
         let scratch = Self(folder.keep());
-        File::open(&scratch.0)?
-            .set_times(FileTimes::new().set_accessed(MARK).set_modified(MARK))?;
+        File::open(&scratch.0)?.set_times(
+            FileTimes::new().set_accessed(UNTOUCHED_TIME).set_modified(UNTOUCHED_TIME),
+        )?;
         Ok(scratch)
     }
 
-    /// Whether nothing has been put in it, even for a moment.
+    /// Tells whether nothing has been put in the folder, even for a moment.
     pub fn is_untouched(&self) -> bool {
         let times = fs::metadata(&self.0).and_then(|it| Ok([it.accessed()?, it.modified()?]));
-        times.is_ok_and(|times| times == [MARK; 2])
+        times.is_ok_and(|times| times == [UNTOUCHED_TIME; 2])
     }
 
     pub fn path(&self) -> &Path {
@@ -47,17 +48,17 @@ impl Scratch {
     }
 }
 
-impl Drop for Scratch {
+impl Drop for ScratchFolder {
     fn drop(&mut self) {
         let _ = fs::remove_dir(&self.0).or_else(|_| remove_folder(&self.0));
     }
 }
 
-/// Removes a folder that a bot has written in, and so may hold some that their owner cannot list.
+/// Removes a folder that a bot has written in, even if the bot made parts of it unreadable.
 pub(crate) fn remove_folder(top: &Path) -> io::Result<()> {
     let mut folders = vec![top.to_owned()];
     while let Some(folder) = folders.pop() {
-        let _ = fs::set_permissions(&folder, private());
+        let _ = fs::set_permissions(&folder, owner_only());
         let entries = fs::read_dir(folder).into_iter().flatten().flatten();
         let inner = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
         folders.extend(inner.map(|entry| entry.path()));
@@ -65,7 +66,8 @@ pub(crate) fn remove_folder(top: &Path) -> io::Result<()> {
     fs::remove_dir_all(top)
 }
 
-/// Fails where the disk of the scratch folders has less than `bytes` free, up to the usual limit.
+/// Fails if the disk with the scratch folders lacks room for `bytes`, or for the default limit if
+/// that is less.
 pub(super) fn check_room(bytes: u64) -> io::Result<()> {
     let disk = rustix::fs::statvfs(std::env::temp_dir())?;
     if disk.f_bavail.saturating_mul(disk.f_frsize) < bytes.min(Limits::default().scratch) {
@@ -75,13 +77,13 @@ pub(super) fn check_room(bytes: u64) -> io::Result<()> {
     }
 }
 
-fn private() -> Permissions {
+fn owner_only() -> Permissions {
     Permissions::from_mode(0o700)
 }
 
-/// Whether `folders` hold more than `limit` bytes, or something that hides its size.
+/// Tells whether `folders` hold more than `limit` bytes, or something that hides its size.
 pub(super) fn exceeds(folders: &[PathBuf], limit: u64) -> bool {
-    let hides = |error: &io::Error| {
+    let hides_size = |error: &io::Error| {
         error.kind() == ErrorKind::PermissionDenied
             || Errno::from_io_error(error) == Some(Errno::NAMETOOLONG)
     };
@@ -90,16 +92,16 @@ pub(super) fn exceeds(folders: &[PathBuf], limit: u64) -> bool {
     while let Some(folder) = folders.pop() {
         let entries = match fs::read_dir(folder) {
             Ok(entries) => entries,
-            Err(error) if hides(&error) => return true,
+            Err(error) if hides_size(&error) => return true,
             Err(_) => continue,
         };
         for entry in entries.flatten() {
             match entry.metadata() {
                 Ok(metadata) => {
-                    total += (metadata.blocks() * 512).max(ENTRY_BYTES);
+                    total += (metadata.blocks() * 512).max(MIN_ENTRY_BYTES);
                     folders.extend(metadata.is_dir().then(|| entry.path()));
                 }
-                Err(error) if hides(&error) => return true,
+                Err(error) if hides_size(&error) => return true,
                 Err(_) => {}
             }
             if total > limit {
@@ -108,4 +110,28 @@ pub(super) fn exceeds(folders: &[PathBuf], limit: u64) -> bool {
         }
     }
     false
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_was_removed_again_still_marks_the_folder_as_used() {
+        let scratch = ScratchFolder::new().unwrap();
+        assert!(scratch.is_untouched());
+        fs::write(scratch.path().join("cards"), "").unwrap();
+        fs::remove_file(scratch.path().join("cards")).unwrap();
+        assert!(!scratch.is_untouched());
+    }
+
+    #[test]
+    fn empty_files_count_at_any_depth() {
+        let scratch = ScratchFolder::new().unwrap();
+        fs::create_dir(scratch.path().join("inner")).unwrap();
+        for name in 0..99 {
+            fs::write(scratch.path().join(format!("inner/{name}")), "").unwrap();
+        }
+        assert!(scratch.exceeds(99 * MIN_ENTRY_BYTES) && !scratch.exceeds(200 * MIN_ENTRY_BYTES));
+    }
 }

@@ -1,7 +1,6 @@
-//! A bot with all of its descendants: measured, stopped and killed as one.
+//! Measures, pauses and kills a bot together with all of its descendants.
 
 use std::{
-    collections::HashMap,
     fmt,
     path::PathBuf,
     sync::{Mutex, MutexGuard},
@@ -11,7 +10,12 @@ use std::{
 use bytesize::ByteSize;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use super::{Program, os, scratch, wire::Started};
+use super::{
+    Program,
+    keeper_messages::Started,
+    os, scratch,
+    usage::{EndedCpu, Usage},
+};
 use crate::{
     record::{ForfeitKind, Limits},
     threads::lock,
@@ -51,50 +55,41 @@ impl fmt::Display for ExceededLimit {
     }
 }
 
-/// What the kernel says of one process.
-#[derive(Default)]
-pub(super) struct Usage {
-    pub threads: usize,
-    pub resident: u64,
-    /// The processor time of the children that it has waited for.
-    pub reaped_cpu: Duration,
-}
-
+/// A bot's processes. Its worker and the watchdog share this.
 pub(super) struct ProcessTree {
     pub keeper: Pid,
-    /// Empty when it is not pinned.
+    /// The list is empty if the bot is not pinned.
     pub cores: Vec<usize>,
     pub limits: Limits,
+    /// The first process leads the bot's process group.
     leader: Option<Pid>,
+    /// The `scratch` limit counts the files in these folders.
     writable: Vec<PathBuf>,
+    /// The keeper's earlier bots used this much processor time.
     earlier_cpu: Duration,
     state: Mutex<State>,
 }
 
 #[derive(Default)]
 struct State {
-    /// As of the last census. Only these get signals, since an older id may be someone else's now.
+    /// These were alive at the last look. Only they get signals, since an old id may be reused.
     members: Vec<Pid>,
-    /// What the kernel has on record for the members that have ended.
-    reaped_cpu: Duration,
-    /// What those were last seen to have used, and the same for each that is left.
-    departed_cpu: Duration,
-    seen_cpu: HashMap<Pid, Duration>,
-    held: bool,
-    retired: bool,
+    ended_cpu: EndedCpu,
+    is_paused: bool,
+    is_unwatched: bool,
     exceeded_limit: Option<ExceededLimit>,
 }
 
 impl ProcessTree {
     pub fn new(keeper: Pid, started: Started, program: &Program, cores: &[usize]) -> Self {
         let leader = Pid::from_raw(started.pid);
-        let built_in = program.sandbox.iter().flat_map(|sandbox| sandbox.build_folder.clone());
+        let build_folder = program.sandbox.iter().flat_map(|sandbox| sandbox.build_folder.clone());
         Self {
             keeper,
             cores: cores.to_vec(),
             limits: program.limits,
             leader,
-            writable: started.scratch.into_iter().chain(built_in).collect(),
+            writable: started.scratch.into_iter().chain(build_folder).collect(),
             earlier_cpu: started.earlier_cpu,
             state: Mutex::new(State { members: Vec::from_iter(leader), ..State::default() }),
         }
@@ -104,57 +99,57 @@ impl ProcessTree {
         self.state().members.clone()
     }
 
+    /// Returns the processor time of all the bot's processes, living and ended.
     pub fn cpu(&self) -> Duration {
         let state = self.state();
         let living: Duration = state.members.iter().filter_map(|&pid| os::cpu(pid)).sum();
-        living + state.reaped_cpu.max(state.departed_cpu)
+        living + state.ended_cpu.total()
     }
 
-    /// The kernel forgets the time of children that nobody waits for, so it could pass for others'.
+    /// Tells whether the bot had children that nobody waited for. The kernel forgets their time,
+    /// which could then pass for the work of other programs.
     pub fn has_unrecorded_cpu(&self) -> bool {
-        /// The kernel rounds its record down to hundredths of a second.
-        const ROUNDING: Duration = Duration::from_millis(40);
-        let state = self.state();
-        state.departed_cpu > state.reaped_cpu + ROUNDING
+        self.state().ended_cpu.is_incomplete()
     }
 
     pub fn pause(&self) {
         let mut state = self.state();
-        if !std::mem::replace(&mut state.held, true) {
+        if !std::mem::replace(&mut state.is_paused, true) {
             self.signal(&state, Signal::STOP);
         }
     }
 
     pub fn resume(&self) {
         let mut state = self.state();
-        if std::mem::take(&mut state.held) {
+        if std::mem::take(&mut state.is_paused) {
             self.signal(&state, Signal::CONT);
         }
     }
 
-    pub fn signal_unless_held(&self, signal: Signal) {
+    /// Signals a bot that the referee has not paused. A paused bot must stay paused.
+    pub fn signal_unless_paused(&self, signal: Signal) {
         let state = self.state();
-        if !state.held {
+        if !state.is_paused {
             self.signal(&state, signal);
         }
     }
 
-    /// The keeper sees to any descendant that this misses.
+    /// Kills the known members. The keeper kills any descendant that this misses.
     pub fn kill(&self) {
         self.signal(&self.state(), Signal::KILL);
     }
 
-    /// Ends the watch, and tells whether it had killed the bot.
-    pub fn retire(&self) -> Option<ExceededLimit> {
+    /// Takes no more measurements, and returns the limit for which the bot was killed, if any.
+    pub fn stop_watching(&self) -> Option<ExceededLimit> {
         let mut state = self.state();
-        state.retired = true;
+        state.is_unwatched = true;
         state.exceeded_limit
     }
 
-    /// Takes in the processes that a census found below the keeper.
-    pub fn enroll(&self, found: impl Iterator<Item = Pid>) {
+    /// Adds the processes that were found below the keeper.
+    pub fn add_members(&self, found: impl Iterator<Item = Pid>) {
         let mut state = self.state();
-        if state.retired {
+        if state.is_unwatched {
             return;
         }
         for pid in found {
@@ -166,7 +161,7 @@ impl ProcessTree {
 
     /// Measures the members, and kills them if they are over a limit.
     pub fn inspect(&self) -> Option<ExceededLimit> {
-        // Not under the lock: the worker takes that at every ply.
+        // Measuring is slow, so it must not hold the lock that the worker takes at every ply.
         let measured = self.members().into_iter().map(|pid| (pid, os::usage(pid)));
         let (mut alive, mut gone, mut total) = (Vec::new(), Vec::new(), Usage::default());
         for (pid, usage) in measured {
@@ -176,37 +171,35 @@ impl ProcessTree {
             };
             alive.push(pid);
             total.threads += usage.threads;
-            total.resident += usage.resident;
+            total.resident_bytes += usage.resident_bytes;
             total.reaped_cpu += usage.reaped_cpu;
         }
         let orphans = os::usage(self.keeper).unwrap_or_default().reaped_cpu;
-        let exceeded_limit = self.check(&alive, &total);
+        let exceeded_limit = self.find_exceeded_limit(&alive, &total);
         let seen: Vec<_> = alive.iter().filter_map(|&pid| Some((pid, os::cpu(pid)?))).collect();
 
         let mut state = self.state();
-        if !state.retired {
+        if !state.is_unwatched {
             state.members.retain(|pid| !gone.contains(pid));
-            let departed: Duration = gone.iter().filter_map(|pid| state.seen_cpu.remove(pid)).sum();
-            state.departed_cpu += departed;
-            state.seen_cpu.extend(seen);
-            state.reaped_cpu = total.reaped_cpu + orphans.saturating_sub(self.earlier_cpu);
+            let recorded = total.reaped_cpu + orphans.saturating_sub(self.earlier_cpu);
+            state.ended_cpu.update(seen, &gone, recorded);
             state.exceeded_limit = state.exceeded_limit.or(exceeded_limit);
             if state.exceeded_limit.is_some() {
                 self.signal(&state, Signal::KILL);
-            } else if state.held {
-                // Again, for newcomers and for a bot that has found a way to wake itself.
+            } else if state.is_paused {
+                // The repeated signal stops new children, and a bot that has woken itself.
                 self.signal(&state, Signal::STOP);
             }
         }
         state.exceeded_limit
     }
 
-    /// What it would be to overfill the scratch folder, if the bot has one.
-    pub fn scratch_breach(&self) -> Option<ExceededLimit> {
+    /// Returns the limit on the scratch folder, if the bot has one.
+    pub fn scratch_limit(&self) -> Option<ExceededLimit> {
         (!self.writable.is_empty()).then_some(ExceededLimit::Scratch { limit: self.limits.scratch })
     }
 
-    fn check(&self, members: &[Pid], total: &Usage) -> Option<ExceededLimit> {
+    fn find_exceeded_limit(&self, members: &[Pid], total: &Usage) -> Option<ExceededLimit> {
         if total.threads > self.limits.processes {
             return Some(ExceededLimit::Processes { limit: self.limits.processes });
         }
@@ -214,22 +207,22 @@ impl ProcessTree {
             let peaks = members.iter().filter_map(|&pid| os::peak_memory(pid));
             let mut used = peaks.max().unwrap_or(0);
             // The plain sum counts shared pages many times, but is far cheaper than the fair one.
-            if total.resident > limit {
+            if total.resident_bytes > limit {
                 used = used.max(members.iter().filter_map(|&pid| os::memory_share(pid)).sum());
             }
             if used > limit {
                 return Some(ExceededLimit::Memory { used, limit });
             }
         }
-        self.scratch_breach().filter(|_| {
+        self.scratch_limit().filter(|_| {
             let left = self.limits.scratch.checked_sub(os::unlinked_bytes(members));
             left.is_none_or(|left| scratch::exceeds(&self.writable, left))
         })
     }
 
-    /// A failure means that the process has just ended.
+    /// Ignores failures, which only mean that a process has just ended.
     fn signal(&self, state: &State, signal: Signal) {
-        // The group reaches the children that the last census was too early for.
+        // The group reaches the children that have started since the last look.
         if let Some(leader) = self.leader.filter(|leader| state.members.contains(leader)) {
             let _ = kill_process_group(leader, signal);
         }

@@ -1,4 +1,4 @@
-//! One thread that holds every bot to its limits, whether or not it is that bot's turn.
+//! One thread holds every bot to its limits, whether or not it is that bot's turn.
 //!
 //! The kernel's own limits do not fit: `RLIMIT_NPROC` is for a whole user, `RLIMIT_AS` breaks
 //! runtimes that reserve far more than they touch, and cgroups need root.
@@ -17,15 +17,17 @@ use std::{
 use rustix::process::{Pid, Signal, getpid};
 use signal_hook::{consts::SIGTSTP, low_level::emulate_default_handler};
 
-use super::{os::Census, tree::ProcessTree};
+use super::{os::Descendants, tree::ProcessTree};
 use crate::threads::lock;
 
 const PERIOD: Duration = Duration::from_millis(25);
 
 static TREES: Mutex<Vec<Weak<ProcessTree>>> = Mutex::new(Vec::new());
-static CENSUS: LazyLock<Mutex<Census>> = LazyLock::new(|| Mutex::new(Census::new(getpid())));
+static DESCENDANTS: LazyLock<Mutex<Descendants>> =
+    LazyLock::new(|| Mutex::new(Descendants::new(getpid())));
 
-/// Call it before any thread is pinned: on a bot's own core, a fork bomb would starve the watchdog.
+/// Starts the watchdog. Call this before any thread is pinned, because on a bot's own core, endless
+/// forks would leave the watchdog no time to run.
 pub(super) fn start() -> io::Result<()> {
     static STARTED: AtomicBool = AtomicBool::new(false);
     if STARTED.swap(true, Ordering::Relaxed) {
@@ -33,22 +35,23 @@ pub(super) fn start() -> io::Result<()> {
     }
     let is_suspended = Arc::new(AtomicBool::new(false));
     signal_hook::flag::register(SIGTSTP, Arc::clone(&is_suspended))?;
-    let patrol = move || {
+    let watch_all = move || {
         loop {
             thread::sleep(PERIOD);
             let trees: Vec<_> = lock(&TREES).iter().filter_map(Weak::upgrade).collect();
             inspect(&trees);
             // Ctrl-Z reaches only the referee, and must not leave the bots running unwatched.
             if is_suspended.swap(false, Ordering::Relaxed) {
-                trees.iter().for_each(|tree| tree.signal_unless_held(Signal::STOP));
+                trees.iter().for_each(|tree| tree.signal_unless_paused(Signal::STOP));
                 let _ = emulate_default_handler(SIGTSTP);
-                trees.iter().for_each(|tree| tree.signal_unless_held(Signal::CONT));
+                trees.iter().for_each(|tree| tree.signal_unless_paused(Signal::CONT));
             }
         }
     };
-    thread::Builder::new().name("watchdog".into()).spawn(patrol).map(drop)
+    thread::Builder::new().name("watchdog".into()).spawn(watch_all).map(drop)
 }
 
+/// Watches `tree` until it is dropped.
 pub(super) fn watch(tree: &Arc<ProcessTree>) {
     let mut trees = lock(&TREES);
     trees.retain(|tree| tree.strong_count() > 0);
@@ -58,14 +61,14 @@ pub(super) fn watch(tree: &Arc<ProcessTree>) {
 /// Finds the new members of `trees`, and measures them all.
 pub(super) fn inspect(trees: &[Arc<ProcessTree>]) {
     let mut by_keeper: HashMap<Pid, Vec<Pid>> = HashMap::new();
-    let mut census = lock(&CENSUS);
-    census.update();
-    for (pid, keeper) in census.descendants().filter(|(pid, keeper)| pid != keeper) {
+    let mut descendants = lock(&DESCENDANTS);
+    descendants.update();
+    for (pid, keeper) in descendants.iter().filter(|(pid, keeper)| pid != keeper) {
         by_keeper.entry(keeper).or_default().push(pid);
     }
-    drop(census);
+    drop(descendants);
     for tree in trees {
-        tree.enroll(by_keeper.get(&tree.keeper).into_iter().flatten().copied());
+        tree.add_members(by_keeper.get(&tree.keeper).into_iter().flatten().copied());
         tree.inspect();
     }
 }

@@ -1,4 +1,4 @@
-//! Which cores a match gets.
+//! These tests check which cores a match gets.
 #![cfg(target_os = "linux")]
 
 use std::process::Command;
@@ -10,7 +10,7 @@ use crate::{
     support::{BINARY, Folder, Ran},
 };
 
-/// Adds a line such as `0-1` to a file.
+/// This shell code adds a line such as `0-1` to the file that is named after it.
 const TELL_CORES: &str = "grep Cpus_allowed_list /proc/self/status | cut -f 2 >>";
 
 fn allowed() -> Vec<usize> {
@@ -18,7 +18,7 @@ fn allowed() -> Vec<usize> {
     (0..CpuSet::MAX_CPU).filter(|&core| set.is_set(core)).collect()
 }
 
-/// For this test's thread, and all that it starts.
+/// Keeps this test's thread, and all that it starts, on `cores`.
 fn allow_only(cores: &[usize]) {
     let mut set = CpuSet::new();
     cores.iter().for_each(|&core| set.set(core));
@@ -34,6 +34,21 @@ fn no_bot_leaves_the_affinity_mask_however_many_jobs_there_are() {
     folder.league("rounds = 6", MUSKETEERS, &["tells", "other"]);
     folder.run("run t.toml --jobs 3").ok();
     assert_eq!(folder.read("cores"), format!("{core}\n").repeat(12));
+}
+
+#[test]
+#[ignore = "needs Landlock, two cores, and a network namespace to keep out the other tests' claims"]
+fn sandboxed_bots_that_share_a_keeper_each_get_their_own_number_of_cores() {
+    let folder = Folder::new();
+    for (name, cores) in [("one", 1), ("two", 2)] {
+        folder.bot(name, on_start(&format!("[ $(nproc) = {cores} ] || exit 1; ready")));
+    }
+    folder.league("sandbox = true\nrounds = 3", MUSKETEERS, &["one", "two"]);
+    folder.write("t.toml", folder.read("t.toml") + "cores = 2");
+    let mut run = Command::new("unshare");
+    run.args(["--net", "--map-root-user", BINARY, "run", "t.toml"]);
+    Ran::from(run.current_dir(folder.path("")).output().unwrap()).ok();
+    folder.log().iter().for_each(no_forfeit);
 }
 
 #[test]

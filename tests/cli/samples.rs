@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::support::{Folder, Ran, source};
 
-/// A copy of the samples and their tournaments, so that builds leave the source tree alone.
+/// Copies the sample bots, so that builds leave the source tree alone.
 fn copied() -> Folder {
     let folder = Folder::new();
     let mut copy = Command::new("cp");
@@ -30,7 +30,7 @@ fn play(folder: &Folder, name: &str, settings: &str, games: &str) -> BTreeMap<St
 #[test]
 #[ignore = "needs Python, Node, Java, cc, Go, jq and Landlock"]
 fn every_language_plays_every_game_alike_in_the_open_and_in_the_sandbox() {
-    // Its first turns are lines of over 64 KiB.
+    // The first turns of this game are lines of over 64 KiB.
     let long_lines = "[[games]]\ngame = 'bloc'\noptions = { columns = 26, rows = 26 }";
     let clock = "move_time = '30s'\nstart_time = '60s'";
     let open = play(&copied(), "languages", clock, long_lines);

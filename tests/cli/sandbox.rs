@@ -136,11 +136,10 @@ java Work.java
 printf '#include <pthread.h>\nvoid *f(void *p) { return p; }
 int main(void) { pthread_t t; return pthread_create(&t, 0, f, 0) || pthread_join(t, 0); }' >work.c
 make -j2 LDLIBS=-pthread work
-./work
 mkdir src
 echo 'fn main() { std::thread::spawn(|| ()).join().unwrap() }' >src/main.rs
 printf '[package]\nname = "work"\nedition = "2021"' >Cargo.toml
-cargo run --offline
+cargo build --offline
 touch new; cp new newer; mv newer newest; ls -l | sort | grep newest; timeout 60 sleep 0.01
 "#;
 

@@ -1,4 +1,5 @@
-//! Puts a bot in its sandbox: Landlock for files, seccomp for the rest, and no capabilities.
+//! Puts a bot in its sandbox. Landlock guards files, seccomp guards the rest, and the bot gives up
+//! all capabilities.
 
 use std::{
     io,
@@ -25,19 +26,19 @@ use crate::{process::Sandbox, record::Limits};
 const OLDEST_ABI: i64 = 3;
 
 /// From this version on (Linux 6.12), Landlock keeps signals inside the sandbox.
-const SCOPED_ABI: i64 = 6;
+const SIGNAL_SCOPE_ABI: i64 = 6;
 
-/// Makes Palestra use no more of Landlock than an older kernel has, for tests.
+/// Tests set this variable so that Palestra uses no more of Landlock than an older kernel has.
 const ABI_CAP_VARIABLE: &str = "PALESTRA_LANDLOCK_ABI";
 
 const MAX_OPEN_FILES: u64 = 1024;
 
-/// Whether this kernel can enforce the sandbox.
+/// Fails if this kernel cannot enforce the sandbox.
 pub(crate) fn check_sandbox() -> io::Result<()> {
     if abi() < OLDEST_ABI {
         return Err(io::Error::other(format!(
-            "the sandbox needs Landlock ABI {OLDEST_ABI} (Linux 6.2 or later, with Landlock \
-             enabled), and this kernel offers {}",
+            "the sandbox needs Linux 6.2 or later with Landlock enabled (Landlock version \
+             {OLDEST_ABI}), but this kernel has Landlock version {}",
             abi().max(0)
         )));
     }
@@ -47,17 +48,17 @@ pub(crate) fn check_sandbox() -> io::Result<()> {
 /// One program's sandbox, ready to be entered.
 pub(super) struct Confinement {
     ruleset: OwnedFd,
-    /// Whether Landlock keeps signals inside.
-    is_scoped: bool,
+    /// This is true if Landlock itself keeps signals inside the sandbox.
+    scopes_signals: bool,
     limits: Limits,
 }
 
 impl Confinement {
     pub fn new(sandbox: &Sandbox, scratch: &Path, limits: Limits) -> io::Result<Self> {
-        let is_scoped = abi() >= SCOPED_ABI;
-        let ruleset = ruleset(sandbox, scratch, is_scoped).map_err(io::Error::other)?;
+        let scopes_signals = abi() >= SIGNAL_SCOPE_ABI;
+        let ruleset = ruleset(sandbox, scratch, scopes_signals).map_err(io::Error::other)?;
         let ruleset = ruleset.ok_or_else(|| io::Error::other("Landlock is not available"))?;
-        Ok(Self { ruleset, is_scoped, limits })
+        Ok(Self { ruleset, scopes_signals, limits })
     }
 
     /// Confines the calling process, which has inherited `filters` and is about to run its program.
@@ -73,7 +74,7 @@ impl Confinement {
             None,
             CapabilitySets { effective: none, permitted: none, inheritable: none },
         )?;
-        // SAFETY: neither call takes a pointer.
+        // SAFETY: Neither call takes a pointer.
         unsafe {
             // Descriptors that the referee was started with would be a way around Landlock.
             succeeded(libc::syscall(
@@ -88,19 +89,19 @@ impl Confinement {
                 0,
             ))?;
         }
-        if self.is_scoped { Ok(()) } else { filters.keep_signals_to(getpid()) }
+        if self.scopes_signals { Ok(()) } else { filters.keep_signals_to(getpid()) }
     }
 }
 
 fn ruleset(
     sandbox: &Sandbox,
     scratch: &Path,
-    is_scoped: bool,
+    scopes_signals: bool,
 ) -> Result<Option<OwnedFd>, RulesetError> {
     let all = AccessFs::from_all(ABI::V3);
     let mut ruleset =
         Ruleset::default().set_compatibility(CompatLevel::HardRequirement).handle_access(all)?;
-    if is_scoped {
+    if scopes_signals {
         ruleset = ruleset.scope(Scope::Signal)?;
     }
     // Best effort from here on only drops the rights of folders from the rules for files.
@@ -112,7 +113,7 @@ fn ruleset(
         .chain(sandbox.build_folder.as_deref().map(|path| (path, write)))
         .chain([(scratch, write), (Path::new("/dev/null"), write)]);
     for (path, rights) in grants {
-        // What has gone since the league began needs no rule.
+        // A path that has gone since the league began needs no rule.
         if let Ok(path) = PathFd::new(path) {
             ruleset = ruleset.add_rule(PathBeneath::new(path, rights))?;
         }
@@ -123,7 +124,7 @@ fn ruleset(
 #[expect(unsafe_code, reason = "the landlock crate does not tell the kernel's version")]
 fn abi() -> i64 {
     const LANDLOCK_CREATE_RULESET_VERSION: u32 = 1;
-    // SAFETY: with this flag, the call reads no memory.
+    // SAFETY: With this flag, the call reads no memory.
     let offered = unsafe {
         libc::syscall(
             libc::SYS_landlock_create_ruleset,

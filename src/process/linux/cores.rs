@@ -1,4 +1,4 @@
-//! Pinning. A worker and its bots share one core, since waking a process on another core costs
+//! Pins a worker and its bots to one core, since waking a process on another core costs
 //! several times what a whole ply does.
 
 use std::{
@@ -14,16 +14,16 @@ use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity}
 
 use super::procfs;
 
-/// Cores that no other worker on this machine has, of this run or of another.
+/// A set of cores that no other worker on this machine has, in this run or in another.
 #[derive(Default)]
 pub(in crate::process) struct Cores {
     numbers: Vec<usize>,
-    /// Names in the abstract socket namespace: any user can take one, and it goes with its owner.
+    /// Each claim is an abstract socket name. Any user can take one, and it ends with its owner.
     claims: Vec<UnixDatagram>,
 }
 
 impl Cores {
-    /// `count` of the cores that this thread is allowed, or none if there are not that many free.
+    /// Claims `count` of the cores that this thread may use, or none if too few are free.
     pub fn claim(count: usize) -> io::Result<Self> {
         let mut candidates = allowed();
         // The kernel has put this thread on a quiet core, so look there first.
@@ -59,23 +59,24 @@ pub(in crate::process) fn pin(cores: &[usize]) -> io::Result<()> {
     Ok(sched_setaffinity(None, &set)?)
 }
 
-/// How many cores a bot that is pinned to `cores` can run on.
+/// Counts the cores that a bot that is pinned to `cores` can run on.
 pub(in crate::process) fn core_count(cores: &[usize]) -> usize {
     usable(cores).len().max(1)
 }
 
-/// The time that those cores have had nothing to do.
+/// Returns how long the cores of a bot that is pinned to `cores` have had nothing to do.
 pub(in crate::process) fn idle(cores: &[usize]) -> Duration {
-    let cores = usable(cores);
-    let idle_ticks = |line: &str| {
+    procfs::ticks(idle_ticks(&procfs::read("/proc/stat").unwrap_or_default(), &usable(cores)))
+}
+
+fn idle_ticks(stat: &str, cores: &[usize]) -> u64 {
+    let of_line = |line: &str| {
         let mut fields = line.strip_prefix("cpu")?.split(' ').map(str::parse::<u64>);
         let core = fields.next()?.ok()? as usize;
         // After user, nice and system come idle and iowait.
         cores.contains(&core).then(|| fields.skip(3).take(2).flatten().sum::<u64>())
     };
-    procfs::ticks(
-        procfs::read("/proc/stat").unwrap_or_default().lines().filter_map(idle_ticks).sum(),
-    )
+    stat.lines().filter_map(of_line).sum()
 }
 
 fn usable(cores: &[usize]) -> Vec<usize> {
@@ -85,4 +86,15 @@ fn usable(cores: &[usize]) -> Vec<usize> {
 fn allowed() -> Vec<usize> {
     let set = sched_getaffinity(None).unwrap_or_default();
     (0..CpuSet::MAX_CPU).filter(|&core| set.is_set(core)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn idle_time_is_summed_over_the_given_cores_only() {
+        let stat = "cpu  1 1 1 9000 9000 1\ncpu0 1 1 1 10 2 1\ncpu1 1 1 1 300 40 1\ncpu10 1 1 1 5000 0 1\nctxt 1";
+        assert_eq!([idle_ticks(stat, &[1]), idle_ticks(stat, &[0, 10])], [340, 5012]);
+    }
 }

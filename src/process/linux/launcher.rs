@@ -16,9 +16,9 @@ use rustix::{
     thread::{gettid, sched_getaffinity, sched_setaffinity},
 };
 
-use super::{confine::Confinement, seccomp::Filters, spawn::Exec};
+use super::{confine::Confinement, seccomp::Filters, spawn::RawCommand};
 use crate::{
-    process::{Program, prepared_launch::UNCONFINED, program::Variables},
+    process::{Program, environment::Variables, keeper_messages::SANDBOX_FAILED},
     threads::lock,
 };
 
@@ -26,11 +26,11 @@ type Streams = [OwnedFd; 3];
 
 /// Holds all that the starts of one program have in common.
 pub(in crate::process) enum Launcher {
-    Open(Exec),
+    Open(RawCommand),
     Sandboxed(Arc<Sandboxed>),
 }
 
-pub(in crate::process) struct Sandboxed(Exec, Confinement);
+pub(in crate::process) struct Sandboxed(RawCommand, Confinement);
 
 impl Launcher {
     /// A program with a sandbox needs a `scratch` folder.
@@ -39,12 +39,12 @@ impl Launcher {
         variables: Variables,
         scratch: Option<&Path>,
     ) -> io::Result<Self> {
-        let exec = Exec::new(program, variables)?;
+        let command = RawCommand::new(program, variables)?;
         let Some((sandbox, scratch)) = program.sandbox.as_ref().zip(scratch) else {
-            return Ok(Self::Open(exec));
+            return Ok(Self::Open(command));
         };
         let confinement = Confinement::new(sandbox, scratch, program.limits)?;
-        Ok(Self::Sandboxed(Arc::new(Sandboxed(exec, confinement))))
+        Ok(Self::Sandboxed(Arc::new(Sandboxed(command, confinement))))
     }
 
     /// Starts the program. It leads a process group of its own, and dies with the keeper.
@@ -53,7 +53,7 @@ impl Launcher {
         static THREAD: Mutex<Option<FilteredThread>> = Mutex::new(None);
         match self {
             // SAFETY: The closure makes one system call and nothing else.
-            Self::Open(exec) => unsafe { exec.spawn(streams, || Ok(setpgid(None, None)?)) },
+            Self::Open(command) => unsafe { command.spawn(streams, || Ok(setpgid(None, None)?)) },
             Self::Sandboxed(program) => match &mut *lock(&THREAD) {
                 Some(thread) => thread.launch(program, streams),
                 empty => empty.insert(FilteredThread::start()?).launch(program, streams),
@@ -81,22 +81,22 @@ impl FilteredThread {
             // The first reply is the thread's own id.
             outbox.send(Ok(gettid()))?;
             inbox.iter().try_for_each(|(program, streams)| {
-                let Sandboxed(exec, confinement) = &*program;
-                let enter = || confinement.enter(&filters).or(Err(UNCONFINED.into()));
+                let Sandboxed(command, confinement) = &*program;
+                let enter = || confinement.enter(&filters).or(Err(SANDBOX_FAILED.into()));
                 // SAFETY: `Confinement::enter` makes only system calls.
-                outbox.send(unsafe { exec.spawn(streams, enter) })
+                outbox.send(unsafe { command.spawn(streams, enter) })
             })
         })?;
-        let id = replies.recv().or(Err(UNCONFINED))??;
+        let id = replies.recv().or(Err(SANDBOX_FAILED))??;
         Ok(Self { id, requests, replies })
     }
 
     fn launch(&self, program: &Arc<Sandboxed>, streams: Streams) -> io::Result<Pid> {
         // The program inherits the thread's cores, which the filters do not let the thread change.
         if let Ok(cores) = sched_getaffinity(None) {
-            sched_setaffinity(Some(self.id), &cores).or(Err(UNCONFINED))?;
+            sched_setaffinity(Some(self.id), &cores).or(Err(SANDBOX_FAILED))?;
         }
-        self.requests.send((Arc::clone(program), streams)).or(Err(UNCONFINED))?;
-        self.replies.recv().or(Err(UNCONFINED))?
+        self.requests.send((Arc::clone(program), streams)).or(Err(SANDBOX_FAILED))?;
+        self.replies.recv().or(Err(SANDBOX_FAILED))?
     }
 }

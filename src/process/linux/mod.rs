@@ -1,8 +1,8 @@
-//! What only Linux can do. `portable.rs` has the same items for other systems.
+//! The code that needs Linux. `portable.rs` has the same items for other systems.
 
-mod census;
 mod confine;
 mod cores;
+mod descendants;
 mod launcher;
 mod procfs;
 mod seccomp;
@@ -13,9 +13,9 @@ use std::{io, path::PathBuf};
 
 use rustix::process::{getpid, set_child_subreaper};
 
-pub(super) use census::Census;
 pub(crate) use confine::check_sandbox;
 pub(super) use cores::{Cores, core_count, idle, pin};
+pub(super) use descendants::Descendants;
 pub(super) use launcher::Launcher;
 pub(super) use procfs::{
     cpu, is_runnable, memory_share, own_queued, peak_memory, queued, unlinked_bytes, usage,
@@ -23,14 +23,14 @@ pub(super) use procfs::{
 
 pub(crate) const MEASURES_MEMORY: bool = true;
 
-/// This very build, even if its file has been replaced since it started.
+/// Returns a path to this very build, even if its file has been replaced since it started.
 pub(super) fn own_program() -> io::Result<PathBuf> {
     Ok("/proc/self/exe".into())
 }
 
 /// Makes the bot's orphans this process's children, whatever session they start.
 pub(super) fn become_keeper() -> io::Result<()> {
-    // Under a name of its own, it outlives `pkill -9 palestra` and clears up.
+    // With a name of its own, the keeper outlives `pkill -9 palestra` and can clean up.
     rustix::thread::set_name(c"bot-keeper")?;
     Ok(set_child_subreaper(Some(getpid()))?)
 }

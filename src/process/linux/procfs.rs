@@ -1,4 +1,4 @@
-//! What the kernel tells of a process; see proc(5). `None` means that the process is gone.
+//! Reads what the kernel tells of a process; see proc(5). `None` means that the process is gone.
 
 use std::{
     collections::HashMap,
@@ -11,13 +11,13 @@ use std::{
 
 use rustix::{param, process::Pid};
 
-use crate::process::tree::Usage;
+use crate::process::usage::Usage;
 
 /// The fields of /proc/PID/stat that matter here.
 pub(super) struct Stat {
     pub parent: Option<Pid>,
-    runnable: bool,
-    ended: bool,
+    is_runnable: bool,
+    is_zombie: bool,
     usage: Usage,
 }
 
@@ -27,17 +27,20 @@ impl Stat {
     }
 
     fn at(folder: &Path) -> Option<Self> {
-        let text = read(folder.join("stat"))?;
+        Self::parse(&read(folder.join("stat"))?)
+    }
+
+    fn parse(text: &str) -> Option<Self> {
         // The second field is the process's name, which may hold spaces and brackets.
         let fields: Vec<_> = text.rsplit_once(") ")?.1.split(' ').take(22).collect();
         let field = |number: usize| fields.get(number - 3)?.parse::<u64>().ok();
         Some(Self {
             parent: Pid::from_raw(field(4)? as i32),
-            runnable: fields[0] == "R",
-            ended: fields[0] == "Z",
+            is_runnable: fields[0] == "R",
+            is_zombie: fields[0] == "Z",
             usage: Usage {
                 threads: field(20)? as usize,
-                resident: field(24)? * param::page_size() as u64,
+                resident_bytes: field(24)? * param::page_size() as u64,
                 reaped_cpu: ticks(field(16)? + field(17)?),
             },
         })
@@ -47,39 +50,41 @@ impl Stat {
 pub(in crate::process) fn usage(pid: Pid) -> Option<Usage> {
     // A referee that is out of descriptors must not take the bot for dead.
     let alive = || rustix::process::test_kill_process(pid).ok().map(|()| Usage::default());
-    let Some(Stat { ended, mut usage, .. }) = Stat::read(pid) else { return alive() };
-    if ended {
-        usage.resident = Stat::at(&living(pid)).map_or(0, |stat| stat.usage.resident);
+    let Some(Stat { is_zombie, mut usage, .. }) = Stat::read(pid) else { return alive() };
+    if is_zombie {
+        usage.resident_bytes =
+            Stat::at(&living_thread(pid)).map_or(0, |stat| stat.usage.resident_bytes);
     }
     Some(usage)
 }
 
-/// The processor time of all of its threads, past and present, to the nanosecond.
+/// Returns the processor time of all its threads, past and present, to the nanosecond.
 #[expect(unsafe_code, reason = "rustix has no clock for another process")]
 pub(in crate::process) fn cpu(pid: Pid) -> Option<Duration> {
-    // The clock that clock_getcpuclockid(3) names, without the system call that it adds.
+    // This is the clock that clock_getcpuclockid(3) names, without the system call that it adds.
     let clock = (!pid.as_raw_nonzero().get() << 3) | 2;
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the call writes to `time` alone.
+    // SAFETY: The call writes to `time` alone.
     let failed = unsafe { libc::clock_gettime(clock, &mut time) } != 0;
     (!failed).then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
 }
 
-/// The most that it ever had resident, which catches a spike between two looks.
+/// Returns the most memory that it ever had resident, which catches a spike between two looks.
 pub(in crate::process) fn peak_memory(pid: Pid) -> Option<u64> {
-    size(&read(living(pid).join("status"))?, "VmHWM:")
+    labeled_bytes(&read(living_thread(pid).join("status"))?, "VmHWM:")
 }
 
-/// Its resident memory, with each shared page divided among those that share it.
+/// Returns its resident memory, with each shared page divided among those that share it.
 pub(in crate::process) fn memory_share(pid: Pid) -> Option<u64> {
-    let share = read(living(pid).join("smaps_rollup")).and_then(|text| size(&text, "Pss:"));
+    let share =
+        read(living_thread(pid).join("smaps_rollup")).and_then(|text| labeled_bytes(&text, "Pss:"));
     // A process can make its maps unreadable, but not its total.
-    share.or_else(|| Some(usage(pid)?.resident))
+    share.or_else(|| Some(usage(pid)?.resident_bytes))
 }
 
-/// The size of the files that `members` hold open and that no folder lists.
+/// Returns the size of the files that `members` hold open and that no folder lists.
 pub(in crate::process) fn unlinked_bytes(members: &[Pid]) -> u64 {
-    let tables = members.iter().filter_map(|&pid| fs::read_dir(living(pid).join("fd")).ok());
+    let tables = members.iter().filter_map(|&pid| fs::read_dir(living_thread(pid).join("fd")).ok());
     let open = tables.flatten().flatten().filter_map(|entry| fs::metadata(entry.path()).ok());
     let unlinked = open.filter(|file| file.is_file() && file.nlink() == 0);
     let sizes: HashMap<_, _> =
@@ -87,31 +92,32 @@ pub(in crate::process) fn unlinked_bytes(members: &[Pid]) -> u64 {
     sizes.values().sum::<u64>() * 512
 }
 
-/// Whether a thread of theirs is running or waiting to.
+/// Tells whether one of their threads is running or waiting for a core.
 pub(in crate::process) fn is_runnable(members: &[Pid]) -> bool {
-    let mut stats = tasks(members).filter_map(|task| Stat::at(&task));
-    stats.any(|stat| stat.runnable)
+    let mut stats = thread_folders(members).filter_map(|task| Stat::at(&task));
+    stats.any(|stat| stat.is_runnable)
 }
 
-/// The time that their threads have spent waiting for a core.
+/// Returns the time that their threads have spent waiting for a core.
 pub(in crate::process) fn queued(members: &[Pid]) -> Duration {
-    tasks(members).filter_map(|task| task_queued(&task)).sum()
+    thread_folders(members).filter_map(|task| thread_queued(&task)).sum()
 }
 
-/// The same for the calling thread.
+/// Returns the time that the calling thread has spent waiting for a core.
 pub(in crate::process) fn own_queued() -> Duration {
-    task_queued(Path::new("/proc/thread-self")).unwrap_or_default()
+    thread_queued(Path::new("/proc/thread-self")).unwrap_or_default()
 }
 
-fn task_queued(task: &Path) -> Option<Duration> {
+fn thread_queued(task: &Path) -> Option<Duration> {
     read(task.join("schedstat"))?.split(' ').nth(1)?.parse().ok().map(Duration::from_nanos)
 }
 
-/// Where its memory and files show: with another thread, once the first has ended.
-fn living(pid: Pid) -> PathBuf {
-    let is_alive = |task: &PathBuf| Stat::at(task).is_some_and(|stat| !stat.ended);
+/// Returns the folder that shows a process's memory and files. Once the main thread has ended, only
+/// the folders of the other threads do.
+fn living_thread(pid: Pid) -> PathBuf {
+    let is_alive = |task: &PathBuf| Stat::at(task).is_some_and(|stat| !stat.is_zombie);
     let first = PathBuf::from(format!("/proc/{pid}"));
-    if is_alive(&first) { first } else { tasks(&[pid]).find(is_alive).unwrap_or(first) }
+    if is_alive(&first) { first } else { thread_folders(&[pid]).find(is_alive).unwrap_or(first) }
 }
 
 pub(super) fn ticks(count: u64) -> Duration {
@@ -125,13 +131,42 @@ pub(super) fn read(path: impl AsRef<Path>) -> Option<String> {
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-fn tasks(members: &[Pid]) -> impl Iterator<Item = PathBuf> {
+fn thread_folders(members: &[Pid]) -> impl Iterator<Item = PathBuf> {
     let folders = members.iter().filter_map(|pid| fs::read_dir(format!("/proc/{pid}/task")).ok());
     folders.flatten().flatten().map(|entry| entry.path())
 }
 
-/// The value of a line such as `VmHWM:  1234 kB`.
-fn size(text: &str, label: &str) -> Option<u64> {
+/// Returns the bytes in a line such as `VmHWM:  1234 kB`.
+fn labeled_bytes(text: &str, label: &str) -> Option<u64> {
     let value = text.lines().find_map(|line| line.strip_prefix(label))?;
     Some(value.split_whitespace().next()?.parse::<u64>().ok()? * 1024)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    #[test]
+    fn a_size_is_read_from_the_line_with_its_label() {
+        let text = "Name:\tPss: 9 kB\nPss_Anon:   3 kB\nPss:\t   12 kB\n";
+        assert_eq!(labeled_bytes(text, "Pss:"), Some(12 * 1024));
+        assert_eq!(labeled_bytes(text, "VmHWM:"), None);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn no_process_name_can_change_the_other_fields(name in "[() \nZ0-9]{0,15}") {
+            let text = format!("9 ({name}) R 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25");
+            let stat = Stat::parse(&text).unwrap();
+            prop_assert_eq!((stat.parent, stat.is_runnable, stat.is_zombie), (Pid::from_raw(4), true, false));
+            let resident_bytes = 24 * param::page_size() as u64;
+            prop_assert_eq!(stat.usage, Usage { threads: 20, resident_bytes, reaped_cpu: ticks(33) });
+        }
+    }
 }
