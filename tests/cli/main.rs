@@ -19,6 +19,7 @@ mod pinning;
 mod protocol;
 mod quick;
 mod ratings;
+mod released;
 mod replay;
 mod report;
 mod resume;
