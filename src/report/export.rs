@@ -1,4 +1,4 @@
-//! The matches themselves, for other programs.
+//! Writes the logged matches as CSV or PGN, for other programs.
 
 use std::{
     collections::{BTreeSet, HashMap, hash_map},
@@ -27,7 +27,7 @@ pub(crate) enum ExportFormat {
     Csv,
 }
 
-/// Writes the matches of `game`, or of all games, in the order of the logs.
+/// Writes the matches of `game`, or of all games, once each and in the order of the logs.
 pub(crate) fn export(
     paths: &[PathBuf],
     game: Option<&str>,
@@ -37,36 +37,49 @@ pub(crate) fn export(
     match format {
         ExportFormat::Csv => {
             let mut sheet = Sheet::new(out, HEADER)?;
-            for_each_match(paths, game, |entry, heading| write_seats(entry, heading, &mut sheet))?;
+            for_each_match(paths, game, &mut |entry, heading| {
+                write_seats(entry, heading, &mut sheet)
+            })?;
             Ok(sheet.finish()?)
         }
-        ExportFormat::Pgn => {
-            let (mut left_out, mut titles) = (0_u64, BTreeSet::new());
-            for_each_match(paths, game, |entry, heading| {
-                if entry.bots.len() > 2 {
-                    left_out += 1;
-                    return Ok(());
-                }
-                titles.insert(heading.title.clone());
-                pgn::write(entry, heading, out)
-            })?;
-            if left_out > 0 {
-                let matches = count(left_out, "match", "matches");
-                tracing::warn!("left out {matches} of more than two seats; `--format csv` has all");
-            }
-            if titles.len() > 1 {
-                let titles = listed(titles.iter().map(|title| format!("`{title}`")));
-                tracing::warn!("Ordo and BayesElo will pool {titles}; `--game` chooses one game");
-            }
-            Ok(())
+        ExportFormat::Pgn => write_pgn(paths, game, out),
+    }
+}
+
+fn write_pgn(paths: &[PathBuf], game: Option<&str>, out: &mut (dyn Write + Send)) -> Result<()> {
+    let (mut left_out, mut titles, mut names) = (0_u64, BTreeSet::new(), BTreeSet::new());
+    for_each_match(paths, game, &mut |entry, heading| {
+        if entry.bots.len() > 2 {
+            left_out += 1;
+            return Ok(());
+        }
+        titles.insert(heading.title.clone());
+        names.extend(entry.bots.iter().map(|name| name.to_string()));
+        pgn::write(entry, heading, out)
+    })?;
+    for name in names {
+        let written = pgn::player_name(&name);
+        if written != name {
+            tracing::warn!("the PGN calls `{name}` `{written}`, for Ordo and BayesElo to read it");
         }
     }
+    if left_out > 0 {
+        let matches = count(left_out, "match", "matches");
+        tracing::warn!("left out {matches} of more than two seats; `--format csv` has them all");
+    }
+    if titles.len() > 1 {
+        let titles = listed(titles.iter().map(|title| format!("`{title}`")));
+        tracing::warn!(
+            "Ordo and BayesElo will rate {titles} as one game; choose one with `--game`"
+        );
+    }
+    Ok(())
 }
 
 fn for_each_match(
     paths: &[PathBuf],
     game: Option<&str>,
-    mut visit: impl FnMut(&MatchResult, &Heading) -> io::Result<()> + Send,
+    visit: &mut (dyn FnMut(&MatchResult, &Heading) -> io::Result<()> + Send),
 ) -> Result<()> {
     let (mut seen, mut headings, mut found) =
         (MatchReader::default(), HashMap::<_, Heading>::new(), false);
@@ -97,12 +110,12 @@ fn write_seats(
     sheet: &mut Sheet<impl Write>,
 ) -> io::Result<()> {
     let shared = [
-        label(entry.id),
+        text_cell(entry.id),
         csv_text(&entry.game),
         entry.bots.len().to_string(),
         csv_text(&brief_options(&heading.options)),
         optional(entry.round()),
-        label(entry.deal),
+        text_cell(entry.deal),
     ];
     let [scores, think_us, cpu_us] =
         [entry.scores, entry.think_us, entry.cpu_us].map(|field| entry.by_seat::<f64>(field));
@@ -130,8 +143,8 @@ fn write_seats(
     Ok(())
 }
 
-/// A string's text, or any other value as it was written.
-fn label(field: Option<&RawValue>) -> String {
+/// Returns a string's text, or any other value as it was written. Other programs' logs have both.
+fn text_cell(field: Option<&RawValue>) -> String {
     let written = field.map_or("", RawValue::get);
     csv_text(&serde_json::from_str::<String>(written).unwrap_or_else(|_| written.to_owned()))
 }

@@ -1,4 +1,6 @@
-//! `palestra export`
+//! These tests cover `palestra export`.
+
+use std::collections::BTreeSet;
 
 use serde_json::json;
 
@@ -20,17 +22,36 @@ fn results() -> Folder {
 
 #[test]
 fn csv_has_a_row_for_each_seat_of_each_match() {
-    let expected = "\
-id,game,players,options,round,deal,seat,role,bot,rank,score,result,forfeit,forfeit_ply,think_us,cpu_us
-m1,bloc,2,columns=6 rows=7,3,d1,0,white,ana,2,,loss,timeout,4,9,7
-m1,bloc,2,columns=6 rows=7,3,d1,1,black,'=ben,1,,win,,,8,6
-,test,2,,,,0,seat 0,a,1,,draw,,,,
-,test,2,,,,1,seat 1,b,1,,draw,,,,
-,test,3,,,,0,seat 0,a,1,5,draw,,,,
-,test,3,,,,1,seat 1,b,1,5,draw,,,,
-,test,3,,,,2,seat 2,c,3,2,loss,,,,
-";
+    let expected = r#"id,game,players,options,round,deal,seat,role,bot,rank,score,result,forfeit,forfeit_ply,think_us,cpu_us
+"m1","bloc",2,"columns=6 rows=7",3,"d1",0,"white","ana",2,,"loss","timeout",4,9,7
+"m1","bloc",2,"columns=6 rows=7",3,"d1",1,"black","'=ben",1,,"win",,,8,6
+,"test",2,,,,0,"seat 0","a",1,,"draw",,,,
+,"test",2,,,,1,"seat 1","b",1,,"draw",,,,
+,"test",3,,,,0,"seat 0","a",1,5,"draw",,,,
+,"test",3,,,,1,"seat 1","b",1,5,"draw",,,,
+,"test",3,,,,2,"seat 2","c",3,2,"loss",,,,
+"#;
     assert_eq!(results().run("export results --format csv").ok().stdout, expected);
+}
+
+#[test]
+fn no_name_becomes_a_formula_where_semicolons_separate_cells() {
+    let folder = Folder::new();
+    let names = ["x;=1+1;", "y; @A1", "z;\"=2\";", "a;b,\"c\""];
+    folder.write("log.jsonl", log(&[game(&names, &[1, 2, 3, 4])]));
+    for command in ["export", "ratings"] {
+        let text = folder.run(&format!("{command} log.jsonl --format csv")).ok().stdout;
+        let cells = |separator: u8| -> Vec<String> {
+            let mut builder = csv::ReaderBuilder::new();
+            let reader = builder.delimiter(separator).flexible(true).from_reader(text.as_bytes());
+            reader.into_deserialize::<Vec<String>>().flat_map(Result::unwrap).collect()
+        };
+        let is_formula = |cell: &String| cell.trim_start().starts_with(['=', '+', '-', '@']);
+        assert!(!cells(b';').iter().any(is_formula), "{text}");
+        for name in ["x;'=1+1;", names[3]] {
+            assert!(cells(b',').contains(&name.to_owned()), "{text}");
+        }
+    }
 }
 
 #[test]
@@ -59,11 +80,24 @@ fn one_game_can_be_chosen() {
 }
 
 #[test]
-fn a_name_cannot_break_out_of_its_tag() {
+fn ordo_and_bayeselo_can_tell_all_names_apart() {
+    let (longest, accents) = ("x".repeat(63), "é".repeat(300));
+    let (first, second) = (format!("{longest}1"), format!("{longest}2"));
+    let names =
+        [&longest, &first, &second, &accents, "a\"]]\\", "a\"]\\", "]", "[White ", "b\n", "b\\n"];
     let folder = Folder::new();
-    let lines = [game(&["a\"]\n\\", "[White "], &[1, 2]), game(&[&"é".repeat(300), "b"], &[1, 2])];
-    folder.write("log.jsonl", log(&lines));
+    folder.write("log.jsonl", log(&names.map(|name| game(&[name, "c"], &[1, 2]))));
     let ran = folder.run("export log.jsonl --format pgn").ok();
-    let ran = ran.prints(r#"[White "a\"\\u{5d}\\n\\"]"#).prints(r#"[Black "[White\\u{20}"]"#);
-    assert!(ran.stdout.lines().all(|line| line.len() <= 255 + r#"[White ""]"#.len()));
+    let ran = ran.prints(&format!("[White \"{longest}\"]")).says(&format!("calls `{first}` `xx"));
+
+    // Ordo finds a tag anywhere in a line, and reads up to the line's first `"]`.
+    let lines = Vec::from_iter(ran.stdout.lines().filter(|line| line.starts_with("[White \"")));
+    for line in &lines {
+        assert_eq!((line.rfind("[White \""), line.find("\"]")), (Some(0), Some(line.len() - 2)));
+    }
+    // BayesElo undoes the escapes, and keeps 63 bytes.
+    let unescaped = |line: &&str| serde_json::from_str::<String>(&line[7..line.len() - 1]).unwrap();
+    let written = BTreeSet::from_iter(lines.iter().map(unescaped));
+    assert_eq!(written.len(), names.len());
+    assert!(written.iter().all(|name| name.len() <= 63), "{written:?}");
 }

@@ -37,7 +37,7 @@ fn csv_has_a_row_for_each_bot() {
     let lines = Vec::from_iter(csv.lines());
     assert_eq!(lines.len(), 4);
     assert!(lines[0].starts_with("game,players,options,name,elo,error,pool,matches,wins,"));
-    assert!(lines[3].starts_with("test,2,,C,-89.1749,48.294"), "{csv}");
+    assert!(lines[3].starts_with(r#""test",2,,"C",-89.1749,48.294"#), "{csv}");
 }
 
 #[test]
