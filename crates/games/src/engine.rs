@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use serde::{Serialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 
 use super::{Game, SetupError, Viewer, notation::Notation, options::ReadOptions};
 use crate::seed::{Rng, Seed};
@@ -101,18 +101,8 @@ pub(crate) trait Engine:
     /// Why a game that is over ended, as a sentence.
     fn ending(&self) -> String;
 
-    /// The view that shows every hand.
-    fn open_view(&self) -> Self::View {
-        self.view(0)
-    }
-
-    /// Appends a view as compact JSON.
-    fn write_view(&self, viewer: Viewer, out: &mut Vec<u8>) {
-        match viewer {
-            Viewer::Seat(seat) => write_json(&self.view(seat), out),
-            Viewer::All => write_json(&self.open_view(), out),
-        }
-    }
+    /// Appends a view as JSON. For a seat, this must equal what serde writes for [`Game::view`].
+    fn write_view(&self, viewer: Viewer, out: &mut Vec<u8>);
 }
 
 pub(super) fn play_out(game: &mut impl Engine, seed: Seed) -> usize {
@@ -122,11 +112,6 @@ pub(super) fn play_out(game: &mut impl Engine, seed: Seed) -> usize {
         plies += 1;
     }
     plies
-}
-
-/// Appends `value` as compact JSON.
-pub fn write_json(value: &impl Serialize, out: &mut Vec<u8>) {
-    serde_json::to_writer(out, value).expect("it is plain data");
 }
 
 /// Squeezes a lead of any size into an estimate. A lead of 1 gives 0.75.

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::notation::{read_number, write_number};
+use crate::{
+    notation::read_number,
+    writing::{ShortText, write_list},
+};
 
 /// Columns count from the left and rows from the bottom, both from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,9 +37,9 @@ impl Cell {
     }
 
     #[inline]
-    pub(super) fn write(self, out: &mut Vec<u8>) {
+    pub(super) fn write(self, out: &mut ShortText) {
         out.push(b'a' + self.column);
-        write_number(self.row + 1, out);
+        out.push_number(self.row + 1);
     }
 
     /// The next cell. Past the left or bottom edge it wraps to one that is on no board.
@@ -68,7 +71,7 @@ impl Step {
     }
 
     #[inline]
-    pub(super) fn write(self, out: &mut Vec<u8>) {
+    pub(super) fn write(self, out: &mut ShortText) {
         self.from.write(out);
         out.push(b'-');
         self.to.write(out);
@@ -100,6 +103,16 @@ impl Size {
     }
 }
 
+/// Appends `prefix`, and then what serde would write for `Grid::new(size, piece)`.
+#[inline]
+pub(super) fn write_grid(out: &mut Vec<u8>, prefix: &str, size: Size, piece: impl Fn(Cell) -> u8) {
+    write_list(out, prefix, (0..size.rows).rev(), |row, out| {
+        out.push(b'"');
+        out.extend((0..size.columns).map(|column| piece(Cell { column, row })));
+        out.push(b'"');
+    });
+}
+
 /// The rows from the top, one character a cell, `.` for empty.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "Vec<String>", inline))]
@@ -122,18 +135,6 @@ impl Grid {
     pub(crate) fn rows(&self) -> impl ExactSizeIterator<Item = &str> {
         let width = usize::from(self.size.columns);
         (0..usize::from(self.size.rows)).map(move |row| &self.text[row * width..][..width])
-    }
-
-    /// Writes what serde would for a view that is only this `board`, several times faster.
-    pub(super) fn write_as_view(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(br#"{"board":["#);
-        for row in self.rows() {
-            out.push(b'"');
-            out.extend_from_slice(row.as_bytes());
-            out.extend_from_slice(b"\",");
-        }
-        out.pop();
-        out.extend_from_slice(b"]}");
     }
 
     /// Whether this is a board of that size with nothing on it but `pieces`.

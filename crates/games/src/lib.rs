@@ -57,6 +57,7 @@ mod setup;
 #[cfg(test)]
 mod tests;
 mod text;
+mod writing;
 
 use std::{
     fmt::{Debug, Display},
@@ -92,13 +93,13 @@ use self::{
 pub mod unstable {
     pub use crate::{
         draw::text as draw_view,
-        engine::write_json,
         kind::GameKind,
         position::{Position, Refusal, Viewer},
         search::{Method, SearchError, Searcher, searcher},
         seed::Rng,
         setup::Setup,
         text::{count, printable, shortened, suggestion},
+        writing::write_json,
     };
 }
 

@@ -7,10 +7,10 @@ use super::{
     cells::Cells,
     engine::{Facts, chance, win_for},
     error::require,
-    grid::{Cell, Size, Step},
+    grid::{Cell, Size, Step, write_grid},
     notation::{Notation, spell_by_notation},
 };
-use crate::{Seed, seed::Rng};
+use crate::{Seed, seed::Rng, writing::ShortText};
 
 const SIZE: Size = Size { columns: 5, rows: 5 };
 const MUSKETEERS: usize = 0;
@@ -40,6 +40,11 @@ impl Musketeers {
     /// The pieces of `seat`, and the cells that they may step onto.
     fn sides(&self, seat: usize) -> (Cells, Cells) {
         if seat == MUSKETEERS { (self.musketeers, self.guards) } else { (self.guards, self.empty) }
+    }
+
+    fn piece(&self, cell: Cell) -> u8 {
+        let [musketeer, guard] = [self.musketeers, self.guards].map(|side| side.contains(cell));
+        b".GM"[2 * usize::from(musketeer) + usize::from(guard)]
     }
 
     fn give_turn(&mut self, seat: usize) {
@@ -95,12 +100,7 @@ impl Game for Musketeers {
     }
 
     fn view(&self, _: usize) -> View {
-        let piece = |cell| match (self.musketeers.contains(cell), self.guards.contains(cell)) {
-            (true, _) => b'M',
-            (_, true) => b'G',
-            _ => b'.',
-        };
-        View { board: Grid::new(SIZE, piece) }
+        View { board: Grid::new(SIZE, |cell| self.piece(cell)) }
     }
 }
 
@@ -164,7 +164,8 @@ impl Engine for Musketeers {
     }
 
     fn write_view(&self, _: Viewer, out: &mut Vec<u8>) {
-        self.view(0).board.write_as_view(out);
+        write_grid(out, r#"{"board":"#, SIZE, |cell| self.piece(cell));
+        out.push(b'}');
     }
 
     fn ending(&self) -> String {
@@ -188,7 +189,8 @@ impl Notation for Move {
         Step::read(text).map(Self)
     }
 
-    fn write(self, out: &mut Vec<u8>) {
+    #[inline]
+    fn write(self, out: &mut ShortText) {
         self.0.write(out);
     }
 }

@@ -1,6 +1,8 @@
 //! Moves as text. Each has one spelling, so a move is legal exactly if its text is in `legal`.
 
-/// A move's text, without the cost of `fmt`: the referee writes every legal move at every ply.
+use crate::writing::ShortText;
+
+/// Reads and writes the text of a move.
 pub(crate) trait Notation: Sized {
     /// For the error about text that is no move.
     const EXAMPLES: &str;
@@ -8,7 +10,7 @@ pub(crate) trait Notation: Sized {
     fn read(text: &str) -> Option<Self>;
 
     /// Appends only `A-Za-z0-9@:-`, which need no escaping in JSON.
-    fn write(self, out: &mut Vec<u8>);
+    fn write(self, out: &mut ShortText);
 }
 
 /// Implements `Display` and `FromStr` by way of [`Notation`].
@@ -17,7 +19,7 @@ macro_rules! spell_by_notation {
         impl std::fmt::Display for $move {
             fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
                 let mut text = Vec::new();
-                self.write(&mut text);
+                $crate::writing::write_short(&mut text, |text| self.write(text));
                 f.pad(&String::from_utf8_lossy(&text))
             }
         }
@@ -42,26 +44,9 @@ pub(super) fn read_number(text: &str) -> Option<u8> {
     }
 }
 
-#[inline]
-pub(super) fn write_number(number: u8, out: &mut Vec<u8>) {
-    if number < 10 {
-        out.push(b'0' + number);
-    } else {
-        out.extend_from_slice(&[b'0' + number / 10, b'0' + number % 10]);
-    }
-}
-
 pub(super) fn read_signed(text: &str) -> Option<i8> {
     match text.strip_prefix('-') {
         Some(digits) => read_number(digits).filter(|&size| size > 0).map(|size| -(size as i8)),
         None => read_number(text).map(|size| size as i8),
     }
-}
-
-#[inline]
-pub(super) fn write_signed(number: i8, out: &mut Vec<u8>) {
-    if number < 0 {
-        out.push(b'-');
-    }
-    write_number(number.unsigned_abs(), out);
 }

@@ -1,7 +1,7 @@
 //! A match of any game, with moves as text and views as JSON.
 
 use super::{Engine, IllegalMove, Seats, UnreadableMove, notation::Notation};
-use crate::{Seed, seed::Rng};
+use crate::{Seed, seed::Rng, writing::write_short};
 
 /// The reader of a view, which decides what the view hides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,9 +90,11 @@ impl<G: Engine> Position for Playing<G> {
     fn write_legal(&self, out: &mut Vec<u8>) {
         out.push(b'[');
         self.game.each_move(|choice| {
-            out.push(b'"');
-            choice.write(out);
-            out.extend_from_slice(b"\",");
+            write_short(out, |text| {
+                text.push(b'"');
+                choice.write(text);
+                text.push_str("\",");
+            });
         });
         out.pop_if(|last| *last == b',');
         out.push(b']');

@@ -11,9 +11,11 @@ use self::{
     stones::{Color, SIZE, Stones},
 };
 use super::{
-    Engine, Game, Grid, IllegalMove, NoOptions, Seats, SetupError,
+    Engine, Game, Grid, IllegalMove, NoOptions, Seats, SetupError, Viewer,
     engine::{Facts, chance},
     error::require,
+    grid::write_grid,
+    writing::write_field,
 };
 use crate::{Seed, seed::Rng};
 
@@ -105,7 +107,8 @@ impl Game for Abyss {
     }
 
     fn view(&self, _: usize) -> View {
-        View { phase: self.phase, board: self.stones.grid(), colors: self.colors }
+        let board = Grid::new(SIZE, |cell| self.stones.piece(cell));
+        View { phase: self.phase, board, colors: self.colors }
     }
 }
 
@@ -183,6 +186,13 @@ impl Engine for Abyss {
         let stones = |seat: usize| self.stones.count(colors[seat]) as f32;
         let tempo = if self.to_move == Some(seat) { 0.5 } else { -0.5 };
         chance(stones(seat) - stones(1 - seat) + tempo)
+    }
+
+    fn write_view(&self, _: Viewer, out: &mut Vec<u8>) {
+        write_field(out, r#"{"phase":"#, &self.phase);
+        write_grid(out, r#","board":"#, SIZE, |cell| self.stones.piece(cell));
+        write_field(out, r#","colors":"#, &self.colors);
+        out.push(b'}');
     }
 
     fn ending(&self) -> String {

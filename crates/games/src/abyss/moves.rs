@@ -4,6 +4,7 @@ use super::Color;
 use crate::{
     grid::{Cell, Step},
     notation::{Notation, spell_by_notation},
+    writing::ShortText,
 };
 
 /// A placement (`w@c3`), a choice (`white`, `black`, `first`) or a push (`a1-d1`).
@@ -32,14 +33,16 @@ impl Notation for Move {
         }))
     }
 
-    fn write(self, out: &mut Vec<u8>) {
+    #[inline]
+    fn write(self, out: &mut ShortText) {
         match self.0 {
             Action::Place(color, cell) => {
-                out.extend_from_slice(&[color.letter(), b'@']);
+                out.push(color.letter());
+                out.push(b'@');
                 cell.write(out);
             }
-            Action::Take(color) => out.extend_from_slice(color.name().as_bytes()),
-            Action::First => out.extend_from_slice(b"first"),
+            Action::Take(color) => out.push_str(color.name()),
+            Action::First => out.push_str("first"),
             Action::Push(step) => step.write(out),
         }
     }

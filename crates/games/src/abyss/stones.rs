@@ -49,8 +49,8 @@ impl Stones {
         grid.is_board(SIZE, "wb").then(|| Self(["w", "b"].map(|c| grid.find(c).collect())))
     }
 
-    pub(super) fn grid(&self) -> Grid {
-        Grid::new(SIZE, |cell| self.at(cell).map_or(b'.', Color::letter))
+    pub(super) fn piece(&self, cell: Cell) -> u8 {
+        self.at(cell).map_or(b'.', Color::letter)
     }
 
     pub(super) fn at(&self, cell: Cell) -> Option<Color> {

@@ -5,7 +5,7 @@ use crate::{
     Grid, IllegalMove,
     cells::Cells,
     error::require,
-    grid::{Direction, Size, Step},
+    grid::{Cell, Direction, Size, Step},
     seed::Rng,
 };
 
@@ -14,7 +14,7 @@ pub(super) struct Board<const WORDS: usize> {
     /// By seat.
     stones: [Cells<WORDS>; 2],
     marked: Cells<WORDS>,
-    size: Size,
+    pub size: Size,
     black_to_move: bool,
 }
 
@@ -26,12 +26,10 @@ impl<const WORDS: usize> Board<WORDS> {
         Self { stones: [white, black], marked, size, black_to_move }
     }
 
-    pub(super) fn grid(&self) -> Grid {
-        Grid::new(self.size, |cell| {
-            let [white, black] = self.stones.each_ref().map(|stones| stones.contains(cell));
-            let pieces = if self.marked.contains(cell) { b".WB" } else { b".wb" };
-            pieces[usize::from(white) + 2 * usize::from(black)]
-        })
+    #[inline]
+    pub(super) fn piece(&self, cell: Cell) -> u8 {
+        let has = |cells: &Cells<WORDS>| usize::from(cells.contains(cell));
+        b".wb..WB."[has(&self.stones[0]) + 2 * has(&self.stones[1]) + 4 * has(&self.marked)]
     }
 
     pub(super) fn turn(&self) -> usize {

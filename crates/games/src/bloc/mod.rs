@@ -9,11 +9,11 @@ use super::{
     Engine, Game, Grid, IllegalMove, Seats, SetupError, Viewer,
     cells::Cells,
     engine::{Facts, chance, win_for},
-    grid::{Cell, Size, Step},
+    grid::{Cell, Size, Step, write_grid},
     notation::{Notation, spell_by_notation},
     options::{Given, ReadOptions, deserialize_by_reading},
 };
-use crate::{Seed, seed::Rng};
+use crate::{Seed, seed::Rng, writing::ShortText};
 
 /// A match of Bloc.
 #[derive(Clone, Debug)]
@@ -105,7 +105,9 @@ impl Game for Bloc {
     }
 
     fn view(&self, _: usize) -> View {
-        View { board: with_board!(&self.0, board => board.grid()) }
+        View {
+            board: with_board!(&self.0, board => Grid::new(board.size, |cell| board.piece(cell))),
+        }
     }
 }
 
@@ -143,7 +145,10 @@ impl Engine for Bloc {
     }
 
     fn write_view(&self, _: Viewer, out: &mut Vec<u8>) {
-        self.view(0).board.write_as_view(out);
+        with_board!(&self.0, board => {
+            write_grid(out, r#"{"board":"#, board.size, |cell| board.piece(cell));
+        });
+        out.push(b'}');
     }
 
     fn ending(&self) -> String {
@@ -195,7 +200,7 @@ impl Notation for Move {
     }
 
     #[inline]
-    fn write(self, out: &mut Vec<u8>) {
+    fn write(self, out: &mut ShortText) {
         self.step.write(out);
         if let Some(marker) = self.marker {
             out.push(b':');

@@ -9,7 +9,7 @@ use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
 use super::options::Mode;
-use crate::{Seed, seed::Rng};
+use crate::{Seed, seed::Rng, writing::write_field};
 
 const COPIES: u8 = 17;
 const DECK: usize = Symbol::ALL.len() * COPIES as usize;
@@ -33,6 +33,14 @@ impl Symbol {
 
     pub(crate) fn name(self) -> &'static str {
         ["bottle", "dagger", "hat", "key", "pistol", "skull"][self as usize]
+    }
+
+    /// Appends the symbol as JSON. The names are padded because a fixed length is faster to copy.
+    #[inline]
+    pub(super) fn write(self, out: &mut Vec<u8>) {
+        let padded = br#""bottle""dagger""hat"   "key"   "pistol""skull" "#.as_chunks::<8>().0;
+        out.extend_from_slice(&padded[self as usize]);
+        out.truncate(out.len() - (6 - self.name().len()));
     }
 }
 
@@ -70,6 +78,16 @@ impl Cards {
 
     pub(super) fn len(self) -> u8 {
         self.0.iter().sum()
+    }
+
+    /// Appends the counts as a JSON object.
+    pub(super) fn write(self, out: &mut Vec<u8>) {
+        for symbol in Symbol::ALL {
+            out.push(if symbol == Symbol::ALL[0] { b'{' } else { b',' });
+            symbol.write(out);
+            write_field(out, ":", &self[symbol]);
+        }
+        out.push(b'}');
     }
 
     pub(super) fn iter(self) -> impl Iterator<Item = Symbol> {

@@ -11,10 +11,10 @@ use std::iter;
 use arrayvec::ArrayVec;
 
 pub(crate) use self::cards::{Cards, Symbol};
-use self::{cards::Supply, moves::Action, options::Mode, tunnel::Tunnel};
+use self::{cards::Supply, moves::Action, tunnel::Tunnel};
 pub use self::{moves::Move, options::Options, view::View};
 use super::{
-    Engine, Game, IllegalMove, Seats, SetupError,
+    Engine, Game, IllegalMove, Seats, SetupError, Viewer,
     engine::{Facts, chance},
     error::require,
 };
@@ -173,7 +173,7 @@ impl Game for Cartagena {
     }
 
     fn view(&self, seat: usize) -> View {
-        View::of(self, |owner| owner == seat || self.supply.mode == Mode::Tortuga)
+        self.view_for(seat)
     }
 }
 
@@ -254,7 +254,7 @@ impl Engine for Cartagena {
         }
     }
 
-    fn open_view(&self) -> View {
-        View::of(self, |_| true)
+    fn write_view(&self, viewer: Viewer, out: &mut Vec<u8>) {
+        self.write_view_for(viewer, out);
     }
 }

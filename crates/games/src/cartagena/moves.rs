@@ -1,7 +1,10 @@
 //! Cartagena's moves and their notation.
 
 use super::Symbol;
-use crate::notation::{Notation, read_number, spell_by_notation, write_number};
+use crate::{
+    notation::{Notation, read_number, spell_by_notation},
+    writing::ShortText,
+};
 
 /// One action of a turn (`skull@3`, `back@17`), its `end`, or a `pass`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,17 +34,18 @@ impl Notation for Move {
         }))
     }
 
-    fn write(self, out: &mut Vec<u8>) {
+    #[inline]
+    fn write(self, out: &mut ShortText) {
         let (word, from) = match self.0 {
             Action::Forward { card, from } => (card.name(), Some(from)),
             Action::Back { from } => ("back", Some(from)),
             Action::End => ("end", None),
             Action::Pass => ("pass", None),
         };
-        out.extend_from_slice(word.as_bytes());
+        out.push_str(word);
         if let Some(from) = from {
             out.push(b'@');
-            write_number(from, out);
+            out.push_number(from);
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The tunnel, and where a pirate lands in it.
 
+use arrayvec::ArrayVec;
+
 use super::Symbol;
 
 /// The start, the 48 spaces of the longest tunnel, and the boat.
@@ -8,6 +10,7 @@ const POSITIONS: usize = 50;
 /// Sets of spaces have a bit for each position.
 #[derive(Clone, Debug)]
 pub(super) struct Tunnel {
+    track: ArrayVec<Symbol, { POSITIONS - 2 }>,
     /// The spaces of each symbol.
     spaces: [u64; 6],
     crowds: [u8; POSITIONS],
@@ -25,18 +28,12 @@ impl Tunnel {
             spaces[symbol as usize] |= 1 << space;
         }
         let boat = track.len() as u8 + 1;
-        Self { spaces, crowds: [0; POSITIONS], occupied: 0, footholds: 0, boat }
+        let track = track.iter().copied().collect();
+        Self { track, spaces, crowds: [0; POSITIONS], occupied: 0, footholds: 0, boat }
     }
 
-    pub(super) fn track(&self) -> Vec<Symbol> {
-        let mut track = vec![Symbol::Bottle; usize::from(self.boat) - 1];
-        for (symbol, mut spaces) in Symbol::ALL.into_iter().zip(self.spaces) {
-            while spaces != 0 {
-                track[spaces.trailing_zeros() as usize - 1] = symbol;
-                spaces &= spaces - 1;
-            }
-        }
-        track
+    pub(super) fn track(&self) -> &[Symbol] {
+        &self.track
     }
 
     pub(super) fn boat(&self) -> u8 {

@@ -6,7 +6,11 @@ use super::{
     ACTIONS, Cards, Cartagena, Options, Player, Symbol, cards::Supply, options::Mode,
     tunnel::Tunnel,
 };
-use crate::{Engine, seed::Rng};
+use crate::{
+    Engine, Viewer,
+    seed::Rng,
+    writing::{write_field, write_json, write_list},
+};
 
 /// The tunnel, the pirates and the cards that one seat can see.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -30,23 +34,53 @@ pub struct View {
     pub(crate) turns: u32,
 }
 
-impl View {
-    pub(super) fn of(game: &Cartagena, shows_hand: impl Fn(usize) -> bool) -> Self {
-        let Cartagena { players, supply, .. } = game;
-        let hand = |(seat, player): (_, &Player)| shows_hand(seat).then_some(player.hand);
-        Self {
-            track: game.tunnel.track(),
+impl Cartagena {
+    /// Returns each seat's hand, or `None` where it is hidden from `viewer`.
+    fn hands(&self, viewer: Viewer) -> impl Iterator<Item = Option<Cards>> {
+        let all_are_open = viewer == Viewer::All || self.supply.mode == Mode::Tortuga;
+        let is_open = move |seat| all_are_open || viewer == Viewer::Seat(seat);
+        self.players.iter().zip(0..).map(move |(player, seat)| is_open(seat).then_some(player.hand))
+    }
+
+    pub(super) fn view_for(&self, seat: usize) -> View {
+        let Self { players, supply, .. } = self;
+        View {
+            track: self.tunnel.track().to_vec(),
             pirates: players.iter().map(|player| player.pirates.to_vec()).collect(),
-            hands: players.iter().enumerate().map(hand).collect(),
+            hands: self.hands(Viewer::Seat(seat)).collect(),
             hand_sizes: players.iter().map(|player| player.hand.len()).collect(),
             row: supply.row.to_vec(),
             stock: supply.stock.len() as u8,
             discard: supply.discard,
-            actions_left: game.actions_left,
-            turns: game.turns,
+            actions_left: self.actions_left,
+            turns: self.turns,
         }
     }
 
+    pub(super) fn write_view_for(&self, viewer: Viewer, out: &mut Vec<u8>) {
+        let Self { players, supply, .. } = self;
+        write_list(out, r#"{"track":"#, self.tunnel.track(), |symbol, out| symbol.write(out));
+        write_list(out, r#","pirates":"#, players, |player, out| {
+            write_list(out, "", &player.pirates, write_json);
+        });
+        write_list(out, r#","hands":"#, self.hands(viewer), |hand, out| match hand {
+            Some(cards) => cards.write(out),
+            None => out.extend_from_slice(b"null"),
+        });
+        write_list(out, r#","hand_sizes":"#, players, |each, out| {
+            write_json(&each.hand.len(), out)
+        });
+        write_list(out, r#","row":"#, &supply.row, |card, out| card.write(out));
+        write_field(out, r#","stock":"#, &(supply.stock.len() as u8));
+        out.extend_from_slice(br#","discard":"#);
+        supply.discard.write(out);
+        write_field(out, r#","actions_left":"#, &self.actions_left);
+        write_field(out, r#","turns":"#, &self.turns);
+        out.push(b'}');
+    }
+}
+
+impl View {
     /// Deals the cards that are not in sight into the hidden hands and the stock.
     pub(super) fn imagine(&self, options: &Options, rng: &mut Rng) -> Option<Cartagena> {
         if !self.fits(options) {

@@ -80,8 +80,8 @@ fn hand(title: &str, cards: &[Card]) -> Vec<String> {
     lines
 }
 
-fn fate(Route { car, escaped, path, .. }: &Route) -> String {
+fn fate(Route { x, y, escaped, path, .. }: &Route) -> String {
     let way = joined(path.iter().map(|road| format!("{}:{}", road.x, road.y)), " ");
     let fate = if *escaped { format!("escaped by {way}") } else { "was caught".to_owned() };
-    format!("The fugitive at {}:{} {fate}.", car.x, car.y)
+    format!("The fugitive at {x}:{y} {fate}.")
 }

@@ -10,6 +10,7 @@ use crate::{
     SetupError,
     options::{Given, ReadOptions, deserialize_by_reading, shown},
     text::{printable, shortened, suggestion},
+    writing::write_field,
 };
 
 pub(super) const CARDS: usize = 55;
@@ -19,8 +20,8 @@ pub(super) const CARS: usize = 6;
 pub(super) const STANDARD_NAME: &str = "standard-1";
 
 static STANDARD: LazyLock<Options> = LazyLock::new(|| {
-    let cards: Vec<Value> =
-        serde_json::from_str(include_str!("standard-1.json")).expect("the standard deck is JSON");
+    let cards: Vec<Value> = serde_json::from_slice(include_bytes!("standard-1.json"))
+        .expect("the standard deck is JSON");
     Options { deck: Arc::new(Deck::read(&cards).expect("the standard deck is sound")) }
 });
 
@@ -87,13 +88,38 @@ impl Card {
     }
 }
 
+/// The parts of a view that depend only on one card. They are most of every view, so they are
+/// written once for each deck.
+#[derive(Debug, PartialEq, Eq)]
+pub(super) struct CardJson {
+    /// This is the card's whole entry in a hand.
+    pub in_hand: String,
+    /// These are the card's fields from `turned` to the name of `car`, first upright, then turned.
+    pub laid: [String; 2],
+}
+
+impl CardJson {
+    fn of(&Card { card, roads, alert }: &Card) -> Self {
+        let face = |roads: Roads| {
+            let mut json = Vec::new();
+            write_field(&mut json, r#""roads":"#, &roads);
+            write_field(&mut json, r#","alert":"#, &alert);
+            String::from_utf8(json).expect("JSON is UTF-8")
+        };
+        let laid = |turned, roads| format!(r#","turned":{turned},{},"car":"#, face(roads));
+        Self {
+            in_hand: format!(r#"{{"card":{card},{}}}"#, face(roads)),
+            laid: [laid(false, roads), laid(true, roads.turned())],
+        }
+    }
+}
+
 #[derive(Debug, PartialEq, Eq, Serialize)]
 #[serde(transparent)]
 pub(super) struct Deck {
     cards: Vec<Card>,
-    /// For each card, upright and turned, `"roads":…,"alert":…`: the bulk of every view.
     #[serde(skip)]
-    faces: Vec<[String; 2]>,
+    json: Vec<CardJson>,
 }
 
 impl Deck {
@@ -114,20 +140,15 @@ impl Deck {
                 ));
             }
         }
-        let faces = |card: &Card| {
-            let alert = serde_json::json!(card.alert);
-            [card.roads, card.roads.turned()]
-                .map(|roads| format!(r#""roads":{},"alert":{alert}"#, serde_json::json!(roads)))
-        };
-        Ok(Self { faces: cards.iter().map(faces).collect(), cards })
+        Ok(Self { json: cards.iter().map(CardJson::of).collect(), cards })
     }
 
     pub(super) fn card(&self, number: u8) -> Card {
         self.cards[usize::from(number)]
     }
 
-    pub(super) fn face(&self, number: u8, turned: bool) -> &[u8] {
-        self.faces[usize::from(number)][usize::from(turned)].as_bytes()
+    pub(super) fn json(&self, number: u8) -> &CardJson {
+        &self.json[usize::from(number)]
     }
 }
 

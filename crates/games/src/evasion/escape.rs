@@ -25,8 +25,9 @@ pub(crate) struct Place {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Route {
-    #[serde(flatten)]
-    pub car: Place,
+    pub x: i8,
+    pub y: i8,
+    pub port: u8,
     pub escaped: bool,
     /// A shortest way out, from the car's own road. Empty if there is none.
     pub path: Vec<Place>,
@@ -113,7 +114,8 @@ pub(super) fn routes(table: &Table) -> Vec<Route> {
         let back = iter::successors(last, |&index| (index > 0).then(|| entry(index).1));
         let mut path: Vec<_> = back.map(|index| place(entry(index).0)).collect();
         path.reverse();
-        Route { car: place(car), escaped: exit.is_some(), path, exit }
+        let Place { x, y, port } = place(car);
+        Route { x, y, port, escaped: exit.is_some(), path, exit }
     };
     fugitives(table).map(route).collect()
 }

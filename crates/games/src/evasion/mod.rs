@@ -25,7 +25,7 @@ use self::{
 };
 use super::{
     Engine, Game, IllegalMove, Seats, SetupError, Viewer,
-    engine::{Facts, chance, write_json},
+    engine::{Facts, chance},
     error::require,
 };
 use crate::{Seed, seed::Rng};
@@ -180,15 +180,7 @@ impl Engine for Evasion {
         format!("All {CARDS} cards are laid, and {escaped} of the {CARS} fugitives escaped.")
     }
 
-    fn open_view(&self) -> View {
-        self.view_for_all()
-    }
-
     fn write_view(&self, viewer: Viewer, out: &mut Vec<u8>) {
-        match viewer {
-            Viewer::Seat(seat) if self.to_move().is_some() => self.write_view_for(seat, out),
-            Viewer::Seat(seat) => write_json(&self.view(seat), out),
-            Viewer::All => write_json(&self.open_view(), out),
-        }
+        self.write_view_for(viewer, out);
     }
 }

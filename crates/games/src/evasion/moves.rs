@@ -1,7 +1,8 @@
 //! Evasión's moves and their notation.
 
-use crate::notation::{
-    Notation, read_number, read_signed, spell_by_notation, write_number, write_signed,
+use crate::{
+    notation::{Notation, read_number, read_signed, spell_by_notation},
+    writing::ShortText,
 };
 
 /// A card to lay (`17@1:0`, or turned, `17r@-1:0`) or a car to place (`car@3`).
@@ -29,21 +30,21 @@ impl Notation for Move {
     }
 
     #[inline]
-    fn write(self, out: &mut Vec<u8>) {
+    fn write(self, out: &mut ShortText) {
         match self.0 {
             Action::Lay { card, turned, x, y } => {
-                write_number(card, out);
+                out.push_number(card);
                 if turned {
                     out.push(b'r');
                 }
                 out.push(b'@');
-                write_signed(x, out);
+                out.push_signed(x);
                 out.push(b':');
-                write_signed(y, out);
+                out.push_signed(y);
             }
             Action::Car { port } => {
-                out.extend_from_slice(b"car@");
-                write_number(port, out);
+                out.push_str("car@");
+                out.push_number(port);
             }
         }
     }

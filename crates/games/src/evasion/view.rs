@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{Card, Evasion, Hand, Laid, Options, Route, deck::CARDS, escape, table::Table};
 use crate::{
-    Game,
-    notation::{write_number, write_signed},
+    Game, Viewer,
     seed::Rng,
+    writing::{write_field, write_list, write_short},
 };
 
 /// The table, and one seat's hand.
@@ -29,70 +29,65 @@ pub struct View {
 }
 
 impl Evasion {
-    fn cards_of(&self, hand: &Hand) -> Vec<Card> {
-        hand.iter().map(|&card| self.deck.card(card)).collect()
+    /// Returns the cards of the viewer's own hand. An onlooker has none.
+    fn own_hand(&self, viewer: Viewer) -> &[u8] {
+        let Viewer::Seat(seat) = viewer else { return &[] };
+        self.hands.get(seat).map_or(&[], |hand| hand)
     }
 
-    fn view_with(&self, hand: Vec<Card>, hands: Option<[Vec<Card>; 2]>) -> View {
-        View {
-            table: self.table.cards().to_vec(),
-            hand,
-            hand_sizes: self.hands.each_ref().map(|hand| hand.len() as u8),
-            stock: self.stock.len() as u8,
-            hands,
-            routes: self.to_move().is_none().then(|| escape::routes(&self.table)),
-        }
+    fn routes(&self) -> Option<Vec<Route>> {
+        self.to_move().is_none().then(|| escape::routes(&self.table))
+    }
+
+    fn hand_sizes(&self) -> [u8; 2] {
+        self.hands.each_ref().map(|hand| hand.len() as u8)
     }
 
     pub(super) fn view_for(&self, seat: usize) -> View {
-        let hand = self.hands.get(seat).map(|hand| self.cards_of(hand));
-        self.view_with(hand.unwrap_or_default(), None)
+        let hand = self.own_hand(Viewer::Seat(seat));
+        View {
+            table: self.table.cards().to_vec(),
+            hand: hand.iter().map(|&card| self.deck.card(card)).collect(),
+            hand_sizes: self.hand_sizes(),
+            stock: self.stock.len() as u8,
+            hands: None,
+            routes: self.routes(),
+        }
     }
 
-    pub(super) fn view_for_all(&self) -> View {
-        self.view_with(Vec::new(), Some(self.hands.each_ref().map(|hand| self.cards_of(hand))))
-    }
-
-    /// Writes what serde would for a seat of an unfinished game, several times faster.
-    pub(super) fn write_view_for(&self, seat: usize, out: &mut Vec<u8>) {
-        out.extend_from_slice(br#"{"table":["#);
-        for laid in self.table.cards() {
-            out.extend_from_slice(br#"{"card":"#);
-            write_number(laid.card, out);
-            out.extend_from_slice(br#","x":"#);
-            write_signed(laid.x, out);
-            out.extend_from_slice(br#","y":"#);
-            write_signed(laid.y, out);
-            out.extend_from_slice(if laid.turned {
-                br#","turned":true,"#
-            } else {
-                br#","turned":false,"#
+    pub(super) fn write_view_for(&self, viewer: Viewer, out: &mut Vec<u8>) {
+        write_list(out, r#"{"table":"#, self.table.cards(), |laid, out| self.write_laid(laid, out));
+        let write_card = |&card: &u8, out: &mut Vec<u8>| {
+            out.extend_from_slice(self.deck.json(card).in_hand.as_bytes());
+        };
+        write_list(out, r#","hand":"#, self.own_hand(viewer), write_card);
+        write_field(out, r#","hand_sizes":"#, &self.hand_sizes());
+        write_field(out, r#","stock":"#, &(self.stock.len() as u8));
+        if viewer == Viewer::All {
+            write_list(out, r#","hands":"#, &self.hands, |hand, out| {
+                write_list(out, "", hand.as_slice(), write_card);
             });
-            out.extend_from_slice(self.deck.face(laid.card, laid.turned));
-            out.extend_from_slice(br#","car":"#);
-            match laid.car {
-                Some(port) => write_number(port, out),
-                None => out.extend_from_slice(b"null"),
-            }
-            out.extend_from_slice(b"},");
         }
-        out.pop();
-        out.extend_from_slice(br#"],"hand":["#);
-        for &card in self.hands.get(seat).into_iter().flatten() {
-            out.extend_from_slice(br#"{"card":"#);
-            write_number(card, out);
-            out.push(b',');
-            out.extend_from_slice(self.deck.face(card, false));
-            out.extend_from_slice(b"},");
+        if let Some(routes) = self.routes() {
+            write_field(out, r#","routes":"#, &routes);
         }
-        out.pop_if(|last| *last == b',');
-        out.extend_from_slice(br#"],"hand_sizes":["#);
-        write_number(self.hands[0].len() as u8, out);
-        out.push(b',');
-        write_number(self.hands[1].len() as u8, out);
-        out.extend_from_slice(br#"],"stock":"#);
-        write_number(self.stock.len() as u8, out);
         out.push(b'}');
+    }
+
+    fn write_laid(&self, laid: &Laid, out: &mut Vec<u8>) {
+        write_short(out, |text| {
+            text.push_str(r#"{"card":"#);
+            text.push_number(laid.card);
+            text.push_str(r#","x":"#);
+            text.push_signed(laid.x);
+            text.push_str(r#","y":"#);
+            text.push_signed(laid.y);
+        });
+        out.extend_from_slice(self.deck.json(laid.card).laid[usize::from(laid.turned)].as_bytes());
+        match laid.car {
+            Some(port) => out.extend_from_slice(&[b'0' + port, b'}']),
+            None => out.extend_from_slice(b"null}"),
+        }
     }
 }
 

@@ -82,7 +82,9 @@ impl<G: Engine> Tree<G> {
     fn add_node(&mut self, game: &G, rng: &mut Rng) -> Option<usize> {
         let seat = game.to_move()?;
         let first = self.edges.len();
-        game.each_move(|choice| self.edges.push(Edge { choice, visits: 0, mean: 0.0, doubt: 1.0 }));
+        game.legal_moves(&mut self.moves);
+        let untried = |&choice| Edge { choice, visits: 0, mean: 0.0, doubt: 1.0 };
+        self.edges.extend(self.moves.iter().map(untried));
         rng.shuffle(&mut self.edges[first..]);
         self.nodes.push(Node { seat, visits: 0, edges: first..self.edges.len() });
         Some(self.nodes.len() - 1)

@@ -14,7 +14,7 @@ mod setup;
 
 use serde_json::{Value, json};
 
-use super::{Engine, GameKind, Seats, Setup, SetupError};
+use super::{Engine, GameKind, Seats, Setup, SetupError, Viewer};
 use crate::seed::Rng;
 
 fn rng(seed: u128) -> Rng {
@@ -63,6 +63,12 @@ trait Example: Engine {
 
     fn seen_by(&self, seat: usize) -> Value {
         json!(self.view(seat))
+    }
+
+    fn seen_by_all(&self) -> Value {
+        let mut json = Vec::new();
+        self.write_view(Viewer::All, &mut json);
+        serde_json::from_slice(&json).unwrap()
     }
 
     /// Plays to the end at random.

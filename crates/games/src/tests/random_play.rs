@@ -44,7 +44,7 @@ fn check_match<G: Engine>(
     offered: &mut Vec<G::Move>,
 ) {
     let (mut game, mut rng) = (G::new(options, players, seed.into()).unwrap(), rng(!seed));
-    let (mut moves, mut before) = (Vec::new(), json!(game.open_view()));
+    let (mut moves, mut before) = (Vec::new(), game.seen_by_all());
     for _ in 0..3001 {
         game.legal_moves(&mut moves);
         assert_eq!(moves.is_empty(), game.to_move().is_none());
@@ -60,7 +60,7 @@ fn check_match<G: Engine>(
         let (seat, choice) = (game.to_move().unwrap(), game.random_move(&mut rng));
         assert!(moves.contains(&choice));
         game.play(choice).unwrap();
-        let after = json!(game.open_view());
+        let after = game.seen_by_all();
         check_conserved(kind, seat, &before, &after);
         before = after;
     }
