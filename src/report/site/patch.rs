@@ -1,72 +1,189 @@
-//! The difference between two JSON values, which `patched` in web/frames.js applies.
+//! Writes the difference between two JSON texts, which `patched` in web/frames.js applies.
 //!
-//! A patch is an object with a patch for each member or item that changed, where a list that shrank
-//! has its new `length`; or `[value]`, to replace; or `[]`, to remove; or a bare scalar.
+//! | patch | meaning |
+//! |---|---|
+//! | an object | It patches each member or item that it names. A shorter list has a new `length`. |
+//! | `[value]` | The object or list `value` replaces the old value. |
+//! | `[]` | The member is removed. |
+//! | anything else | It replaces the old value. |
+//!
+//! The `json-patch` crate does not fit here. It compares trees of `Value`s, so every state would
+//! have to be parsed whole, while this code skips each unchanged part with one comparison of bytes.
+//! Its formats are also longer: RFC 6902 spells out an operation and a full path for each change,
+//! and RFC 7396 repeats a whole list when one item changes, and cannot set a member to null.
 
-use std::{collections::BTreeMap, fmt::Display, mem};
+use crate::games::write_json;
 
-/// Both are compact JSON, with plain words for keys.
-pub(super) fn between(old: &str, new: &str) -> String {
-    if !new.starts_with(['{', '[']) {
-        return new.to_owned();
+/// A text of compact JSON, together with the sizes of all the values in it.
+#[derive(Default)]
+pub(super) struct Document {
+    text: Vec<u8>,
+    /// The values are listed in the order in which they begin.
+    sizes: Vec<Size>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Size {
+    /// This counts the value's bytes, and those of its `"key":` if it has one.
+    bytes: u32,
+    /// This counts the value itself and all the values inside it.
+    values: u32,
+}
+
+/// One value of the old document, with its `"key":` if it has one, or else a run of such values.
+#[derive(Clone, Copy, Default)]
+struct Part<'a> {
+    text: &'a [u8],
+    sizes: &'a [Size],
+}
+
+impl<'a> Iterator for Part<'a> {
+    type Item = Self;
+
+    /// Splits the first value off a run of values.
+    fn next(&mut self) -> Option<Self> {
+        let Size { bytes, values } = *self.sizes.first()?;
+        let (text, rest) = self.text.split_at(bytes as usize);
+        let sizes = self.sizes.split_off(..values as usize)?;
+        self.text = rest.get(1..).unwrap_or_default();
+        Some(Self { text, sizes })
     }
-    let changes = of_objects(old, new).or_else(|| of_lists(old, new));
-    match changes.map(|changes| changes.join(",")) {
-        Some(changes) if changes.len() < new.len() => format!("{{{changes}}}"),
-        _ => format!("[{new}]"),
+}
+
+impl Document {
+    /// Replaces the text with what `write` appends, which must be compact JSON. Then it appends to
+    /// `patch` the patch that turns `old` into this document.
+    pub fn set(&mut self, write: &dyn Fn(&mut Vec<u8>), old: &Self, patch: &mut Vec<u8>) {
+        self.text.clear();
+        self.sizes.clear();
+        write(&mut self.text);
+        let old = Part { text: &old.text, sizes: &old.sizes }.next();
+        Differ { patch, sizes: &mut self.sizes }.value(old, &self.text, 0);
     }
 }
 
-fn of_objects(old: &str, new: &str) -> Option<Vec<String>> {
-    let (old, new) = (members(old)?, members(new)?);
-    let changed = new.iter().filter_map(|(key, value)| change(key, old.get(key), value));
-    let removed = old.keys().filter(|&key| !new.contains_key(key));
-    Some(changed.chain(removed.map(|key| format!("\"{key}\":[]"))).collect())
+/// Reads the new text once, and writes both the patch and the new text's sizes.
+struct Differ<'a> {
+    patch: &'a mut Vec<u8>,
+    sizes: &'a mut Vec<Size>,
 }
 
-fn of_lists(old: &str, new: &str) -> Option<Vec<String>> {
-    let (old, new) = (parts(old, '[')?, parts(new, '[')?);
-    let changed = new.iter().enumerate().filter_map(|(i, item)| change(i, old.get(i), item));
-    let shrunk = (new.len() < old.len()).then(|| format!("\"length\":{}", new.len()));
-    Some(changed.chain(shrunk).collect())
-}
-
-fn change(key: impl Display, old: Option<&&str>, new: &str) -> Option<String> {
-    let old = old.copied().unwrap_or_default();
-    (old != new).then(|| format!("\"{key}\":{}", between(old, new)))
-}
-
-fn members(object: &str) -> Option<BTreeMap<&str, &str>> {
-    parts(object, '{')?.into_iter().map(|member| member[1..].split_once("\":")).collect()
-}
-
-/// What the commas of an object or a list divide. A parser would take five times as long.
-fn parts(text: &str, opening: char) -> Option<Vec<&str>> {
-    let inside = &text.strip_prefix(opening)?[..text.len() - 2];
-    let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0);
-    let mut bytes = inside.bytes().enumerate();
-    while let Some((at, byte)) = bytes.next() {
-        match byte {
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' => depth -= 1,
-            b',' if depth == 0 => parts.push(&inside[mem::replace(&mut start, at + 1)..at]),
-            b'"' => {
-                while let Some((_, byte)) = bytes.find(|(_, byte)| matches!(byte, b'"' | b'\\'))
-                    && byte == b'\\'
-                {
-                    bytes.next();
-                }
+impl Differ<'_> {
+    /// Writes the patch for the value that begins at `start` in `new`, and returns where it ends.
+    /// Before `start`, both `old` and `new` have the value's key.
+    fn value(&mut self, old: Option<Part>, new: &[u8], start: usize) -> usize {
+        let (patch_start, index) = (self.patch.len(), self.sizes.len());
+        self.sizes.push(Size::default());
+        let end;
+        if matches!(new[start], b'{' | b'[') {
+            let old = old.filter(|old| old.text[start] == new[start]);
+            let inside =
+                old.map(|old| Part { text: &old.text[start + 1..], sizes: &old.sizes[1..] });
+            end = self.object_or_list(inside.unwrap_or_default(), new, start);
+            let is_longer_than_value = self.patch.len() - patch_start >= end - start + 2;
+            if old.is_none() || is_longer_than_value {
+                self.patch.truncate(patch_start);
+                self.write(&[b"[", &new[start..end], b"]"]);
             }
-            _ => {}
+        } else {
+            end = start + scalar_length(&new[start..]);
+            self.write(&[&new[start..end]]);
         }
+        self.sizes[index] = Size { bytes: end as u32, values: (self.sizes.len() - index) as u32 };
+        end
     }
-    parts.extend(Some(&inside[start..]).filter(|last| !last.is_empty()));
-    Some(parts)
+
+    fn object_or_list(&mut self, mut old: Part, new: &[u8], start: usize) -> usize {
+        let is_object = new[start] == b'{';
+        let (mut at, mut index) = (start + 1, 0_usize);
+        self.patch.push(b'{');
+        while !matches!(new[at], b'}' | b']') {
+            let rest = &new[at..];
+            let is_unchanged = |old: &Part| {
+                rest.starts_with(old.text) && matches!(rest[old.text.len()], b',' | b'}' | b']')
+            };
+            if let Some(same) = { old }.next().filter(is_unchanged) {
+                old.next();
+                self.sizes.extend_from_slice(same.sizes);
+                at += same.text.len();
+            } else if !is_object {
+                self.patch.push(b'"');
+                write_json(&index, self.patch);
+                self.write(&[b"\":"]);
+                at += self.value(old.next(), rest, 0);
+                self.patch.push(b',');
+            } else {
+                let key = &rest[..=scalar_length(rest)];
+                let place = { old }.position(|member| member.text.starts_with(key));
+                if let Some(removed @ 1..) = place {
+                    self.remove(old.by_ref().take(removed));
+                    continue;
+                }
+                self.write(&[key]);
+                at += self.value(place.and_then(|_| old.next()), rest, key.len());
+                self.patch.push(b',');
+            }
+            at += usize::from(new[at] == b',');
+            index += 1;
+        }
+        if is_object {
+            self.remove(old);
+        } else if old.next().is_some() {
+            self.write(&[b"\"length\":"]);
+            write_json(&index, self.patch);
+        }
+        self.patch.pop_if(|last| *last == b',');
+        self.patch.push(b'}');
+        at + 1
+    }
+
+    fn remove<'a>(&mut self, members: impl Iterator<Item = Part<'a>>) {
+        members.for_each(|old| self.write(&[&old.text[..scalar_length(old.text)], b":[],"]));
+    }
+
+    #[inline]
+    fn write(&mut self, pieces: &[&[u8]]) {
+        pieces.iter().for_each(|piece| self.patch.extend_from_slice(piece));
+    }
+}
+
+/// Returns the length of the string, number or word with which `json` begins.
+fn scalar_length(json: &[u8]) -> usize {
+    if json[0] != b'"' {
+        return json
+            .iter()
+            .position(|byte| matches!(byte, b',' | b'}' | b']'))
+            .unwrap_or(json.len());
+    }
+    let mut at = 1;
+    while json[at] != b'"' {
+        at += 1 + usize::from(json[at] == b'\\');
+    }
+    at + 1
 }
 
 #[cfg(test)]
 mod tests {
-    use super::between;
+    use serde_json::{Value, json};
+
+    use super::Document;
+    use crate::seed::Rng;
+
+    /// Returns the patch that leads to each text from the one before.
+    fn patches(texts: &[&str]) -> Vec<String> {
+        let mut old = Document::default();
+        let patch_to = |text: &&str| {
+            let (mut new, mut patch) = (Document::default(), Vec::new());
+            new.set(&|out| out.extend(text.bytes()), &old, &mut patch);
+            old = new;
+            String::from_utf8(patch).unwrap()
+        };
+        texts.iter().map(patch_to).collect()
+    }
+
+    fn between(old: &str, new: &str) -> String {
+        patches(&[old, new]).remove(1)
+    }
 
     #[test]
     fn names_only_what_changed() {
@@ -74,14 +191,14 @@ mod tests {
         let new = r#"{"board":["GGGGMGGGGMGGGGM","GGMGG"],"hand":[1],"stock":4600000000}"#;
         let patch = r#"{"board":{"1":"GGMGG","length":2},"hand":[[1]],"gone":[]}"#;
         assert_eq!(between(old, new), patch);
-        assert_eq!(between("[1,2]", "[3]"), "[[3]]", "a patch of its items would be the longer");
+        assert_eq!(between("[1,2]", "[3]"), "[[3]]", "a patch of its items would be longer");
         assert_eq!(between(old, old), "{}");
     }
 
     #[test]
     fn a_string_may_hold_anything() {
         let list = |last| format!(r#"["a,]\",{{","\\","a long one to keep",{last}]"#);
-        assert_eq!(between(&list(1), &list(2)), r#"{"3":2}"#);
+        assert_eq!(between(&list(1), &list(12)), r#"{"3":12}"#);
     }
 
     #[test]
@@ -89,5 +206,61 @@ mod tests {
         assert_eq!(between("null", r#"["black"]"#), r#"[["black"]]"#);
         assert_eq!(between(r#"{"a":1}"#, "null"), "null");
         assert_eq!(between("[]", "{}"), "[{}]");
+    }
+
+    /// Changes one part of `value`, at any depth.
+    fn change(value: &mut Value, rng: &mut Rng) {
+        let key = ["a", "ab", "b\"", "c"][rng.below(4)];
+        match (value, rng.below(12)) {
+            (Value::Object(members), 1) => drop(members.remove(key)),
+            (Value::Object(members), 2..) => change(members.entry(key).or_insert(json!([])), rng),
+            (Value::Array(items), 1) => drop(items.pop()),
+            (Value::Array(items), 2..5) => {
+                items.push(json!({ key: "a text that is worth keeping" }))
+            }
+            (Value::Array(items), 5..) if !items.is_empty() => {
+                let index = rng.below(items.len());
+                change(&mut items[index], rng);
+            }
+            (value, _) => *value = json!([null, 1, 12, "],\\", [], {}, {}])[rng.below(7)].clone(),
+        }
+    }
+
+    /// Does what `patched` in web/frames.js does.
+    fn apply(value: &mut Value, patch: &Value) {
+        let Value::Object(changes) = patch else {
+            return *value = patch.get(0).unwrap_or(patch).clone();
+        };
+        for (key, change) in changes {
+            match &mut *value {
+                Value::Object(members) if *change == json!([]) => drop(members.remove(key)),
+                Value::Array(items) if key == "length" => {
+                    items.truncate(change.as_u64().unwrap() as usize);
+                }
+                Value::Array(items) => {
+                    let index: usize = key.parse().unwrap();
+                    items.resize(items.len().max(index + 1), Value::Null);
+                    apply(&mut items[index], change);
+                }
+                object => apply(&mut object[key], change),
+            }
+        }
+    }
+
+    #[test]
+    fn the_patches_rebuild_any_series_of_values() {
+        let (mut rng, mut value) = (Rng::new(1.into()), json!({}));
+        let next = |_| {
+            (0..=rng.below(3)).for_each(|_| change(&mut value, &mut rng));
+            value.to_string()
+        };
+        let texts = Vec::from_iter((0..3000).map(next));
+        let patches = patches(&Vec::from_iter(texts.iter().map(String::as_str)));
+        assert!(patches.iter().filter(|patch| patch.starts_with("{\"")).count() > 1000);
+        let mut rebuilt = Value::Null;
+        for (text, patch) in texts.iter().zip(&patches) {
+            apply(&mut rebuilt, &serde_json::from_str(patch).unwrap());
+            assert_eq!(rebuilt, serde_json::from_str::<Value>(text).unwrap(), "{patch}");
+        }
     }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use super::{Options, folder::bot_page, patch, shown};
+use super::{Options, folder::bot_page, patch::Document, shown};
 use crate::{
     games::{Position, Viewer},
     record::{Forfeit, Line, Record, read_debug},
@@ -27,8 +27,11 @@ pub(super) struct Replay<'a> {
     opening_plies: usize,
     ending: Option<String>,
     only_seat: Option<usize>,
-    #[serde(flatten)]
-    film: Film,
+    /// This has an entry before each ply, and one after the last.
+    to_move: Vec<Option<usize>>,
+    /// These are the states, each as a patch to the one before.
+    frames: Box<RawValue>,
+    masks: Vec<Vec<Mask>>,
 }
 
 #[derive(Serialize)]
@@ -42,17 +45,21 @@ struct Seat {
     debug: Option<String>,
 }
 
-/// A frame before each ply, and one after the last.
-#[derive(Default, Serialize)]
-struct Film {
+/// The patch that turns a frame into one seat's view of it, after the first ply at which it applies.
+type Mask = (usize, Box<RawValue>);
+
+/// Collects the states of a match while it is replayed.
+#[derive(Default)]
+struct Recorder {
     to_move: Vec<Option<usize>>,
-    /// Each a patch to the one before.
-    frames: Vec<Box<RawValue>>,
-    /// For each seat, the patch from a frame to that seat's view of it, with the ply from which it
-    /// holds. Empty where all see the same.
-    masks: Vec<Vec<(usize, Box<RawValue>)>>,
-    #[serde(skip)]
-    last_state: String,
+    /// These are the patches from each state to the next, with commas between them.
+    frames: Vec<u8>,
+    /// This has a list for each seat, or none if all seats see the same.
+    masks: Vec<Vec<Mask>>,
+    state: Document,
+    /// This and `mask` are kept between plies only so that their memory is used again.
+    spare: Document,
+    mask: Vec<u8>,
 }
 
 /// Where a replay is shown.
@@ -75,11 +82,11 @@ impl<'a> Replay<'a> {
         let only_seat = if let Viewer::Seat(seat) = viewer { Some(seat) } else { None };
 
         let setup = record.setup()?;
-        let mut film = Film::default();
+        let mut recorder = Recorder::default();
         if setup.hides_cards() && only_seat.is_none() {
-            film.masks.resize_with(setup.players(), Vec::new);
+            recorder.masks.resize_with(setup.players(), Vec::new);
         }
-        let last = record.replay(&setup, |ply, position| film.shoot(ply, position, viewer))?;
+        let last = record.replay(&setup, |ply, position| recorder.add(ply, position, viewer))?;
 
         let seat = |(seat, role): (usize, String)| Seat {
             name: shown(&record.bots[seat]),
@@ -94,7 +101,8 @@ impl<'a> Replay<'a> {
             debug: dir.filter(|_| options.debug).and_then(|dir| read_debug(dir, &record.id, seat)),
         };
         // What a bot says of its move can give its cards away.
-        let is_told = |ply: usize| only_seat.is_none() || film.to_move.get(ply) == Some(&only_seat);
+        let is_told =
+            |ply: usize| only_seat.is_none() || recorder.to_move.get(ply) == Some(&only_seat);
         let info = record.info.iter().filter(|&(&ply, _)| is_told(ply)).map(|(&ply, info)| {
             let text = info.as_str().map_or_else(|| info.to_string(), str::to_owned);
             (ply, printable(&shortened(&text, 2000)))
@@ -111,7 +119,9 @@ impl<'a> Replay<'a> {
             opening_plies: record.opening_plies,
             ending: last.ending(),
             only_seat,
-            film,
+            frames: RawValue::from_string(format!("[{}]", str::from_utf8(&recorder.frames)?))?,
+            masks: recorder.masks,
+            to_move: recorder.to_move,
         })
     }
 
@@ -121,23 +131,20 @@ impl<'a> Replay<'a> {
     }
 }
 
-impl Film {
-    fn shoot(&mut self, ply: usize, position: &dyn Position, viewer: Viewer) -> Result<()> {
-        let view = |viewer| {
-            let mut bytes = Vec::with_capacity(self.last_state.len() + 256);
-            position.write_view(viewer, &mut bytes);
-            String::from_utf8(bytes)
-        };
-        let state = view(viewer)?;
-        for (seat, masks) in self.masks.iter_mut().enumerate() {
-            let mask = patch::between(&state, &view(Viewer::Seat(seat))?);
-            if masks.last().is_none_or(|(_, last)| last.get() != mask) {
-                masks.push((ply, RawValue::from_string(mask)?));
+impl Recorder {
+    fn add(&mut self, ply: usize, position: &dyn Position, viewer: Viewer) -> Result<()> {
+        let Self { to_move, frames, masks, state, spare, mask } = self;
+        to_move.push(position.to_move());
+        frames.extend((ply > 0).then_some(b','));
+        spare.set(&|out| position.write_view(viewer, out), state, frames);
+        mem::swap(state, spare);
+        for (seat, masks) in masks.iter_mut().enumerate() {
+            mask.clear();
+            spare.set(&|out| position.write_view(Viewer::Seat(seat), out), state, mask);
+            if masks.last().is_none_or(|(_, last)| last.get().as_bytes() != mask) {
+                masks.push((ply, RawValue::from_string(str::from_utf8(mask)?.to_owned())?));
             }
         }
-        let before = mem::replace(&mut self.last_state, state);
-        self.frames.push(RawValue::from_string(patch::between(&before, &self.last_state))?);
-        self.to_move.push(position.to_move());
         Ok(())
     }
 }
