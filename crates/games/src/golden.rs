@@ -8,7 +8,7 @@ use schemars::{
     generate::SchemaSettings,
     transform::{RecursiveTransform, Transform},
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// Returns the JSON Schema of `T` in a form that strict validators, such as Ajv, accept.
 pub(crate) fn schema<T: JsonSchema>(settings: SchemaSettings) -> Schema {
@@ -27,9 +27,14 @@ fn make_strict(schema: &mut Schema) {
     // Ajv warns of a list of types unless it is one type and null.
     let is_union = |types: &&Vec<Value>| types.iter().filter(|name| *name != "null").count() > 1;
     if let Some(types) = schema.get("type").and_then(Value::as_array).filter(is_union) {
-        let choices = types.iter().map(|name| serde_json::json!({ "type": name })).collect();
+        let choice = |name: &Value| match schema.get("items") {
+            Some(items) if name == "array" => json!({ "type": name, "items": items }),
+            _ => json!({ "type": name }),
+        };
+        let choices = types.iter().map(choice).collect();
         schema.insert("anyOf".into(), choices);
         schema.remove("type");
+        schema.remove("items");
     }
 }
 
