@@ -1,7 +1,7 @@
 /* A Palestra bot that plays every game at random. Make `choose` cleverer.
  *
- * The referee's JSON has no spaces between its parts, so it is read in place:
- * a value is a pointer to its first character.
+ * The referee's JSON has no spaces between its parts, so it is read in place.
+ * A value is a pointer to its first character.
  */
 #define _POSIX_C_SOURCE 200809L /* for getline */
 
@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The comma, colon or bracket that follows a value. */
+/* Returns the comma, colon or bracket that follows a value. */
 static const char *end_of(const char *at) {
     int depth = 0;
     bool quoted = false;
@@ -23,20 +23,20 @@ static const char *end_of(const char *at) {
     return at;
 }
 
-/* The value after this one in its list or object, or NULL. */
+/* Returns the next value in the same list or object, or NULL at the end. */
 static const char *next(const char *value) {
     const char *end = end_of(value);
     return *end == ',' || *end == ':' ? end + 1 : NULL;
 }
 
-/* Whether a value is the string `text`. */
+/* Tells whether a value is the string `text`. */
 static bool is(const char *value, const char *text) {
     size_t length = strlen(text);
     return value && *value == '"' && strncmp(value + 1, text, length) == 0 &&
            value[length + 1] == '"';
 }
 
-/* The value of an object's field, or NULL. */
+/* Returns the value of an object's field, or NULL if there is no such field. */
 static const char *field(const char *object, const char *name) {
     for (const char *key = object + 1; key && *key == '"'; key = next(next(key))) {
         if (is(key, name)) return next(key);

@@ -10,7 +10,7 @@ import (
 	"os"
 )
 
-// message holds the fields of "start" and "turn" that this bot has a use for.
+// message holds the fields of "start" and "turn" that this bot uses.
 type message struct {
 	Type  string
 	Game  string

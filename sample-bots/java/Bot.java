@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 public final class Bot {
   private static final Random RANDOM = new Random();
 
-  /** A string, a bracket or a bare word. Commas and colons tell a reader nothing more. */
+  /** Matches a string, a bracket or a bare word. The parser needs no commas or colons. */
   private static final Pattern TOKEN =
       Pattern.compile("\"(?:[^\"\\\\]|\\\\.)*+\"|[\\[\\]{}]|[\\w.+-]+");
 

@@ -15,7 +15,8 @@ const readline = require("node:readline");
 let seed = 0;
 
 /**
- * A whole number below `limit`. Math.random takes no seed, so its matches could not be repeated.
+ * Returns a random whole number below `limit`. Math.random is not used because it takes no seed,
+ * so matches could not be repeated.
  * @param {number} limit
  * @returns {number}
  */

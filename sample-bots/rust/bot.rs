@@ -1,6 +1,6 @@
 //! A Palestra bot that plays every game at random. Make `choose` cleverer.
 //!
-//! It uses no crates, so that plain `rustc` builds it, also where there is no network.
+//! It uses no crates, so that plain `rustc` builds it, even with no network.
 
 use std::io;
 
@@ -31,12 +31,12 @@ fn main() -> io::Result<()> {
     Ok(())
 }
 
-/// The text of one JSON value, taken apart on demand.
+/// The text of one JSON value, which is split up only when a part is asked for.
 #[derive(Clone, Copy)]
 struct Json<'a>(&'a str);
 
 impl<'a> Json<'a> {
-    /// A list's items, or an object's keys and values by turns.
+    /// Returns a list's items, or an object's keys with each followed by its value.
     fn items(self) -> Vec<Self> {
         let (mut depth, mut quoted, mut escaped) = (0, false, false);
         let is_separator = |c| {
@@ -54,7 +54,7 @@ impl<'a> Json<'a> {
         inside.map(str::trim).filter(|item| !item.is_empty()).map(Json).collect()
     }
 
-    /// `null` if the object has no such field.
+    /// Returns the value of an object's field, or `null` if there is no such field.
     fn field(self, name: &str) -> Self {
         let items = self.items();
         items.chunks(2).find(|pair| pair[0].text() == name).map_or(Json("null"), |pair| pair[1])
@@ -69,7 +69,7 @@ impl<'a> Json<'a> {
     }
 }
 
-/// A linear congruential generator.
+/// A simple source of random numbers, of the linear congruential kind.
 struct Random(u64);
 
 impl Random {

@@ -1,4 +1,4 @@
-//! `palestra bot`
+//! `palestra bot` runs one of the built-in bots.
 
 use std::{io, time::Duration};
 

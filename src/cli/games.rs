@@ -1,4 +1,4 @@
-//! `palestra games`
+//! `palestra games` lists the games, or prints the page of one.
 
 use std::io::{self, Write};
 

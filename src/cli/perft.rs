@@ -1,4 +1,4 @@
-//! `palestra perft`
+//! `palestra perft` counts move sequences, so that users can check their own engines.
 
 use std::io::{self, Write};
 

@@ -1,4 +1,4 @@
-//! `palestra schema`
+//! `palestra schema` prints the JSON Schema of tournament files.
 
 use std::io::{self, Write};
 
@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Exit;
 
-/// Generated from the types in `league::file::shape`, whose tests hold it to them.
+/// The tests of `tournament::file::shape` generate this file from the types there.
 const SCHEMA: &str = include_str!("../../tournaments/schema.json");
 
 const EXAMPLES: &str = "\

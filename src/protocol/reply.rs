@@ -1,18 +1,18 @@
-//! What a bot sends, and what counts as debug output instead.
+//! Reads the lines that a bot sends, and tells its answers from its debug output.
 
 use serde::{Deserialize, Deserializer, de::DeserializeOwned};
 use serde_json::{Value, value::RawValue};
 
 const MAX_INFO_BYTES: usize = 1024;
 
-/// A line from a bot to the referee. One with none of `ready`, `move`, `resign` and `what_if` is
+/// A line from a bot to the referee. A line with none of `ready`, `move`, `resign` and `what_if` is
 /// debug output.
 // The fields stay raw because debug output may use their names for anything.
 #[derive(Default, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default)]
 pub(super) struct Reply<'a> {
-    /// `true`, in answer to `start`.
+    /// The answer to `start`, which must be `true`.
     #[serde(borrow, deserialize_with = "present")]
     #[cfg_attr(test, schemars(with = "bool"))]
     ready: Option<&'a RawValue>,
@@ -20,15 +20,15 @@ pub(super) struct Reply<'a> {
     #[serde(borrow, deserialize_with = "present", rename = "move")]
     #[cfg_attr(test, schemars(with = "String"))]
     text: Option<&'a RawValue>,
-    /// `true` gives up the match.
+    /// A bot gives up the match by setting this to `true`.
     #[serde(borrow, deserialize_with = "present")]
     #[cfg_attr(test, schemars(with = "bool"))]
     resign: Option<&'a RawValue>,
-    /// Asks where these moves lead from the current position.
+    /// The bot asks where these moves lead from the current position.
     #[serde(borrow, deserialize_with = "present")]
     #[cfg_attr(test, schemars(with = "Vec<String>"))]
     what_if: Option<&'a RawValue>,
-    /// Which guess at the hidden cards a `what_if` is played on.
+    /// The number of the guess at the hidden cards on which a `what_if` is played.
     #[serde(borrow)]
     #[cfg_attr(test, schemars(with = "u64"))]
     sample: Option<&'a RawValue>,
@@ -36,7 +36,7 @@ pub(super) struct Reply<'a> {
     #[serde(borrow)]
     #[cfg_attr(test, schemars(with = "usize"))]
     ply: Option<&'a RawValue>,
-    /// Kept in the log with the move, up to 1 KiB.
+    /// Any value of up to 1 KiB, which the log keeps with the move.
     #[serde(borrow)]
     #[cfg_attr(test, schemars(with = "Value"))]
     info: Option<&'a RawValue>,
@@ -87,7 +87,7 @@ pub(crate) enum Malformed {
     LaterPly { named: usize, asked: usize },
 }
 
-/// `None` is debug output.
+/// Reads one line from a bot. Returns `None` if the line is debug output.
 pub(crate) fn read_answer(line: &[u8], awaited: Awaited) -> Result<Option<Answer>, Malformed> {
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
     if !line.starts_with(b"{") {
@@ -99,7 +99,7 @@ pub(crate) fn read_answer(line: &[u8], awaited: Awaited) -> Result<Option<Answer
     }
     match awaited {
         Awaited::Ready if is_true(reply.ready) => Ok(Some(Answer::Ready)),
-        // A second answer to the last ply of the match before.
+        // This is a second answer to the last ply of the match before.
         Awaited::Ready if reply.ready.is_none() && reply.ply.is_some() => Ok(None),
         Awaited::Ready => Err(Malformed::NotReady),
         Awaited::Move { ply } => reply.answer_turn(ply),
@@ -160,7 +160,8 @@ fn field<T: DeserializeOwned>(
 }
 
 fn keep(raw: &RawValue) -> Info {
-    // Parsed as deep as it will lie in a record, so that the log is sure to be readable.
+    // The value is nested as deeply as it will be in a record, so that the log is sure to be
+    // readable.
     let nested = serde_json::from_str::<[[[Value; 1]; 1]; 1]>(&format!("[[[{raw}]]]"));
     match nested {
         Ok([[[mut info]]]) if info.to_string().len() <= MAX_INFO_BYTES => {

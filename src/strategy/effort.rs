@@ -1,17 +1,18 @@
-//! How long a search goes on.
+//! Decides how long a search goes on.
 
 use std::time::{Duration, Instant};
 
-/// What the user asked of the search.
+/// How much searching the user asked for.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Effort {
-    /// The same moves on any machine, whatever the clock says.
+    /// The search runs this many iterations whatever the clock says, so it makes the same moves on
+    /// any machine.
     Iterations(u32),
-    /// What the clock allows, but no more than this for one move.
+    /// The search takes what the clock allows, but no more than this for one move.
     Time(Option<Duration>),
 }
 
-/// When the search for one move stops.
+/// The point at which the search for one move stops.
 #[derive(Clone, Copy)]
 pub(super) enum Limit {
     Iterations(u32),
@@ -19,7 +20,8 @@ pub(super) enum Limit {
 }
 
 impl Effort {
-    /// `free` is the time that each move is given, and `left` is that plus the bank.
+    /// Returns the limit for one move. `free` is the time that each move is given, and `left` is
+    /// that time plus the bank.
     pub(super) fn limit(self, free: Duration, left: Duration) -> Limit {
         match self {
             Self::Iterations(count) => Limit::Iterations(count),
@@ -30,7 +32,8 @@ impl Effort {
     }
 }
 
-/// A move's own time and a share of the bank, less enough to answer from a busy machine.
+/// Returns the move's own time plus a share of the bank, minus enough to answer in time on a busy
+/// machine.
 fn budget(free: Duration, left: Duration) -> Duration {
     let share = free.min(left) + left.saturating_sub(free) / 16;
     (share - share / 8).saturating_sub(Duration::from_millis(2))

@@ -1,4 +1,4 @@
-//! The bot's side of the protocol.
+//! Speaks the protocol for a built-in bot.
 
 use std::{
     io::{BufRead, Write},
@@ -49,8 +49,9 @@ struct Reply<'a> {
     r#move: &'a str,
 }
 
-/// One seat of one match. Nothing outlives it, so a reused process plays as a fresh one would.
-struct Player {
+/// One seat of one match. Nothing is kept after the match, so a reused process plays as a fresh one
+/// would.
+struct MatchState {
     /// The random bot has no searcher, so it plays any game.
     searcher: Option<Box<dyn Searcher>>,
     strategy: Strategy,
@@ -64,14 +65,14 @@ pub(crate) fn serve(
     mut input: impl BufRead,
     mut output: impl Write,
 ) -> Result<()> {
-    let (mut line, mut reply, mut player) = (String::new(), Vec::new(), None::<Player>);
+    let (mut line, mut reply, mut state) = (String::new(), Vec::new(), None::<MatchState>);
     while input.read_line(&mut line).context("cannot read a message")? > 0 {
         // Nearly every message is a turn, so trying that first reads most lines only once.
         match serde_json::from_str::<Turn>(&line) {
             Ok(turn) if turn.r#type == "turn" => {
-                let player = player.as_mut().context("a `turn` came before any `start`")?;
+                let state = state.as_mut().context("a `turn` came before any `start`")?;
                 ensure!(!turn.legal.is_empty(), "`legal` is empty at ply {}", turn.ply);
-                let choice = player.choose(&turn)?;
+                let choice = state.choose(&turn)?;
                 serde_json::to_writer(&mut reply, &Reply { ply: turn.ply, r#move: &choice })?;
             }
             _ if line.trim().is_empty() => {}
@@ -79,7 +80,7 @@ pub(crate) fn serve(
                 let header: Header = serde_json::from_str(&line).context("not a message")?;
                 if header.r#type == "start" {
                     let start = serde_json::from_str(&line).context("cannot read `start`")?;
-                    player = Some(Player::new(strategy, &start)?);
+                    state = Some(MatchState::new(strategy, &start)?);
                     reply.extend_from_slice(br#"{"ready":true}"#);
                 } else if header.r#type == "turn" {
                     turn.context("cannot read `turn`")?;
@@ -97,7 +98,7 @@ pub(crate) fn serve(
     Ok(())
 }
 
-impl Player {
+impl MatchState {
     fn new(strategy: Strategy, start: &Start) -> Result<Self> {
         let searcher = match strategy {
             Strategy::Random => None,

@@ -39,7 +39,7 @@ async function isSound() {
   assert.deepEqual(faults, []);
 }
 
-/** Every ply, through every seat's eyes. */
+/** Steps through every ply, and looks at each as every seat sees it. */
 async function stepToTheEnd() {
   await page.waitForSelector("#board svg");
   const plies = await page.locator("#moves li").count();

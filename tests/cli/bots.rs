@@ -1,4 +1,4 @@
-//! The built-in bots.
+//! Tests the built-in bots through the protocol.
 
 use std::fs::File;
 
@@ -30,7 +30,8 @@ fn opening() -> Value {
     turn(["GGGGM", "GGGGG", "GGMGG", "GGGGG", "MGGGG"], &legal)
 }
 
-/// The share of the points that `strong` takes from `weak`, in each game, seats rotated.
+/// Returns the share of the points that `strong` takes from `weak` in each game, with the seats
+/// rotated.
 fn shares(strong: &str, weak: &str, rounds: u32) -> Vec<(&'static str, f64)> {
     let games = ["musketeers", "bloc", "abyss", "cartagena", "evasion"];
     let mut file = format!("seed = 1\nrounds = {rounds}\nmove_time = '30s'\n");

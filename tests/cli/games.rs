@@ -1,4 +1,4 @@
-//! `games`, `perft`, and the `--set` that they share with other commands.
+//! Tests `games` and `perft`, and the `--set` flag that they share with other commands.
 
 use std::fs;
 

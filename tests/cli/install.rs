@@ -1,4 +1,5 @@
-//! What the binary carries with it, and what helps to set it up. `.ci/install` tests installing.
+//! Tests the files that are built into the binary, and the commands that help to set it up.
+//! `.ci/install` tests the installation itself.
 
 use std::{fs, io};
 
@@ -13,7 +14,7 @@ use crate::{
 fn the_demo_plays_in_an_empty_folder() {
     let folder = Folder::new();
     let demo = folder.spawn("demo");
-    // The whole of it is too long for a test.
+    // The whole demo is too long for a test, so this waits for one match.
     let log = folder.path("results/demo/matches.jsonl");
     until(|| fs::read(&log).is_ok_and(|log| log.contains(&b'\n')));
     drop(demo);

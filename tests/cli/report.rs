@@ -1,4 +1,4 @@
-//! `report`, the site that `run` writes, and `replay --html`.
+//! Tests `report`, the site that `run` writes, and `replay --html`.
 
 use std::{fs, process::Command};
 
@@ -8,7 +8,7 @@ use crate::support::{BINARY, Folder, Ran, source};
 
 const MARKUP: &str = "</script><img src=x onerror=alert(1)><b>'\"&";
 
-/// Plays the first legal move, with markup for `info`.
+/// This bot plays the first legal move, and sends its argument as `info`.
 const CHATTY: &str = r#"
 while read -r line; do
     case $line in
@@ -19,7 +19,7 @@ while read -r line; do
     esac
 done"#;
 
-/// Tells a secret on stderr, and plays markup.
+/// This bot prints a secret to stderr, and sends HTML as its move.
 const CHEAT: &str = r#"
 while read -r line; do
     case $line in
@@ -30,7 +30,7 @@ done"#;
 
 const SEED: &str = "5eed5eed5eed5eed5eed5eed5eed5eed";
 
-/// Twelve matches of Musketeers among three bots, in `out`.
+/// Plays twelve matches of Musketeers among three bots into the folder `out`.
 fn league() -> Folder {
     let folder = Folder::new();
     folder.write("chatty.sh", CHATTY);
@@ -56,7 +56,7 @@ fn write_log(folder: &Folder, name: &str, lines: impl IntoIterator<Item = Value>
     folder.write(name, String::from_iter(lines.into_iter().map(|line| format!("{line}\n"))));
 }
 
-/// The contents of the files in a folder.
+/// Returns the contents of the files in a folder.
 fn files(folder: &Folder, name: &str) -> Vec<String> {
     let paths = fs::read_dir(folder.path(name)).unwrap().map(|file| file.unwrap().path());
     paths.filter(|path| path.is_file()).map(|path| fs::read_to_string(path).unwrap()).collect()

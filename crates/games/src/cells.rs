@@ -1,4 +1,4 @@
-//! Sets of cells as bitboards.
+//! Sets of cells, stored as bitboards.
 
 use std::{
     array,
@@ -7,15 +7,15 @@ use std::{
 
 use super::grid::{Cell, Direction, Size, Step};
 
-/// A bit for each cell, row after row. Rows are longer than any board's, so that a shift off one
-/// side lands on no cell of the other.
+/// A set with one bit for each cell, row after row. A row has more bits than the board has columns,
+/// so a shift off one side never lands on a cell of the other side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Cells<const WORDS: usize = 1>([u64; WORDS]);
 
 impl<const WORDS: usize> Cells<WORDS> {
     pub(super) const NONE: Self = Self([0; WORDS]);
 
-    /// Bits in a row.
+    /// The number of bits in a row.
     const STRIDE: usize = match WORDS {
         1 => 8,
         2..=4 => 16,
@@ -27,7 +27,7 @@ impl<const WORDS: usize> Cells<WORDS> {
             && usize::from(size.rows) * Self::STRIDE <= 64 * WORDS
     }
 
-    /// Here and below, `cell` must be on a board that fits.
+    /// Returns the set that holds only `cell`. In all methods, cells must be on a board that fits.
     #[inline]
     pub(super) fn only(cell: Cell) -> Self {
         let index = Self::index(cell);
@@ -61,7 +61,7 @@ impl<const WORDS: usize> Cells<WORDS> {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
-    /// Row by row from the bottom.
+    /// Lists the cells row by row, from the bottom.
     #[inline]
     pub(super) fn iter(mut self) -> impl Iterator<Item = Cell> {
         let mut word = 0;
@@ -88,7 +88,7 @@ impl<const WORDS: usize> Cells<WORDS> {
         })
     }
 
-    /// The cells next to these, some of them off the board.
+    /// Returns the cells next to these. Some of them may be off the board.
     #[inline]
     pub(super) fn neighbors(self) -> Self {
         self.shifted(Direction::Up)
@@ -97,7 +97,7 @@ impl<const WORDS: usize> Cells<WORDS> {
             | self.shifted(Direction::Left)
     }
 
-    /// `start` and all of these cells that are connected to it.
+    /// Returns `start` together with all of these cells that are connected to it.
     #[inline]
     pub(super) fn group(self, start: Cell) -> Self {
         let mut group = Self::only(start);

@@ -1,4 +1,4 @@
-//! What the referee and the built-in bots need of a game, beyond its public face.
+//! The parts of a game that the referee and the built-in bots need, but that are not public.
 
 use std::ops::RangeInclusive;
 
@@ -7,19 +7,19 @@ use serde::de::DeserializeOwned;
 use super::{Game, SetupError, Viewer, notation::Notation, options::ReadOptions};
 use crate::seed::{Rng, Seed};
 
-/// What is true of a game whatever its options.
+/// The facts about a game that do not depend on its options.
 pub(crate) struct Facts {
     pub name: &'static str,
     pub title: &'static str,
     pub players: RangeInclusive<usize>,
-    /// By seat; empty where the seats are alike.
+    /// What each seat plays. The list is empty if all seats are alike.
     pub roles: &'static [&'static str],
     pub suggested_opening_plies: usize,
-    /// Whether a view leaves anything to guess, if only the order of a stock.
+    /// Whether a view hides anything, even if that is only the order of a stock.
     pub hides_cards: bool,
     /// How many random plies a search should play before it trusts [`Engine::estimate`].
     pub playout_plies: usize,
-    /// How much a search should favor moves that it has seldom tried: UCB1's constant.
+    /// UCB1's constant, which says how much a search favors moves that it has seldom tried.
     pub exploration: f32,
 }
 
@@ -35,7 +35,7 @@ impl Facts {
         )))
     }
 
-    /// "2" or "2 to 5".
+    /// Returns the number of players as text, such as "2" or "2 to 5".
     pub(crate) fn players_text(&self) -> String {
         match (self.players.start(), self.players.end()) {
             (least, most) if least == most => least.to_string(),
@@ -44,7 +44,7 @@ impl Facts {
     }
 }
 
-/// What a view does not say of itself.
+/// The seat that a view is for and the seat to move, which the view itself does not name.
 #[derive(Clone, Copy)]
 pub(crate) struct Seats {
     pub viewer: usize,
@@ -66,8 +66,8 @@ pub(crate) trait Engine:
         serde_json::from_slice(json)
     }
 
-    /// A state that `view` could be a view of, with all that it hides drawn from `rng`.
-    /// `None` if no match looks like that.
+    /// Returns a state that looks like `view`, with all hidden cards drawn from `rng`. Returns
+    /// `None` if no match can look like that.
     fn from_view(
         options: &Self::Options,
         view: &Self::View,
@@ -78,7 +78,7 @@ pub(crate) trait Engine:
     /// Visits the legal moves, in a fixed order.
     fn each_move(&self, visit: impl FnMut(Self::Move));
 
-    /// One of the legal moves, each equally likely. The game must not be over.
+    /// Draws one of the legal moves, each equally likely. The game must not be over.
     fn random_move(&self, rng: &mut Rng) -> Self::Move {
         let mut count = 0;
         self.each_move(|_| count += 1);
@@ -95,10 +95,10 @@ pub(crate) trait Engine:
     /// Makes a move that is known to be legal.
     fn apply(&mut self, choice: Self::Move);
 
-    /// How well `seat` stands in a game that is not over, from 0 (lost) to 1 (won).
+    /// Guesses how well `seat` stands in a game that is not over, from 0 (lost) to 1 (won).
     fn estimate(&self, seat: usize) -> f32;
 
-    /// Why a game that is over ended, as a sentence.
+    /// Returns a sentence that says why the game ended. The game must be over.
     fn ending(&self) -> String;
 
     /// Appends a view as JSON. For a seat, this must equal what serde writes for [`Game::view`].
@@ -114,12 +114,12 @@ pub(super) fn play_out(game: &mut impl Engine, seed: Seed) -> usize {
     plies
 }
 
-/// Squeezes a lead of any size into an estimate. A lead of 1 gives 0.75.
+/// Turns a lead of any size into an estimate from 0 to 1. A lead of 1 gives 0.75.
 pub(super) fn chance(lead: f32) -> f32 {
     0.5 + 0.5 * lead / (1.0 + lead.abs())
 }
 
-/// The scores of a game for two that `winner` has won.
+/// Returns the scores of a two-player game that `winner` has won.
 pub(super) fn win_for(winner: usize) -> Vec<u32> {
     (0..2).map(|seat| u32::from(seat == winner)).collect()
 }

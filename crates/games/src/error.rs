@@ -1,4 +1,4 @@
-//! The ways in which a game says no.
+//! The errors for moves and setups that a game refuses.
 
 /// Text that is not a move in a game's notation.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,7 +16,7 @@ impl IllegalMove {
     pub(super) const GAME_OVER: Self = Self("the game is over");
 }
 
-/// Refuses a move by `rule` unless the rule `holds`.
+/// Returns an error that quotes `rule`, unless the rule `holds`.
 pub(super) fn require(holds: bool, rule: &'static str) -> Result<(), IllegalMove> {
     if holds { Ok(()) } else { Err(IllegalMove(rule)) }
 }

@@ -1,4 +1,4 @@
-//! Rectangular boards: cells by name, and a board as text.
+//! Rectangular boards, the names of their cells, and their form as text.
 
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -7,7 +7,7 @@ use crate::{
     writing::{ShortText, write_list},
 };
 
-/// Columns count from the left and rows from the bottom, both from 0.
+/// A cell of a board. Columns count from the left and rows from the bottom, both from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Cell {
     pub column: u8,
@@ -42,7 +42,7 @@ impl Cell {
         out.push_number(self.row + 1);
     }
 
-    /// The next cell. Past the left or bottom edge it wraps to one that is on no board.
+    /// Returns the next cell. Past the left or bottom edge, it wraps to a cell that is on no board.
     #[inline]
     pub(super) fn toward(self, direction: Direction) -> Self {
         let (right, up) = [(0, 1), (1, 0), (0, -1), (-1, 0)][direction as usize];
@@ -57,7 +57,7 @@ impl Cell {
     }
 }
 
-/// A piece's way from one cell to another, written `c3-c4`.
+/// A move of a piece from one cell to another, which is written like `c3-c4`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Step {
     pub from: Cell,
@@ -85,14 +85,14 @@ pub(super) struct Size {
 }
 
 impl Size {
-    /// One column for each letter.
+    /// Columns are named by letters, so there can be no more than this.
     pub(super) const MAX_SIDE: u8 = 26;
 
     pub(super) fn holds(self, cell: Cell) -> bool {
         cell.column < self.columns && cell.row < self.rows
     }
 
-    /// Row by row from the top.
+    /// Lists the cells row by row, from the top.
     pub(super) fn cells(self) -> impl Iterator<Item = Cell> {
         let row = move |row| (0..self.columns).map(move |column| Cell { column, row });
         (0..self.rows).rev().flat_map(row)
@@ -113,7 +113,7 @@ pub(super) fn write_grid(out: &mut Vec<u8>, prefix: &str, size: Size, piece: imp
     });
 }
 
-/// The rows from the top, one character a cell, `.` for empty.
+/// The rows of a board from the top, with one character for each cell. An empty cell is `.`.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(with = "Vec<String>", inline))]
 #[serde(try_from = "Vec<String>")]
@@ -123,7 +123,7 @@ pub(crate) struct Grid {
 }
 
 impl Grid {
-    /// `piece` gives each cell's ASCII character.
+    /// Makes a board on which `piece` gives each cell's ASCII character.
     pub(super) fn new(size: Size, piece: impl Fn(Cell) -> u8) -> Self {
         let mut text = Vec::with_capacity(size.area());
         for row in (0..size.rows).rev() {
@@ -137,12 +137,12 @@ impl Grid {
         (0..usize::from(self.size.rows)).map(move |row| &self.text[row * width..][..width])
     }
 
-    /// Whether this is a board of that size with nothing on it but `pieces`.
+    /// Returns whether this is a board of that size with nothing on it but `pieces`.
     pub(super) fn is_board(&self, size: Size, pieces: &str) -> bool {
         self.size == size && self.text.chars().all(|c| c == '.' || pieces.contains(c))
     }
 
-    /// The cells that hold one of `pieces`.
+    /// Lists the cells that hold one of `pieces`.
     pub(super) fn find(&self, pieces: &str) -> impl Iterator<Item = Cell> {
         let cells = self.size.cells().zip(self.text.chars());
         cells.filter_map(|(cell, piece)| pieces.contains(piece).then_some(cell))

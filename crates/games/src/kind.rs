@@ -102,8 +102,10 @@ impl FromStr for GameKind {
     fn from_str(typed: &str) -> Result<Self, SetupError> {
         let exact = Self::ALL.into_iter().find(|kind| kind.name() == typed);
         let loose = || {
-            let typed = bare(typed);
-            Self::ALL.into_iter().find(|kind| kind.name() == typed || bare(kind.title()) == typed)
+            let typed = simplified(typed);
+            Self::ALL
+                .into_iter()
+                .find(|kind| kind.name() == typed || simplified(kind.title()) == typed)
         };
         exact.or_else(loose).ok_or_else(|| {
             let names = Self::ALL.map(Self::name);
@@ -117,8 +119,8 @@ impl FromStr for GameKind {
     }
 }
 
-/// A title without its case, spaces, punctuation or article.
-fn bare(title: &str) -> String {
+/// Returns a title in lower case, without spaces, punctuation or a leading "the".
+fn simplified(title: &str) -> String {
     let letters: String = title.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
     letters.strip_prefix("the").unwrap_or(&letters).to_owned()
 }

@@ -109,18 +109,19 @@ pub mod unstable {
 pub trait Game: Clone + Debug + Send + Sync + 'static + sealed::Sealed {
     /// The game's settings. They are checked as they are deserialized.
     type Options: Clone + Debug + Default + Send + Sync + Serialize + DeserializeOwned;
-    /// One ply. It prints as the protocol writes it, and parses from that spelling alone.
+    /// One ply. It prints as the protocol writes it, and it parses only from that spelling.
     type Move: Copy + Debug + Eq + Hash + Display + FromStr<Err = UnreadableMove>;
-    /// All that one seat may know. It serializes as the protocol's `state`.
+    /// Everything that one seat may know. It serializes as the protocol's `state`.
     type View: Clone + Debug + Serialize;
 
     /// Starts a match. `seed` decides every shuffle, the same way in every release.
     fn new(options: &Self::Options, players: usize, seed: Seed) -> Result<Self, SetupError>;
 
-    /// The seat that moves next, until the game is over.
+    /// Returns the seat that moves next, or `None` once the game is over.
     fn to_move(&self) -> Option<usize>;
 
-    /// Replaces the contents of `moves`. There is at least one unless the game is over.
+    /// Replaces the contents of `moves` with the legal moves. There is at least one unless the game
+    /// is over.
     fn legal_moves(&self, moves: &mut Vec<Self::Move>) {
         moves.clear();
         self.add_moves(moves);
@@ -129,14 +130,14 @@ pub trait Game: Clone + Debug + Send + Sync + 'static + sealed::Sealed {
     /// Makes a move for the seat to move. A refused move changes nothing.
     fn play(&mut self, choice: Self::Move) -> Result<(), IllegalMove>;
 
-    /// Each seat's score, once the game is over. Higher is better.
+    /// Returns each seat's score, once the game is over. A higher score is better.
     fn scores(&self) -> Option<Vec<u32>>;
 
-    /// What `seat` sees. A seat that is not in the match sees what an onlooker would.
+    /// Returns what `seat` sees. A seat that is not in the match sees what an onlooker would.
     fn view(&self, seat: usize) -> Self::View;
 
-    /// Plays uniformly random moves to the end of the game, and returns how many. It is several
-    /// times faster than listing the moves to pick one.
+    /// Plays uniformly random moves to the end of the game, and returns how many it played. This is
+    /// several times faster than listing the moves in order to pick one.
     fn play_out(&mut self, seed: Seed) -> usize {
         self.play_at_random(seed)
     }

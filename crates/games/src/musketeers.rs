@@ -8,7 +8,7 @@ use super::{
     engine::{Facts, chance, win_for},
     error::require,
     grid::{Cell, Size, Step, write_grid},
-    notation::{Notation, spell_by_notation},
+    notation::{Notation, impl_display_and_from_str},
 };
 use crate::{Seed, seed::Rng, writing::ShortText};
 
@@ -37,7 +37,7 @@ pub struct View {
 }
 
 impl Musketeers {
-    /// The pieces of `seat`, and the cells that they may step onto.
+    /// Returns the pieces of `seat`, and the cells that they may step onto.
     fn sides(&self, seat: usize) -> (Cells, Cells) {
         if seat == MUSKETEERS { (self.musketeers, self.guards) } else { (self.guards, self.empty) }
     }
@@ -54,7 +54,7 @@ impl Musketeers {
     }
 }
 
-/// How many steps the musketeers are from sharing a row or a column.
+/// Counts the steps that the musketeers are away from sharing a row or a column.
 fn spread(musketeers: Cells) -> u32 {
     let (mut columns, mut rows) = (0_u32, 0_u32);
     for cell in musketeers.iter() {
@@ -195,4 +195,4 @@ impl Notation for Move {
     }
 }
 
-spell_by_notation!(Move);
+impl_display_and_from_str!(Move);

@@ -1,20 +1,21 @@
-//! Moves as text. Each has one spelling, so a move is legal exactly if its text is in `legal`.
+//! Reads and writes moves as text. Each move has one spelling, so a move is legal exactly if its
+//! text is in `legal`.
 
 use crate::writing::ShortText;
 
 /// Reads and writes the text of a move.
 pub(crate) trait Notation: Sized {
-    /// For the error about text that is no move.
+    /// Examples of moves, which the error for an unreadable move shows.
     const EXAMPLES: &str;
 
     fn read(text: &str) -> Option<Self>;
 
-    /// Appends only `A-Za-z0-9@:-`, which need no escaping in JSON.
+    /// Writes the move. It uses only `A-Za-z0-9@:-`, which need no escaping in JSON.
     fn write(self, out: &mut ShortText);
 }
 
-/// Implements `Display` and `FromStr` by way of [`Notation`].
-macro_rules! spell_by_notation {
+/// Implements `Display` and `FromStr` for a move by calling its [`Notation`].
+macro_rules! impl_display_and_from_str {
     ($move:ty) => {
         impl std::fmt::Display for $move {
             fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
@@ -33,9 +34,9 @@ macro_rules! spell_by_notation {
         }
     };
 }
-pub(super) use spell_by_notation;
+pub(super) use impl_display_and_from_str;
 
-/// A number below 100, with no sign and no leading zero.
+/// Reads a number below 100 that has no sign and no leading zero.
 pub(super) fn read_number(text: &str) -> Option<u8> {
     match *text.as_bytes() {
         [ones @ b'0'..=b'9'] => Some(ones - b'0'),

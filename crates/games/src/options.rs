@@ -1,4 +1,4 @@
-//! Games' options, as people write them.
+//! Reads and checks the options that users give to a game.
 
 use std::ops::RangeInclusive;
 
@@ -30,8 +30,8 @@ pub(crate) trait ReadOptions: Sized {
     }
 }
 
-/// Implements `Deserialize` by way of [`ReadOptions`], so that no unchecked options exist.
-macro_rules! deserialize_by_reading {
+/// Implements `Deserialize` by calling [`ReadOptions`], so that options are always checked.
+macro_rules! impl_deserialize {
     ($options:ty) => {
         impl<'de> serde::Deserialize<'de> for $options {
             fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
@@ -41,7 +41,7 @@ macro_rules! deserialize_by_reading {
         }
     };
 }
-pub(super) use deserialize_by_reading;
+pub(super) use impl_deserialize;
 
 /// The options that a user has set.
 pub(crate) struct Given<'a>(&'a Map<String, Value>);
@@ -51,7 +51,7 @@ impl Given<'_> {
         self.0.get(name)
     }
 
-    /// The option as `read` understands it; `wanted` says what that takes.
+    /// Reads one option with `read`. If that fails, the error says that the value must be `wanted`.
     pub(super) fn get<T>(
         &self,
         name: &str,
@@ -74,7 +74,7 @@ impl Given<'_> {
     }
 }
 
-/// A user's value, fit for a message.
+/// Returns a user's value in a form that is short and safe enough for a message.
 pub(super) fn shown(value: &Value) -> String {
     printable(&shortened(&value.to_string(), 40))
 }
@@ -93,4 +93,4 @@ impl ReadOptions for NoOptions {
     }
 }
 
-deserialize_by_reading!(NoOptions);
+impl_deserialize!(NoOptions);

@@ -1,4 +1,4 @@
-//! A match of any game, with moves as text and views as JSON.
+//! One interface to a match of any game, with moves as text and views as JSON.
 
 use super::{Engine, IllegalMove, Seats, UnreadableMove, notation::Notation};
 use crate::{Seed, seed::Rng, writing::write_short};
@@ -54,16 +54,16 @@ pub trait Position: Send {
     fn perft(&self, depth: u8) -> u64;
 }
 
-struct Playing<G: Engine> {
+struct GamePosition<G: Engine> {
     game: G,
     options: G::Options,
 }
 
 pub(super) fn boxed<G: Engine>(game: G, options: G::Options) -> Box<dyn Position> {
-    Box::new(Playing { game, options })
+    Box::new(GamePosition { game, options })
 }
 
-impl<G: Engine> Position for Playing<G> {
+impl<G: Engine> Position for GamePosition<G> {
     fn to_move(&self) -> Option<usize> {
         self.game.to_move()
     }

@@ -69,7 +69,7 @@ impl FromStr for Seed {
 
     fn from_str(text: &str) -> Result<Self, BadSeed> {
         match text.parse() {
-            // A printed seed is hex even when it happens to have no letters.
+            // A printed seed is read as hex even when it happens to have no letters.
             Ok(number) if text.len() != HEX_DIGITS => Ok(Self(number)),
             _ => Self::from_hex(text),
         }
@@ -154,7 +154,7 @@ mod tests {
     fn draws_never_change() {
         let mut rng = Rng::new(Seed(7));
         assert_eq!([1, 2, 6, 1000].map(|bound| rng.below(bound)), [0, 1, 5, 465]);
-        // A bound at which many words are dropped.
+        // At this bound, many words are dropped.
         let large = [3_000_000_000; 4].map(|bound| rng.below(bound));
         assert_eq!(large, [1343627335, 17023542, 175881698, 904121093]);
         let mut items = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9];

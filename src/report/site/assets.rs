@@ -1,4 +1,4 @@
-//! The style sheet and the script, each joined from its files.
+//! Joins the files in web/ into one style sheet and one script.
 
 macro_rules! joined {
     ($($file:literal),+ $(,)?) => {

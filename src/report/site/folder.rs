@@ -11,11 +11,11 @@ use anyhow::{Context, Result};
 use serde::{Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
-/// The subfolders whose files are named by keys, and those files' endings.
+/// The subfolders whose files are named by keys, each with the ending of its files.
 const KEYED: [(&str, &str); 2] = [("bots", ".html"), ("replays", ".js")];
 
-/// Stands for a bot or a match in file names and links. It is safe on any file system, and the same
-/// in the next report, so that links last.
+/// The name of a bot or a match in file names and links. It is safe on any file system, and it is
+/// the same in the next report, so that links keep working.
 #[derive(Clone, Copy)]
 pub(super) struct Key(u64);
 
@@ -42,16 +42,17 @@ impl Serialize for Key {
     }
 }
 
-/// From the report's folder.
+/// Returns the path of a bot's page, from the report's folder.
 pub(super) fn bot_page(name: impl AsRef<str>) -> String {
     format!("bots/{}.html", Key::of(name))
 }
 
-/// Its files are not synced: the log is the truth, and they can be made again.
+/// The report's folder. Its files are not synced to disk, because they can be made again from the
+/// log.
 pub(super) struct Folder(PathBuf);
 
 impl Folder {
-    /// Makes the folder, or removes the last report's bots and replays from it, and nothing else.
+    /// Makes the folder. If it exists, this removes only the last report's bot pages and replays.
     pub fn prepare(path: PathBuf) -> Result<Self> {
         for (name, ending) in KEYED {
             let folder = path.join(name);

@@ -1,5 +1,5 @@
-//! The list of matches, written as the log is read. It is a script, since a page that is opened
-//! from disk can fetch nothing else.
+//! Writes the list of matches while the log is read. The list is a script, because a page that is
+//! opened from disk can load no other kind of data.
 
 use std::{
     fs::File,
@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{games::GameKind, standings::MatchResult};
 
-/// Later matches are listed only if they have a replay.
+/// The list holds this many matches. Later matches are listed only if they have a replay.
 pub(super) const MAX_LISTED: usize = 100_000;
 
 pub(super) struct List {
@@ -28,7 +28,7 @@ pub(super) struct List {
     rows: usize,
 }
 
-/// Mirrored by `Row` in web/list.js.
+/// One match of the list. `Row` in web/list.js describes its JSON.
 pub(super) struct Row<'a> {
     pub line: u64,
     pub table: usize,
@@ -49,7 +49,7 @@ impl Row<'_> {
     }
 }
 
-/// The id by which `palestra replay` would find the match, if a shell takes it as it is.
+/// Returns the id by which `palestra replay` finds the match, if it is safe to paste into a shell.
 pub(super) fn replay_id<'a>(entry: &MatchResult<'a>) -> Option<&'a str> {
     let id = entry.id?.get().strip_prefix('"')?.strip_suffix('"')?;
     let is_plain = (1..=64).contains(&id.len()) && id.bytes().all(|b| b.is_ascii_alphanumeric());
@@ -65,7 +65,7 @@ impl List {
         Ok(list)
     }
 
-    /// Returns whether there was room.
+    /// Adds a row unless the list is full, and returns whether it did.
     pub fn add(&mut self, row: &Row) -> Result<bool> {
         let has_room = self.rows < MAX_LISTED;
         if has_room {
@@ -80,7 +80,7 @@ impl List {
         self.write(",\n")
     }
 
-    /// Returns the number of rows.
+    /// Ends the file, and returns the number of rows.
     pub fn finish(mut self, survey: &Survey, league: &League, replays: &Replays) -> Result<usize> {
         let bot = |name| json!({ "name": shown(name), "key": Key::of(name) });
         let bots = json!(Vec::from_iter(survey.bots.iter().map(|each| bot(each.name))));

@@ -1,4 +1,5 @@
-//! The report as a static site, and a match as one page. Neither needs a server or a network.
+//! Writes the report as a static site, or one match as a single page. Neither needs a server or a
+//! network.
 
 mod assets;
 mod bot_page;
@@ -31,9 +32,10 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Clone, Copy)]
 pub(crate) struct Options {
-    /// How much the embedded replays may weigh together.
+    /// The most bytes that the embedded replays may take together.
     pub replay_budget: ByteSize,
-    /// Shows what is otherwise kept private: what the bots printed, and their commands.
+    /// Whether to show what is otherwise kept private, which is the bots' output and their
+    /// commands.
     pub debug: bool,
 }
 
@@ -43,7 +45,7 @@ impl Default for Options {
     }
 }
 
-/// What every page of a site is made from.
+/// The facts about a league that every page of its site needs.
 struct League<'a> {
     name: String,
     standings: &'a Standings,
@@ -51,7 +53,8 @@ struct League<'a> {
     options: Options,
 }
 
-/// Writes the site of the results folder `dir`, whose log gave `standings`. Returns its first page.
+/// Writes the site of the results folder `dir`, whose log gave `standings`. Returns the path of its
+/// first page.
 pub(crate) fn write(dir: &Path, standings: &Standings, options: Options) -> Result<PathBuf> {
     let manifest = Manifest::read(dir)?;
     let name = match &manifest {
@@ -72,19 +75,20 @@ pub(crate) fn write(dir: &Path, standings: &Standings, options: Options) -> Resu
 }
 
 impl Options {
-    /// Only the first line of a cause is Palestra's. The rest quotes the bot.
+    /// Returns the part of a forfeit's cause that may be shown. Only the first line comes from
+    /// Palestra, and the rest quotes the bot.
     fn cause(self, text: &str) -> String {
         let lines = text.lines().take(if self.debug { usize::MAX } else { 1 });
         shortened(&Vec::from_iter(lines.map(printable)).join("\n"), 8000)
     }
 }
 
-/// A name as pages show it, before the template or the script escapes it.
+/// Returns a name as pages show it. The template or the script must still escape it.
 fn shown(name: impl AsRef<str>) -> String {
     printable(&shortened(name.as_ref(), 80))
 }
 
-/// "12,345 matches".
+/// Returns a number with its noun, such as "12,345 matches".
 fn many(n: usize, one: &str, several: &str) -> String {
     let mut digits = n.to_string();
     for comma in (1..digits.len().div_ceil(3)).map(|group| n.to_string().len() - 3 * group) {

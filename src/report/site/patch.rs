@@ -18,15 +18,15 @@ use crate::games::write_json;
 #[derive(Default)]
 pub(super) struct Document {
     text: Vec<u8>,
-    /// The values are listed in the order in which they begin.
+    /// The size of each value, in the order in which the values begin.
     sizes: Vec<Size>,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Size {
-    /// This counts the value's bytes, and those of its `"key":` if it has one.
+    /// The length of the value, including its `"key":` if it has one.
     bytes: u32,
-    /// This counts the value itself and all the values inside it.
+    /// The number of values inside this one, plus one for itself.
     values: u32,
 }
 

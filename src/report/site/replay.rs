@@ -1,4 +1,4 @@
-//! A match as the viewer takes it: every state that the engine went through, and none of the seeds.
+//! Prepares a match for the viewer. A replay holds every state of the match, but none of the seeds.
 
 use std::{collections::BTreeMap, mem, path::Path};
 
@@ -14,28 +14,28 @@ use crate::{
     text::{printable, shortened},
 };
 
-/// Mirrored by `Replay` in web/frames.js.
+/// The data of one replay. `Replay` in web/frames.js describes the same fields.
 #[derive(Serialize)]
 pub(super) struct Replay<'a> {
     game: &'static str,
     pub title: String,
     about: String,
-    seats: Vec<Seat>,
+    seats: Vec<SeatResult>,
     moves: &'a [String],
     times_us: &'a [u64],
     info: BTreeMap<usize, String>,
     opening_plies: usize,
     ending: Option<String>,
     only_seat: Option<usize>,
-    /// This has an entry before each ply, and one after the last.
+    /// The seat to move before each ply, and after the last.
     to_move: Vec<Option<usize>>,
-    /// These are the states, each as a patch to the one before.
+    /// The states of the match, each as a patch to the one before.
     frames: Box<RawValue>,
     masks: Vec<Vec<Mask>>,
 }
 
 #[derive(Serialize)]
-struct Seat {
+struct SeatResult {
     name: String,
     role: String,
     page: Option<String>,
@@ -45,16 +45,16 @@ struct Seat {
     debug: Option<String>,
 }
 
-/// The patch that turns a frame into one seat's view of it, after the first ply at which it applies.
+/// A ply, and the patch that turns a frame into one seat's view of it from that ply on.
 type Mask = (usize, Box<RawValue>);
 
 /// Collects the states of a match while it is replayed.
 #[derive(Default)]
 struct Recorder {
     to_move: Vec<Option<usize>>,
-    /// These are the patches from each state to the next, with commas between them.
+    /// The patches from each state to the next, with commas between them.
     frames: Vec<u8>,
-    /// This has a list for each seat, or none if all seats see the same.
+    /// A list of masks for each seat. There are no lists if all seats see the same.
     masks: Vec<Vec<Mask>>,
     state: Document,
     /// This and `mask` are kept between plies only so that their memory is used again.
@@ -64,20 +64,20 @@ struct Recorder {
 
 /// Where a replay is shown.
 #[derive(Clone, Copy)]
-pub(super) enum Venue<'a> {
-    /// In the site of a results folder.
+pub(super) enum Destination<'a> {
+    /// The replay is part of the site of this results folder.
     Site(&'a Path, Options),
-    /// In a page of its own, which holds no more than this viewer may know.
+    /// The replay is a page of its own, which holds only what this viewer may know.
     Page(Viewer),
 }
 
 impl<'a> Replay<'a> {
-    pub fn new(record: &'a Record, line: &Line, venue: Venue) -> Result<Self> {
+    pub fn new(record: &'a Record, line: &Line, destination: Destination) -> Result<Self> {
         let entry = MatchResult::read(line)?;
         let Heading { title, seats: roles, .. } = Heading::of(&entry)?;
-        let (viewer, options, dir) = match venue {
-            Venue::Site(dir, options) => (Viewer::All, options, Some(dir)),
-            Venue::Page(viewer) => (viewer, Options::default(), None),
+        let (viewer, options, dir) = match destination {
+            Destination::Site(dir, options) => (Viewer::All, options, Some(dir)),
+            Destination::Page(viewer) => (viewer, Options::default(), None),
         };
         let only_seat = if let Viewer::Seat(seat) = viewer { Some(seat) } else { None };
 
@@ -88,7 +88,7 @@ impl<'a> Replay<'a> {
         }
         let last = record.replay(&setup, |ply, position| recorder.add(ply, position, viewer))?;
 
-        let seat = |(seat, role): (usize, String)| Seat {
+        let seat = |(seat, role): (usize, String)| SeatResult {
             name: shown(&record.bots[seat]),
             role,
             page: dir.map(|_| bot_page(&record.bots[seat])),
@@ -125,7 +125,7 @@ impl<'a> Replay<'a> {
         })
     }
 
-    /// With no `<`, so that it cannot end the element that holds it.
+    /// Returns the replay as JSON. It has no `<`, so it cannot end the HTML element that holds it.
     pub fn to_json(&self) -> Result<String> {
         Ok(serde_json::to_string(self)?.replace('<', "\\u003c"))
     }

@@ -1,4 +1,5 @@
-//! Which matches get a replay. Only the lines that could still fit the budget are kept in memory.
+//! Chooses the matches that get a replay. Only the lines that could still fit the budget are kept
+//! in memory.
 
 use std::{
     cmp::Reverse,
@@ -12,27 +13,29 @@ use super::{
     League,
     folder::{Folder, Key},
     list::List,
-    replay::{Replay, Venue},
+    replay::{Destination, Replay},
 };
 use crate::{
     record::{Line, Record},
     text::{count, printable},
 };
 
-/// One long match should not keep out the short ones after it, but each try costs a replay's time.
-const MAX_MISFITS: usize = 4;
+/// The choice ends once this many replays were too large. One long match should not keep out the
+/// short ones after it, but every try takes time.
+const MAX_TOO_LARGE: usize = 4;
 
-/// Ordinary matches are embedded only where the budget has this much for every match. A few out of
-/// thousands would slow the end of a fast league, and tell little.
+/// Ordinary matches get a replay only if the budget has this much for every match. A few out of
+/// thousands would tell little, and would slow down the end of a fast league.
 const BYTES_PER_MATCH: u64 = 4 << 10;
 
-/// The embedded replays, by their lines in the log.
+/// The key of each embedded replay, by the number of its line in the log.
 pub(super) type Replays = BTreeMap<u64, Key>;
 
-/// A match's reason to be embedded. The least comes first.
+/// The reason why a match should get a replay. The smallest value is served first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Claim {
-    /// Two of its bots' first meeting. The leaders' come first, in every table alike.
+pub(super) enum Priority {
+    /// Two of the match's bots meet for the first time. The best-placed bots come first, in all
+    /// tables alike.
     Pairing {
         places: usize,
     },
@@ -46,7 +49,7 @@ pub(super) enum Claim {
     Other,
 }
 
-impl Claim {
+impl Priority {
     pub fn upset(elo_gap: f64) -> Self {
         Self::Upset { elo_gap: Reverse(elo_gap as u32) }
     }
@@ -54,10 +57,10 @@ impl Claim {
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
-    claim: Claim,
+    priority: Priority,
     line: u64,
     text: String,
-    /// Its row, if the list had no room for it.
+    /// The match's row, if the list had no room for it.
     unlisted: Option<String>,
 }
 
@@ -65,7 +68,7 @@ pub(super) struct Shortlist {
     budget: u64,
     takes_ordinary: bool,
     candidates: BinaryHeap<Candidate>,
-    /// Of the candidates' lines.
+    /// The total length of the candidates' lines.
     bytes: u64,
 }
 
@@ -77,18 +80,24 @@ impl Shortlist {
         Self { budget, takes_ordinary, candidates: BinaryHeap::new(), bytes: 0 }
     }
 
-    pub fn offer(&mut self, claim: Claim, line: &Line, unlisted: impl FnOnce() -> Option<String>) {
-        if claim == Claim::Other && !self.takes_ordinary {
+    pub fn offer(
+        &mut self,
+        priority: Priority,
+        line: &Line,
+        unlisted: impl FnOnce() -> Option<String>,
+    ) {
+        if priority == Priority::Other && !self.takes_ordinary {
             return;
         }
-        // A replay holds most of its line and the states too, so it is hardly ever under half as long.
+        // A replay holds most of its log line and the states too, so it is hardly ever less than
+        // half as long as the line.
         let room = self.budget.saturating_mul(2);
         let bytes = self.bytes + line.text.len() as u64;
-        if bytes > room && self.candidates.peek().is_none_or(|worst| worst.claim <= claim) {
+        if bytes > room && self.candidates.peek().is_none_or(|worst| worst.priority <= priority) {
             return;
         }
         let (text, unlisted) = (line.text.to_owned(), unlisted());
-        self.candidates.push(Candidate { claim, line: line.number, text, unlisted });
+        self.candidates.push(Candidate { priority, line: line.number, text, unlisted });
         self.bytes = bytes;
         while self.bytes > room
             && let Some(worst) = self.candidates.pop()
@@ -105,13 +114,13 @@ impl Shortlist {
         out: &Folder,
         list: &mut List,
     ) -> Result<Replays> {
-        let (mut replays, mut left, mut misfits) = (Replays::new(), self.budget, 0);
+        let (mut replays, mut left, mut too_large) = (Replays::new(), self.budget, 0);
         let (mut faults, mut unlisted) = (Vec::new(), BTreeMap::new());
         for candidate in self.candidates.into_sorted_vec() {
             let line = Line::detached(&candidate.text);
-            // A line from another harness is no fault, and has nothing to show.
+            // A line from another harness has nothing to show, which is not an error.
             let Ok(record) = line.parse::<Record>() else { continue };
-            let script = match Replay::new(&record, &line, Venue::Site(dir, league.options)) {
+            let script = match Replay::new(&record, &line, Destination::Site(dir, league.options)) {
                 Ok(replay) => format!("showReplay({});\n", replay.to_json()?),
                 Err(error) => {
                     faults.push((candidate.line, error));
@@ -119,8 +128,8 @@ impl Shortlist {
                 }
             };
             let Some(rest) = left.checked_sub(script.len() as u64) else {
-                misfits += 1;
-                if misfits == MAX_MISFITS {
+                too_large += 1;
+                if too_large == MAX_TOO_LARGE {
                     break;
                 }
                 continue;

@@ -1,4 +1,4 @@
-//! One pass over the log, for all that the pages need and the standings do not hold.
+//! Reads the log once, to collect what the pages need and the standings do not hold.
 
 use std::{
     cmp::Ordering,
@@ -12,27 +12,28 @@ use super::{
     League,
     folder::Folder,
     list::{List, Row, replay_id},
-    shortlist::{Claim, Shortlist},
+    shortlist::{Priority, Shortlist},
 };
 use crate::{
     record::{Forfeit, ValueHash},
     standings::{HeadToHead, MAX_CROSSTABLE_BOTS, MatchReader, MatchResult, Table},
 };
 
-/// The most bots in a heat map.
+/// A heat map shows at most this many bots.
 pub(super) const HEAT_MAP_BOTS: usize = 50;
 
-/// In a table too large for a crosstable, a bot's page has the opponents this near in rank.
+/// If a table is too large for a crosstable, a bot's page shows only the opponents within this many
+/// places.
 pub(super) const NEIGHBORS: usize = 10;
 
-/// A smaller gap in ratings makes a win no surprise.
+/// A win is an upset if the winner is rated at least this much lower.
 const UPSET_ELO: f64 = 100.0;
 
-/// The most forfeits that a bot's page spells out.
+/// A bot's page gives the causes of at most this many forfeits.
 const MAX_FAULTS: usize = 20;
 
 pub(super) struct Survey<'a> {
-    /// By name, over all tables.
+    /// The bots of all tables, sorted by name.
     pub bots: Vec<Bot<'a>>,
     pub tables: Vec<Field<'a>>,
 }
@@ -40,10 +41,10 @@ pub(super) struct Survey<'a> {
 #[derive(Default)]
 pub(super) struct Bot<'a> {
     pub name: &'a str,
-    /// Each table that it is in, and its place there.
+    /// The index of each table that the bot is in, with its place there.
     pub places: Vec<(usize, usize)>,
     pub forfeits: usize,
-    /// The first of them.
+    /// The bot's first forfeits, with their causes.
     pub faults: Vec<Fault>,
 }
 
@@ -54,16 +55,17 @@ pub(super) struct Fault {
     pub forfeit: Forfeit,
 }
 
-/// A table's bots, which go by their places in it.
+/// What the log says about one rating table. Its bots are identified by their places in the table.
 pub(super) struct Field<'a> {
     pub table: &'a Table,
-    /// Each name's place, and its number in the survey.
+    /// For each name, the bot's place in this table and its index in [`Survey::bots`].
     names: HashMap<&'a str, (usize, usize)>,
-    /// A square of the pairs that have met.
+    /// Whether each pair of bots has met, as a square matrix.
     met: Vec<bool>,
-    /// Of the pairs that a page shows, in a table with no crosstable.
+    /// The results of the pairs that a page shows. They are collected only if the table has no
+    /// crosstable.
     meetings: HashMap<[usize; 2], HeadToHead>,
-    /// By place: the most thinking in one match.
+    /// Each bot's longest thinking time in one match.
     pub longest_us: Vec<Option<u64>>,
 }
 
@@ -105,13 +107,13 @@ impl<'a> Survey<'a> {
             let row = Row { line: line.number, table, bots: &bots, entry, upset };
             let is_listed = list.add(&row)?;
             if entry.id.is_some() && entry.deal.is_some() {
-                let claim = match (is_new_pairing, earlier_forfeits, upset) {
-                    (true, ..) => Claim::Pairing { places: places.iter().sum() },
-                    (_, Some(earlier), _) => Claim::Forfeit { earlier },
-                    (.., Some(gap)) => Claim::upset(gap),
-                    _ => Claim::Other,
+                let priority = match (is_new_pairing, earlier_forfeits, upset) {
+                    (true, ..) => Priority::Pairing { places: places.iter().sum() },
+                    (_, Some(earlier), _) => Priority::Forfeit { earlier },
+                    (.., Some(gap)) => Priority::upset(gap),
+                    _ => Priority::Other,
                 };
-                shortlist.offer(claim, line, || (!is_listed).then(|| row.to_json()));
+                shortlist.offer(priority, line, || (!is_listed).then(|| row.to_json()));
             }
             Ok(())
         })?;
@@ -157,7 +159,7 @@ impl<'a> Field<'a> {
         }
     }
 
-    /// Returns whether two of the match's bots meet for the first time.
+    /// Counts a match, and returns whether two of its bots meet for the first time.
     fn add(&mut self, entry: &MatchResult, places: &[usize]) -> bool {
         for (&place, us) in places.iter().zip(entry.by_seat::<u64>(entry.think_us)) {
             self.longest_us[place] = self.longest_us[place].max(Some(us));
@@ -182,7 +184,8 @@ impl<'a> Field<'a> {
         is_new
     }
 
-    /// By how much a sole winner is rated below the best bot that it beat.
+    /// If the match is an upset, returns how far its only winner is rated below the best bot that
+    /// it beat.
     fn upset(&self, entry: &MatchResult, places: &[usize]) -> Option<f64> {
         let mut firsts = places.iter().zip(&entry.ranks).filter(|&(_, &rank)| rank == 1);
         let (Some((&winner, _)), None) = (firsts.next(), firsts.next()) else { return None };
@@ -191,7 +194,7 @@ impl<'a> Field<'a> {
         (gap >= UPSET_ELO && best.pool == winner.pool).then_some(gap)
     }
 
-    /// How the bot at one place finished against the bot at another.
+    /// Returns how the bot at one place did against the bot at another.
     pub fn meetings(&self, own: usize, other: usize) -> HeadToHead {
         match &self.table.crosstable {
             Some(rows) => rows[own][other],

@@ -1,4 +1,5 @@
-//! The viewer's page: in a site it loads the replay that its address names, and alone it holds one.
+//! Writes the viewer's page. In a site, the page loads the replay that its address names. As a
+//! single file, it holds one replay itself.
 
 use std::{fs, path::Path};
 
@@ -11,7 +12,7 @@ use super::{
     League, VERSION,
     assets::{SCRIPT, STYLE},
     folder::{Folder, cannot_write},
-    replay::{Replay, Venue},
+    replay::{Destination, Replay},
 };
 use crate::{
     games::Viewer,
@@ -20,19 +21,19 @@ use crate::{
 
 #[derive(Template)]
 #[template(path = "match.html", config = "src/report/site/askama.toml")]
-struct InSite<'a> {
+struct SitePage<'a> {
     league: &'a League<'a>,
 }
 
 #[derive(Template)]
 #[template(path = "single.html", config = "src/report/site/askama.toml")]
-struct Alone<'a> {
+struct SinglePage<'a> {
     replay: Replay<'a>,
     json: String,
 }
 
 pub(super) fn write_page(league: &League, folder: &Folder) -> Result<()> {
-    folder.write("match.html", InSite { league }.render()?).map(drop)
+    folder.write("match.html", SitePage { league }.render()?).map(drop)
 }
 
 /// Writes one match as one file, which holds only what `viewer` may know.
@@ -43,13 +44,13 @@ pub(crate) fn write_match(record: &Record, viewer: Viewer, path: &Path) -> Resul
         path.display()
     );
     let line = serde_json::to_string(record)?;
-    let replay = Replay::new(record, &Line::detached(&line), Venue::Page(viewer))?;
-    let page = Alone { json: replay.to_json()?, replay }.render()?;
+    let replay = Replay::new(record, &Line::detached(&line), Destination::Page(viewer))?;
+    let page = SinglePage { json: replay.to_json()?, replay }.render()?;
     fs::write(path, page).with_context(|| cannot_write(path))
 }
 
-/// Lets a content security policy name an inline script or style. Browsers hash it with plain line
-/// ends, which a checkout may not have.
+/// Returns the hash by which a content security policy allows an inline script or style. Browsers
+/// hash the text with `\n` line ends, which a git checkout may not have.
 fn policy_hash(text: &str) -> String {
     format!("sha256-{}", STANDARD.encode(Sha256::digest(text.replace("\r\n", "\n"))))
 }

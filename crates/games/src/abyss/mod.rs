@@ -26,7 +26,7 @@ const STONES_EACH: usize = 6;
 pub struct Abyss {
     stones: Stones,
     phase: Phase,
-    /// By seat, from the `push` phase on.
+    /// Each seat's color, from the `push` phase on.
     colors: Option<[Color; 2]>,
     to_move: Option<usize>,
 }
@@ -41,13 +41,13 @@ pub(crate) enum Phase {
     Push,
 }
 
-/// The phase, the board with `w` and `b` for the stones, and who plays which.
+/// The phase, the board with `w` and `b` for the stones, and each seat's color.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct View {
     pub(crate) phase: Phase,
     pub(crate) board: Grid,
-    /// By seat; null until chosen.
+    /// Each seat's color. It is null until the colors are chosen.
     pub(crate) colors: Option<[Color; 2]>,
 }
 

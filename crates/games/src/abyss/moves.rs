@@ -3,7 +3,7 @@
 use super::Color;
 use crate::{
     grid::{Cell, Step},
-    notation::{Notation, spell_by_notation},
+    notation::{Notation, impl_display_and_from_str},
     writing::ShortText,
 };
 
@@ -48,4 +48,4 @@ impl Notation for Move {
     }
 }
 
-spell_by_notation!(Move);
+impl_display_and_from_str!(Move);

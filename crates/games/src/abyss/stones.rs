@@ -38,7 +38,7 @@ impl Color {
     }
 }
 
-/// By color.
+/// The cells of the white stones and of the black stones.
 #[derive(Clone, Debug)]
 pub(super) struct Stones([Cells; 2]);
 
@@ -114,7 +114,7 @@ impl Stones {
     }
 }
 
-/// The cells from the one after `from` to the edge.
+/// Lists the cells after `from`, up to the edge of the board.
 fn ahead(from: Cell, way: Direction) -> impl Iterator<Item = Cell> {
     let next = move |cell: &Cell| Some(cell.toward(way)).filter(|&cell| SIZE.holds(cell));
     iter::successors(next(&from), next)

@@ -11,7 +11,7 @@ use crate::{
 
 #[derive(Clone, Debug)]
 pub(super) struct Board<const WORDS: usize> {
-    /// By seat.
+    /// Each seat's stones.
     stones: [Cells<WORDS>; 2],
     marked: Cells<WORDS>,
     pub size: Size,
@@ -40,13 +40,14 @@ impl<const WORDS: usize> Board<WORDS> {
         self.stones[seat] - self.marked
     }
 
-    /// If one side has a capture then so has the other.
+    /// Returns whether any capture is left. If one side has a capture, then so has the other.
     pub(super) fn can_move(&self) -> bool {
         !(self.unmarked(0).neighbors() & self.unmarked(1)).is_empty()
     }
 
-    /// How well the seat to move stands. It wants the last move, which can be foreseen only when
-    /// little is left to take; until then, more stones that can move than the other has.
+    /// Guesses how well the seat to move stands. A player wants the last move, but that can be
+    /// foreseen only near the end. Until then, it wants more movable stones than the other player
+    /// has.
     pub(super) fn lead(&self) -> f32 {
         let (own, enemy) = (self.unmarked(self.turn()), self.unmarked(1 - self.turn()));
         let [own, enemy] = [own & enemy.neighbors(), enemy & own.neighbors()].map(Cells::len);
@@ -57,7 +58,7 @@ impl<const WORDS: usize> Board<WORDS> {
         }
     }
 
-    /// Whether the seat to move wins, if best play settles that within `plies`.
+    /// Returns whether the seat to move wins, if best play decides that within `plies`.
     fn forced(&self, plies: u8) -> Option<bool> {
         if !self.can_move() {
             return Some(false);
@@ -78,7 +79,7 @@ impl<const WORDS: usize> Board<WORDS> {
         verdict
     }
 
-    /// The moved stone after `step`, with all that it is then connected to.
+    /// Returns the moved stone and all that it is connected to, after `step`.
     fn group_after(&self, step: Step) -> Cells<WORDS> {
         (self.stones[self.turn()] - Cells::only(step.from)).group(step.to)
     }
@@ -94,8 +95,9 @@ impl<const WORDS: usize> Board<WORDS> {
         });
     }
 
-    /// Draws a capture and a place in its group until the group has such a place. That makes all
-    /// moves equally likely at the price of a few groups, where listing them finds every group.
+    /// Draws a capture and a place in its group, again and again until the group has such a place.
+    /// This makes all moves equally likely but finds only a few groups, while listing the moves
+    /// would find them all.
     pub(super) fn random_move(&self, rng: &mut Rng) -> Move {
         let (own, seat) = (self.stones[self.turn()], self.turn());
         let targets =

@@ -10,8 +10,8 @@ use super::{
     cells::Cells,
     engine::{Facts, chance, win_for},
     grid::{Cell, Size, Step, write_grid},
-    notation::{Notation, spell_by_notation},
-    options::{Given, ReadOptions, deserialize_by_reading},
+    notation::{Notation, impl_display_and_from_str},
+    options::{Given, ReadOptions, impl_deserialize},
 };
 use crate::{Seed, seed::Rng, writing::ShortText};
 
@@ -19,7 +19,8 @@ use crate::{Seed, seed::Rng, writing::ShortText};
 #[derive(Clone, Debug)]
 pub struct Bloc(AnyBoard);
 
-/// The smallest bitboard that fits, so that the usual sizes do not pay for the largest.
+/// The smallest bitboard that fits the board, so that the usual sizes are not slowed down by the
+/// largest.
 #[derive(Clone, Debug)]
 enum AnyBoard {
     Small(Board<1>),
@@ -72,7 +73,7 @@ impl Bloc {
         })
     }
 
-    /// The seat that moves next, or would if it could.
+    /// Returns the seat that moves next, or that would move if it could.
     fn turn(&self) -> usize {
         with_board!(&self.0, board => board.turn())
     }
@@ -186,7 +187,7 @@ impl ReadOptions for Options {
     }
 }
 
-deserialize_by_reading!(Options);
+impl_deserialize!(Options);
 
 impl Notation for Move {
     const EXAMPLES: &str = "`a2-a1` or `a2-a1:b1`";
@@ -209,4 +210,4 @@ impl Notation for Move {
     }
 }
 
-spell_by_notation!(Move);
+impl_display_and_from_str!(Move);

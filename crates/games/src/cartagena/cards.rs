@@ -1,4 +1,4 @@
-//! Cartagena's cards, and those that are in nobody's hand.
+//! Cartagena's cards, and the piles of those that are in nobody's hand.
 
 use std::{
     iter,
@@ -121,21 +121,21 @@ impl Extend<Symbol> for Cards {
     }
 }
 
-/// Where cards are drawn from and discarded to.
+/// The piles that cards are drawn from and discarded to.
 #[derive(Clone, Debug)]
 pub(super) struct Supply {
     pub mode: Mode,
-    /// The last is on top.
+    /// The face-down cards. The last one is on top.
     pub stock: ArrayVec<Symbol, DECK>,
-    /// The first is drawn next. Empty in Jamaica.
+    /// The face-up cards, of which the first is drawn next. The row is empty in Jamaica.
     pub row: ArrayVec<Symbol, ROW>,
     pub discard: Cards,
-    /// For the next shuffle. A seed is far smaller than a generator.
+    /// The seed of the next shuffle. It is kept instead of a generator because it is far smaller.
     pub shuffle: Seed,
 }
 
 impl Supply {
-    /// The next card for a player, if any is left.
+    /// Takes the next card for a player, if any is left.
     pub(super) fn draw(&mut self) -> Option<Symbol> {
         match self.mode {
             Mode::Jamaica => self.take_from_stock(),

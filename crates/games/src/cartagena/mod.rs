@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{Seed, seed::Rng};
 
-/// The most that a turn can have.
+/// A turn has at most this many actions.
 const ACTIONS: u8 = 3;
 const FIRST_HAND: usize = 6;
 
@@ -38,7 +38,7 @@ pub struct Cartagena {
 
 #[derive(Clone, Debug)]
 struct Player {
-    /// In rising order.
+    /// The positions of the player's pirates, in rising order.
     pirates: ArrayVec<u8, 8>,
     hand: Cards,
 }
@@ -99,15 +99,17 @@ impl Cartagena {
         self.players[seat].hand.extend((0..cards).map_while(|_| self.supply.draw()));
     }
 
-    /// A seat's assets less the way that it has to go, in spaces. The weights come from play.
+    /// Values a seat's cards and actions, minus the way that it still has to go. The unit is one
+    /// space, and the weights were tuned in play.
     fn standing(&self, seat: usize) -> f32 {
         let (player, boat) = (&self.players[seat], self.tunnel.boat());
         let ways = player.pirates.iter().filter(|&&at| at < boat).map(|&at| f32::from(boat - at));
-        // A straggler has nobody to leap over. That weighs more with every round, or players who
-        // are short of cards could shuttle their leaders back and forth for ever.
+        // A pirate far behind has nobody to leap over. This counts for more with every round.
+        // Otherwise, players who are short of cards could move their leading pirates back and forth
+        // for ever.
         let rounds = self.turns as f32 / self.players.len() as f32;
         let straggling = 0.005 + 0.00002 * rounds * rounds;
-        // Boarding takes a card however short the way.
+        // Entering the boat takes a card, however short the way is.
         let to_go: f32 = ways.map(|way| 5.0 + way + straggling * way * way).sum();
         // Each card is worth less than the one before, or a player would only ever collect them.
         let cards = f32::from(player.hand.len());

@@ -2,7 +2,7 @@
 
 use super::Symbol;
 use crate::{
-    notation::{Notation, read_number, spell_by_notation},
+    notation::{Notation, impl_display_and_from_str, read_number},
     writing::ShortText,
 };
 
@@ -50,4 +50,4 @@ impl Notation for Move {
     }
 }
 
-spell_by_notation!(Move);
+impl_display_and_from_str!(Move);

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::{
     SetupError,
-    options::{Given, ReadOptions, deserialize_by_reading},
+    options::{Given, ReadOptions, impl_deserialize},
 };
 
 /// The variant, and the length of the race.
@@ -12,13 +12,13 @@ use crate::{
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Options {
     pub(super) mode: Mode,
-    /// Runs of six spaces in the tunnel: 4, 6 or 8.
+    /// The number of segments in the tunnel, which is 4, 6 or 8. Each segment has six spaces.
     #[cfg_attr(test, schemars(range(min = 4, max = 8)))]
     pub(super) segments: u8,
-    /// For each player.
+    /// The number of pirates that each player has.
     #[cfg_attr(test, schemars(range(min = 4, max = 8)))]
     pub(super) pirates: u8,
-    /// All players' turns counted together.
+    /// The game ends after this many turns. The turns of all players are counted together.
     #[cfg_attr(test, schemars(range(min = 1, max = 100_000)))]
     pub(super) max_turns: u32,
 }
@@ -62,4 +62,4 @@ impl ReadOptions for Options {
     }
 }
 
-deserialize_by_reading!(Options);
+impl_deserialize!(Options);

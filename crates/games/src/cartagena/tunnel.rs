@@ -4,10 +4,10 @@ use arrayvec::ArrayVec;
 
 use super::Symbol;
 
-/// The start, the 48 spaces of the longest tunnel, and the boat.
+/// The positions are the start, the 48 spaces of the longest tunnel, and the boat.
 const POSITIONS: usize = 50;
 
-/// Sets of spaces have a bit for each position.
+/// The tunnel and the pirates in it. Each `u64` is a set of spaces, with one bit for each position.
 #[derive(Clone, Debug)]
 pub(super) struct Tunnel {
     track: ArrayVec<Symbol, { POSITIONS - 2 }>,
@@ -16,12 +16,12 @@ pub(super) struct Tunnel {
     crowds: [u8; POSITIONS],
     occupied: u64,
     /// The spaces with one or two pirates.
-    footholds: u64,
+    back_stops: u64,
     boat: u8,
 }
 
 impl Tunnel {
-    /// `track` has at most 48 spaces.
+    /// Makes an empty tunnel. `track` must have at most 48 spaces.
     pub(super) fn new(track: &[Symbol]) -> Self {
         let mut spaces = [0; 6];
         for (&symbol, space) in track.iter().zip(1..) {
@@ -29,7 +29,7 @@ impl Tunnel {
         }
         let boat = track.len() as u8 + 1;
         let track = track.iter().copied().collect();
-        Self { track, spaces, crowds: [0; POSITIONS], occupied: 0, footholds: 0, boat }
+        Self { track, spaces, crowds: [0; POSITIONS], occupied: 0, back_stops: 0, boat }
     }
 
     pub(super) fn track(&self) -> &[Symbol] {
@@ -40,15 +40,15 @@ impl Tunnel {
         self.boat
     }
 
-    /// The next empty space with `symbol`, or the boat. `from` is not the boat.
+    /// Returns the next empty space with `symbol`, or else the boat. `from` must not be the boat.
     pub(super) fn forward(&self, from: u8, symbol: Symbol) -> u8 {
         let stops = self.spaces[symbol as usize] & !self.occupied | 1 << self.boat;
         from + 1 + (stops >> (from + 1)).trailing_zeros() as u8
     }
 
-    /// The nearest space behind with one or two pirates.
+    /// Returns the nearest space behind `from` that holds one or two pirates.
     pub(super) fn back(&self, from: u8) -> Option<u8> {
-        (self.footholds & ((1 << from) - 1)).checked_ilog2().map(|space| space as u8)
+        (self.back_stops & ((1 << from) - 1)).checked_ilog2().map(|space| space as u8)
     }
 
     pub(super) fn crowd(&self, space: u8) -> u8 {
@@ -71,6 +71,6 @@ impl Tunnel {
         self.crowds[usize::from(position)] = crowd;
         let with = |set: u64, member| set & !(1 << position) | u64::from(member) << position;
         self.occupied = with(self.occupied, crowd > 0);
-        self.footholds = with(self.footholds, matches!(crowd, 1 | 2));
+        self.back_stops = with(self.back_stops, matches!(crowd, 1 | 2));
     }
 }

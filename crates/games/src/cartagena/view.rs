@@ -1,4 +1,4 @@
-//! What a seat sees of Cartagena, and a match made from that.
+//! What a seat sees of Cartagena, and how a whole match is guessed from that.
 
 use serde::{Deserialize, Serialize};
 
@@ -16,11 +16,12 @@ use crate::{
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct View {
-    /// The spaces' symbols, from space 1.
+    /// The symbol of each space, beginning with space 1.
     pub(crate) track: Vec<Symbol>,
-    /// Each seat's positions in rising order: 0 is the start, and the boat follows the last space.
+    /// The positions of each seat's pirates, in rising order. The start is 0, and the boat follows
+    /// the last space.
     pub(crate) pirates: Vec<Vec<u8>>,
-    /// By seat; null where hidden.
+    /// Each seat's cards. A hidden hand is null.
     pub(crate) hands: Vec<Option<Cards>>,
     pub(crate) hand_sizes: Vec<u8>,
     /// Tortuga's face-up cards. The first is drawn next.
@@ -28,9 +29,9 @@ pub struct View {
     /// How many cards are in the stock.
     pub(crate) stock: u8,
     pub(crate) discard: Cards,
-    /// In this turn.
+    /// How many actions are left in this turn.
     pub(crate) actions_left: u8,
-    /// Finished turns, all players' counted together.
+    /// How many turns are finished. The turns of all players are counted together.
     pub(crate) turns: u32,
 }
 

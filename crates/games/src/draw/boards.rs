@@ -1,4 +1,4 @@
-//! The games that are played on a grid.
+//! Draws the games that are played on a grid.
 
 use super::{Draw, joined};
 use crate::{Grid, abyss, bloc, musketeers};

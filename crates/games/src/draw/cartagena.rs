@@ -1,4 +1,4 @@
-//! Cartagena's tunnel, a segment to a row, with each pirate shown as its seat's number.
+//! Draws Cartagena's tunnel with one segment in each row. A pirate is shown as its seat's number.
 
 use super::{Draw, joined};
 use crate::{

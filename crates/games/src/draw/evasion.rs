@@ -1,4 +1,4 @@
-//! Evasión's table as one map, and the hands below it.
+//! Draws Evasión's table as one map, with the hands below it.
 
 use std::ops::RangeInclusive;
 
@@ -21,7 +21,7 @@ impl Draw for View {
             lines.push(format!("Card {card} at {x}:{y} waits for a {} car.", alert.name()));
         }
         if let Some(routes) = &self.routes {
-            lines.extend(routes.iter().map(fate));
+            lines.extend(routes.iter().map(outcome));
             return lines;
         }
         match &self.hands {
@@ -80,8 +80,8 @@ fn hand(title: &str, cards: &[Card]) -> Vec<String> {
     lines
 }
 
-fn fate(Route { x, y, escaped, path, .. }: &Route) -> String {
+fn outcome(Route { x, y, escaped, path, .. }: &Route) -> String {
     let way = joined(path.iter().map(|road| format!("{}:{}", road.x, road.y)), " ");
-    let fate = if *escaped { format!("escaped by {way}") } else { "was caught".to_owned() };
-    format!("The fugitive at {x}:{y} {fate}.")
+    let outcome = if *escaped { format!("escaped by {way}") } else { "was caught".to_owned() };
+    format!("The fugitive at {x}:{y} {outcome}.")
 }

@@ -1,4 +1,4 @@
-//! A view as text for the terminal.
+//! Draws a view as text for the terminal.
 
 mod boards;
 mod cartagena;
@@ -19,7 +19,7 @@ pub fn text(setup: &Setup, view_json: &[u8]) -> serde_json::Result<String> {
     Ok(lines.iter().flat_map(|line| [line.trim_end(), "\n"]).collect())
 }
 
-/// The items with `separator` between them.
+/// Joins the items, with `separator` between them.
 fn joined(items: impl IntoIterator<Item: ToString>, separator: &str) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
 }

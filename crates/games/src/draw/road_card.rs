@@ -1,7 +1,7 @@
-//! One of Evasión's cards in box-drawing characters.
+//! Draws one of Evasión's cards with box-drawing characters.
 //!
-//! A deck may join its ports in any way, so the roads are routed as wires on a circuit board are:
-//! one at a time, each by its cheapest way, and crossing others only at right angles.
+//! A deck may join its ports in any way, so the roads are routed like wires on a circuit board.
+//! Each road in turn takes its cheapest way, and crosses the others only at right angles.
 
 use std::{array::from_fn, cmp::Reverse, collections::BinaryHeap};
 
@@ -10,17 +10,17 @@ use crate::{evasion::Roads, seed::Rng};
 pub(super) const WIDTH: usize = 9;
 pub(super) const HEIGHT: usize = 5;
 
-/// A line and a column, from the top left.
+/// A line and a column of the picture, counted from the top left.
 type Point = (usize, usize);
 
-/// Where each port is. Port `p` opens toward heading `p / 2`.
+/// The point of each port. Port `p` opens toward heading `p / 2`.
 const PORTS: [Point; 8] = [(0, 2), (0, 6), (1, 8), (3, 8), (4, 6), (4, 2), (3, 0), (1, 0)];
-/// By the headings that a point is linked to: 1 up, 2 right, 4 down, 8 left.
+/// The character for each set of links, where 1 is up, 2 is right, 4 is down and 8 is left.
 const GLYPHS: [char; 16] =
     [' ', '╵', '╶', '└', '╷', '│', '┌', '├', '╴', '┘', '─', '┴', '┐', '┤', '┬', '┼'];
 
-/// What it costs a road to pass each point.
-type Tolls = [[usize; WIDTH]; HEIGHT];
+/// The cost for a road to pass each point.
+type Costs = [[usize; WIDTH]; HEIGHT];
 
 pub(super) struct Picture([[char; WIDTH]; HEIGHT]);
 
@@ -48,9 +48,9 @@ impl Picture {
 
 #[derive(Clone, Copy, Default)]
 struct Wire {
-    /// A bit for each heading.
+    /// The headings in which this point is linked, with one bit for each.
     links: u8,
-    /// The road that has been routed through here, by its lowest port.
+    /// The lowest port of the road that passes through this point.
     road: Option<u8>,
 }
 
@@ -58,23 +58,26 @@ struct Wire {
 struct Wiring([[Wire; WIDTH]; HEIGHT]);
 
 impl Wiring {
-    /// One road can wall in another, so this tries other orders and tolls until all fit.
+    /// Routes all the roads. One road can block another, so this tries other orders and costs until
+    /// they all fit.
     fn of(roads: Roads) -> Self {
         let mut roads: Vec<Vec<u8>> = roads.into();
         let mut rng = Rng::new(0.into());
-        // A road along the rim is easily taken for the next card's.
-        let rim = |line, column| line % (HEIGHT - 1) == 0 || column % (WIDTH - 1) == 0;
-        let mut tolls = from_fn(|line| from_fn(|column| 1 + 6 * usize::from(rim(line, column))));
+        // A road along the edge costs more, because a reader could take it for a road of the next
+        // card.
+        let is_edge = |line, column| line % (HEIGHT - 1) == 0 || column % (WIDTH - 1) == 0;
+        let mut costs =
+            from_fn(|line| from_fn(|column| 1 + 6 * usize::from(is_edge(line, column))));
         loop {
-            if let Some(wiring) = Self::routed(&roads, &tolls) {
+            if let Some(wiring) = Self::routed(&roads, &costs) {
                 return wiring;
             }
             rng.shuffle(&mut roads);
-            tolls = from_fn(|line| from_fn(|at| usize::from(rim(line, at)) * 2 + rng.below(4)));
+            costs = from_fn(|line| from_fn(|at| usize::from(is_edge(line, at)) * 2 + rng.below(4)));
         }
     }
 
-    fn routed(roads: &[Vec<u8>], tolls: &Tolls) -> Option<Self> {
+    fn routed(roads: &[Vec<u8>], costs: &Costs) -> Option<Self> {
         let mut wiring = Self::default();
         for (port, point) in PORTS.into_iter().enumerate() {
             wiring.at(point).links = 1 << (port / 2);
@@ -82,7 +85,7 @@ impl Wiring {
         for ports in roads {
             let (&road, others) = ports.split_first()?;
             wiring.at(PORTS[usize::from(road)]).road = Some(road);
-            others.iter().try_for_each(|&port| wiring.connect(port, road, tolls))?;
+            others.iter().try_for_each(|&port| wiring.connect(port, road, costs))?;
         }
         Some(wiring)
     }
@@ -91,9 +94,9 @@ impl Wiring {
         &mut self.0[line][column]
     }
 
-    fn connect(&mut self, port: u8, road: u8, tolls: &Tolls) -> Option<()> {
+    fn connect(&mut self, port: u8, road: u8, costs: &Costs) -> Option<()> {
         let mut point = PORTS[usize::from(port)];
-        for heading in self.cheapest_way(port, road, tolls)? {
+        for heading in self.cheapest_way(port, road, costs)? {
             self.at(point).links |= 1 << heading;
             self.at(point).road.get_or_insert(road);
             point = step(point, heading)?;
@@ -102,8 +105,9 @@ impl Wiring {
         Some(())
     }
 
-    /// The headings that lead from `port` to what there is of `road`, by Dijkstra's algorithm.
-    fn cheapest_way(&self, port: u8, road: u8, tolls: &Tolls) -> Option<Vec<u8>> {
+    /// Finds the headings that lead from `port` to the part of `road` that is already drawn. It
+    /// uses Dijkstra's algorithm.
+    fn cheapest_way(&self, port: u8, road: u8, costs: &Costs) -> Option<Vec<u8>> {
         let start = (0, PORTS[usize::from(port)], (port / 2) ^ 2, Vec::new());
         let mut queue = BinaryHeap::from([Reverse(start)]);
         let mut settled = [[[false; 4]; WIDTH]; HEIGHT];
@@ -125,7 +129,7 @@ impl Wiring {
             for turn in turns {
                 let heading = (heading + turn) % 4;
                 let Some(next) = step(point, heading) else { continue };
-                let cost = cost + tolls[next.0][next.1] + 3 * usize::from(turn % 2);
+                let cost = cost + costs[next.0][next.1] + 3 * usize::from(turn % 2);
                 queue.push(Reverse((cost, next, heading, [&way[..], &[heading]].concat())));
             }
         }
@@ -133,7 +137,7 @@ impl Wiring {
     }
 }
 
-/// The next point on the card, short of the corner that holds its number.
+/// Returns the next point, unless it is off the card or in the corner that holds the card's number.
 fn step((line, column): Point, heading: u8) -> Option<Point> {
     let (down, right) = [(-1, 0), (0, 1), (1, 0), (0, -1)][usize::from(heading)];
     let (line, column) = (line.checked_add_signed(down)?, column.checked_add_signed(right)?);
@@ -144,7 +148,7 @@ fn step((line, column): Point, heading: u8) -> Option<Point> {
 mod tests {
     use super::*;
 
-    /// Every way to split the ports below `ports` into roads.
+    /// Lists every way to split the ports below `ports` into roads.
     fn splits(ports: u8) -> Vec<Vec<Vec<u8>>> {
         let Some(port) = ports.checked_sub(1) else { return vec![Vec::new()] };
         let mut all = Vec::new();
@@ -158,7 +162,7 @@ mod tests {
         all
     }
 
-    /// The ports that a reader reaches by following the drawn lines from `port`.
+    /// Returns the ports that a reader reaches by following the drawn lines from `port`.
     fn follow(picture: &Picture, port: usize) -> Vec<u8> {
         let mut seen = vec![(PORTS[port], (port as u8 / 2) ^ 2)];
         let mut next = 0;

@@ -1,3 +1,5 @@
+//! Checks the drawings of views for the terminal.
+
 use serde_json::{Value, json};
 
 use super::*;

@@ -1,4 +1,4 @@
-//! Evasión's cards: the standard deck, or a user's.
+//! Evasión's cards, which come from the standard deck or from a user's own.
 
 use std::sync::{Arc, LazyLock};
 
@@ -8,15 +8,15 @@ use serde_json::Value;
 use super::Roads;
 use crate::{
     SetupError,
-    options::{Given, ReadOptions, deserialize_by_reading, shown},
+    options::{Given, ReadOptions, impl_deserialize, shown},
     text::{printable, shortened, suggestion},
     writing::write_field,
 };
 
 pub(super) const CARDS: usize = 55;
-/// Alert cards, and so cars, of each color.
+/// Each color has this many alert cards, and so this many cars.
 pub(super) const CARS: usize = 6;
-/// Logs name the deck so, which is why its file may never change.
+/// Logs hold this name in place of the standard deck, so the deck's file must never change.
 pub(super) const STANDARD_NAME: &str = "standard-1";
 
 static STANDARD: LazyLock<Options> = LazyLock::new(|| {
@@ -34,7 +34,7 @@ pub(crate) enum Alert {
 }
 
 impl Alert {
-    /// The seat that owns the cars of this color.
+    /// Returns the seat that owns the cars of this color.
     pub(super) fn seat(self) -> usize {
         self as usize
     }
@@ -44,11 +44,11 @@ impl Alert {
     }
 }
 
-/// A card, upright.
+/// A card as it is when upright.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Card {
-    /// Its place in the deck. Card 0 is the prison.
+    /// The card's place in the deck. Card 0 is the prison.
     pub card: u8,
     pub roads: Roads,
     pub alert: Option<Alert>,
@@ -92,9 +92,9 @@ impl Card {
 /// written once for each deck.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct CardJson {
-    /// This is the card's whole entry in a hand.
+    /// The card's whole entry in a hand.
     pub in_hand: String,
-    /// These are the card's fields from `turned` to the name of `car`, first upright, then turned.
+    /// The card's fields from `turned` up to the key `car`, first upright and then turned.
     pub laid: [String; 2],
 }
 
@@ -194,4 +194,4 @@ impl ReadOptions for Options {
     }
 }
 
-deserialize_by_reading!(Options);
+impl_deserialize!(Options);

@@ -1,4 +1,4 @@
-//! Where the roads lead from a red car.
+//! Follows the roads from each red car to find out whether it escapes.
 
 use std::iter;
 
@@ -12,7 +12,7 @@ use super::{
     table::{Spot, Table},
 };
 
-/// One road of one card on the table, by its lowest port.
+/// One road of one card on the table. A road is named by its lowest port.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Place {
@@ -21,7 +21,7 @@ pub(crate) struct Place {
     pub port: u8,
 }
 
-/// What became of the fugitive on one road.
+/// What happened to the fugitive whose car stands on the road that `x`, `y` and `port` name.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Route {
@@ -29,23 +29,23 @@ pub(crate) struct Route {
     pub y: i8,
     pub port: u8,
     pub escaped: bool,
-    /// A shortest way out, from the car's own road. Empty if there is none.
+    /// A shortest way out, beginning with the car's own road. It is empty if there is no way out.
     pub path: Vec<Place>,
     /// The port by which the last road of `path` leaves the table.
     pub exit: Option<u8>,
 }
 
-/// A road by its card's place on the table and its lowest port.
+/// A road, named by the index of its card on the table and by its lowest port.
 #[derive(Clone, Copy)]
-struct Leg {
+struct RoadId {
     card: u8,
     road: u8,
 }
 
 /// A breadth-first search along the open roads.
 struct Search {
-    /// The roads reached, each with the place in this list of the one that led to it.
-    reached: ArrayVec<(Leg, u16), { CARDS * PORTS as usize }>,
+    /// The roads reached so far. Each comes with the index in this list of the road that led to it.
+    reached: ArrayVec<(RoadId, u16), { CARDS * PORTS as usize }>,
 }
 
 impl Search {
@@ -53,12 +53,12 @@ impl Search {
         Self { reached: ArrayVec::new_const() }
     }
 
-    /// Returns the last road of a way out and its port. Until it finds one, it tells `loose_end`
-    /// of each road that leads to a spot with no card.
+    /// Looks for a way out, and returns its last road and port. On the way, it calls `loose_end`
+    /// for each road that leads to a spot with no card.
     fn run(
         &mut self,
         table: &Table,
-        car: Leg,
+        car: RoadId,
         mut loose_end: impl FnMut(Spot),
     ) -> Option<(u16, u8)> {
         let mut seen = [0_u8; CARDS];
@@ -66,9 +66,9 @@ impl Search {
         self.reached.clear();
         self.reached.push((car, 0));
         for index in 0.. {
-            let &(leg, _) = self.reached.get(usize::from(index))?;
-            let laid = &table.cards()[usize::from(leg.card)];
-            for port in laid.roads.at(leg.road).ports() {
+            let &(id, _) = self.reached.get(usize::from(index))?;
+            let laid = &table.cards()[usize::from(id.card)];
+            for port in laid.roads.at(id.road).ports() {
                 let spot = laid.spot().beyond(port);
                 if !table.within_reach(spot) {
                     return Some((index, port));
@@ -82,7 +82,7 @@ impl Search {
                 let closed = next.alert == Some(Alert::Blue) && next.car == Some(road);
                 if !closed && seen[card] >> road & 1 == 0 {
                     seen[card] |= 1 << road;
-                    self.reached.push((Leg { card: card as u8, road }, index));
+                    self.reached.push((RoadId { card: card as u8, road }, index));
                 }
             }
         }
@@ -90,22 +90,23 @@ impl Search {
     }
 }
 
-fn fugitives(table: &Table) -> impl Iterator<Item = Leg> {
+fn fugitives(table: &Table) -> impl Iterator<Item = RoadId> {
     let red = table.cards().iter().zip(0..).filter(|(laid, _)| laid.alert == Some(Alert::Red));
-    red.filter_map(|(laid, card)| Some(Leg { card, road: laid.car? }))
+    red.filter_map(|(laid, card)| Some(RoadId { card, road: laid.car? }))
 }
 
-/// How many fugitives get out of a full table.
+/// Counts the fugitives that get out of a full table.
 pub(super) fn escaped(table: &Table) -> usize {
     let mut search = Search::new();
     fugitives(table).filter(|&car| search.run(table, car, |_| ()).is_some()).count()
 }
 
-/// Every fugitive's fate on a full table, in laying order.
+/// Returns what happened to each fugitive on a full table, in the order in which the cards were
+/// laid.
 pub(super) fn routes(table: &Table) -> Vec<Route> {
-    let place = |leg: Leg| {
-        let Spot { x, y } = table.cards()[usize::from(leg.card)].spot();
-        Place { x, y, port: leg.road }
+    let place = |id: RoadId| {
+        let Spot { x, y } = table.cards()[usize::from(id.card)].spot();
+        Place { x, y, port: id.road }
     };
     let mut search = Search::new();
     let route = |car| {
@@ -120,7 +121,8 @@ pub(super) fn routes(table: &Table) -> Vec<Route> {
     fugitives(table).map(route).collect()
 }
 
-/// A guess at how many fugitives will get out, from how near the rim their roads' loose ends are.
+/// Guesses how many fugitives will get out, from how near the open ends of their roads are to the
+/// edge.
 pub(super) fn expected(table: &Table) -> f32 {
     let (low, high) = table.reach();
     let mut search = Search::new();

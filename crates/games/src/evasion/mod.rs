@@ -32,7 +32,8 @@ use crate::{Seed, seed::Rng};
 
 const HAND: usize = 4;
 
-/// Card numbers in rising order, which tells nothing of the stock's order.
+/// The numbers of a seat's cards. They are sorted, so that they tell nothing about the stock's
+/// order.
 type Hand = ArrayVec<u8, HAND>;
 
 /// A match of Evasión.
@@ -41,18 +42,18 @@ pub struct Evasion {
     deck: Arc<Deck>,
     table: Table,
     hands: [Hand; 2],
-    /// The last is on top.
+    /// The cards that are still to be drawn. The last one is on top.
     stock: ArrayVec<u8, CARDS>,
 }
 
 impl Evasion {
-    /// The seat whose turn it is to lay a card.
-    fn layer(&self) -> usize {
+    /// Returns the seat whose turn it is to lay a card.
+    fn seat_to_lay(&self) -> usize {
         (self.table.cards().len() - 1) % 2
     }
 
     fn draw(&mut self, seat: usize) {
-        // The last six are split three and three.
+        // Each seat gets three of the last six cards.
         let cards = if self.stock.len() > 6 { HAND } else { self.stock.len().min(3) };
         self.hands[seat].extend(self.stock.drain(self.stock.len() - cards..));
         self.hands[seat].sort_unstable();
@@ -92,8 +93,8 @@ impl Game for Evasion {
     }
 
     fn to_move(&self) -> Option<usize> {
-        let layer = || (self.table.cards().len() < CARDS).then(|| self.layer());
-        self.table.awaited_car().map(Alert::seat).or_else(layer)
+        let next = || (self.table.cards().len() < CARDS).then(|| self.seat_to_lay());
+        self.table.awaited_car().map(Alert::seat).or_else(next)
     }
 
     fn play(&mut self, choice: Move) -> Result<(), IllegalMove> {
@@ -137,7 +138,7 @@ impl Engine for Evasion {
             let roads = self.table.last().roads.iter();
             return roads.for_each(|road| visit(Move(Action::Car { port: road.name() })));
         }
-        for &card in &self.hands[self.layer()] {
+        for &card in &self.hands[self.seat_to_lay()] {
             for &Spot { x, y } in self.table.frontier() {
                 visit(Move(Action::Lay { card, turned: false, x, y }));
                 visit(Move(Action::Lay { card, turned: true, x, y }));
@@ -150,7 +151,7 @@ impl Engine for Evasion {
             let roads: ArrayVec<_, 8> = self.table.last().roads.iter().collect();
             return Move(Action::Car { port: roads[rng.below(roads.len())].name() });
         }
-        let (hand, frontier) = (&self.hands[self.layer()], self.table.frontier());
+        let (hand, frontier) = (&self.hands[self.seat_to_lay()], self.table.frontier());
         let (face, Spot { x, y }) =
             (rng.below(2 * hand.len()), frontier[rng.below(frontier.len())]);
         Move(Action::Lay { card: hand[face / 2], turned: face % 2 == 1, x, y })
@@ -159,7 +160,7 @@ impl Engine for Evasion {
     fn apply(&mut self, Move(action): Move) {
         match action {
             Action::Lay { card, turned, x, y } => {
-                let seat = self.layer();
+                let seat = self.seat_to_lay();
                 self.table.lay(self.deck.card(card), turned, Spot { x, y });
                 self.hands[seat].retain(|held| *held != card);
                 if self.hands[seat].is_empty() {

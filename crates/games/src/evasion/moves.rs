@@ -1,7 +1,7 @@
 //! Evasión's moves and their notation.
 
 use crate::{
-    notation::{Notation, read_number, read_signed, spell_by_notation},
+    notation::{Notation, impl_display_and_from_str, read_number, read_signed},
     writing::ShortText,
 };
 
@@ -50,4 +50,4 @@ impl Notation for Move {
     }
 }
 
-spell_by_notation!(Move);
+impl_display_and_from_str!(Move);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 /// Ports are numbered clockwise, two to a side, from the left of the top side.
 pub(crate) const PORTS: u8 = 8;
 
-/// The port of the next card that `port` meets.
+/// Returns the port of the next card that `port` meets.
 pub(super) fn facing(port: u8) -> u8 {
     port ^ 5
 }
@@ -17,7 +17,7 @@ pub(super) fn facing(port: u8) -> u8 {
 pub(crate) struct Road(u8);
 
 impl Road {
-    /// In rising order.
+    /// Lists the road's ports in rising order.
     pub(crate) fn ports(self) -> impl Iterator<Item = u8> {
         let mut left = self.0;
         iter::from_fn(move || {
@@ -27,14 +27,14 @@ impl Road {
         })
     }
 
-    /// A road goes by its lowest port.
+    /// Returns the road's lowest port, which is its name in moves and views.
     pub(crate) fn name(self) -> u8 {
         self.0.trailing_zeros() as u8
     }
 }
 
-/// The eight ports, split into roads. Ports within a road, and roads by their lowest port, are in
-/// rising order.
+/// The eight ports of a card, split into roads. The ports of a road are in rising order, and the
+/// roads are in the order of their lowest ports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(try_from = "Vec<Vec<u8>>", into = "Vec<Vec<u8>>")]
@@ -49,7 +49,7 @@ impl Roads {
         (0..PORTS).filter_map(move |port| Some(self.at(port)).filter(|road| road.name() == port))
     }
 
-    /// By 180°.
+    /// Returns the roads of the card after it is turned by 180°.
     pub(super) fn turned(self) -> Self {
         Self(array::from_fn(|port| Road(self.0[port ^ 4].0.rotate_left(4))))
     }

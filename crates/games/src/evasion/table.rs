@@ -17,15 +17,15 @@ pub(super) const ROWS: i8 = 7;
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Laid {
     pub card: u8,
-    /// Grows to the right.
+    /// The card's column, which grows to the right.
     pub x: i8,
-    /// Grows upward.
+    /// The card's row, which grows upward.
     pub y: i8,
     pub turned: bool,
-    /// As laid.
+    /// The card's roads as it was laid, upright or turned.
     pub roads: Roads,
     pub alert: Option<Alert>,
-    /// The lowest port of the road that has a car, which is of the alert's color.
+    /// The lowest port of the road that has a car. The car has the color of the alert.
     pub car: Option<u8>,
 }
 
@@ -44,28 +44,31 @@ pub(super) struct Spot {
 impl Spot {
     const PRISON: Self = Self { x: 0, y: 0 };
 
-    /// The spot that `port` leads to.
+    /// Returns the spot that `port` leads to.
     pub(super) fn beyond(self, port: u8) -> Self {
         let (right, up) = [(0, 1), (1, 0), (0, -1), (-1, 0)][usize::from(port / 2)];
         Self { x: self.x + right, y: self.y + up }
     }
 
-    /// Unique among the spots that one table can reach, which lie within 7 of the prison.
+    /// Returns an index that is unique among the spots of one table, which all lie within 7 steps
+    /// of the prison.
     pub(super) fn index(self) -> usize {
         (self.y as usize % 16) * 16 + self.x as usize % 16
     }
 }
 
-/// What [`Table::slots`] holds where there is no card: nothing, or a place on the frontier.
+/// A slot with no card holds `LISTED` if its spot has been put on the frontier, and `VACANT` if
+/// not.
 const VACANT: u8 = u8::MAX;
 const LISTED: u8 = u8::MAX - 1;
 
 #[derive(Clone, Debug)]
 pub(super) struct Table {
     cards: ArrayVec<Laid, CARDS>,
-    /// For each spot, its card's place in `cards`.
+    /// The index in `cards` of the card at each spot.
     slots: [u8; 256],
-    /// Where a card may be laid: at most the table's rectangle and a ring around it.
+    /// The spots where a card may be laid. They lie in the table's rectangle or in a ring around
+    /// it.
     frontier: ArrayVec<Spot, 86>,
     /// The corners of the rectangle that the cards span.
     low: Spot,
@@ -85,7 +88,7 @@ impl Table {
         table
     }
 
-    /// In laying order.
+    /// Returns the cards in the order in which they were laid.
     pub(super) fn cards(&self) -> &[Laid] {
         &self.cards
     }
@@ -94,12 +97,13 @@ impl Table {
         &self.frontier
     }
 
-    /// The place in [`Self::cards`] of the card at a spot that is within reach.
+    /// Returns the index in [`Self::cards`] of the card at `spot`, which must be within reach.
     pub(super) fn find(&self, spot: Spot) -> Option<usize> {
         Some(self.slots[spot.index()]).filter(|&slot| slot < LISTED).map(usize::from)
     }
 
-    /// The lowest and the highest corner of the spots that the limit on the span still allows.
+    /// Returns the lowest and the highest corner of the area in which a card would keep the table
+    /// within 8 columns and 7 rows.
     pub(super) fn reach(&self) -> (Spot, Spot) {
         let Self { low, high, .. } = self;
         let lowest = Spot { x: high.x - (COLUMNS - 1), y: high.y - (ROWS - 1) };
@@ -142,7 +146,7 @@ impl Table {
         self.cards.last().expect("the prison is always there")
     }
 
-    /// The color of the car that the last card is waiting for.
+    /// Returns the color of the car that the last card is waiting for, if any.
     pub(super) fn awaited_car(&self) -> Option<Alert> {
         self.last().alert.filter(|_| self.last().car.is_none())
     }

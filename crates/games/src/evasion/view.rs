@@ -1,4 +1,4 @@
-//! What a seat sees of Evasión, and a match made from that.
+//! What a seat sees of Evasión, and how a whole match is guessed from that.
 
 use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
@@ -14,7 +14,7 @@ use crate::{
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct View {
-    /// In laying order.
+    /// The cards on the table, in the order in which they were laid.
     pub(crate) table: Vec<Laid>,
     pub(crate) hand: Vec<Card>,
     pub(crate) hand_sizes: [u8; 2],
@@ -23,7 +23,8 @@ pub struct View {
     /// Both hands, by seat. Only replays have this, and then `hand` is empty.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) hands: Option<[Vec<Card>; 2]>,
-    /// Each red car's fate, in laying order. Only a finished game has this.
+    /// What happened to each red car, in the order in which their cards were laid. Only a finished
+    /// game has this.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) routes: Option<Vec<Route>>,
 }
@@ -129,7 +130,7 @@ impl View {
     }
 }
 
-/// How many cards `seat` holds when the table has `laid`, the prison included.
+/// Returns how many cards `seat` holds when `laid` cards are on the table, counting the prison.
 fn hand_size(seat: usize, laid: usize) -> usize {
     let played = (laid - seat) / 2;
     (super::HAND - played % super::HAND).min(CARDS / 2 - played)

@@ -1,8 +1,9 @@
 //! Monte Carlo tree search over information sets.
 //!
-//! Each iteration plays one guess at the hidden cards down a tree that all guesses share. A node
-//! stands for the moves so far together with the moves on offer, so guesses share a node for as
-//! long as they give its seat the same choice. Each seat chooses for its own good, by UCB1.
+//! Each iteration takes one guess at the hidden cards, and follows it down a tree that all guesses
+//! share. A node stands for the moves so far together with the legal moves, so guesses share a node
+//! as long as they give its seat the same choice. Each seat chooses what is best for itself, by the
+//! UCB1 formula.
 
 use std::{
     collections::HashMap,
@@ -10,14 +11,15 @@ use std::{
     ops::Range,
 };
 
-use super::{Knowledge, worth};
+use super::{Knowledge, value};
 use crate::{Engine, seed::Rng};
 
 /// Iterations take turns among this many guesses, so that other seats' nodes are met again.
 const GUESSES: usize = 64;
 /// The tree stops growing at this many edges, which is under 100 MiB.
 const MAX_EDGES: usize = 1 << 21;
-/// Most edges are hardly tried, and a node costs more than a playout.
+/// An edge gets a node only after this many visits, because most edges are hardly tried, and a node
+/// costs more than a playout.
 const VISITS_TO_EXPAND: u32 = 2;
 
 pub(super) fn choose<G: Engine>(
@@ -42,24 +44,24 @@ pub(super) fn choose<G: Engine>(
 struct Node {
     seat: usize,
     visits: u32,
-    /// In random order, and first tried in that order.
+    /// The node's edges. They are shuffled, and each is tried once in that order.
     edges: Range<usize>,
 }
 
 struct Edge<Move> {
     choice: Move,
     visits: u32,
-    /// The mean worth to the seat that chooses.
+    /// The mean value of this move to the seat that chooses it.
     mean: f32,
-    /// 1/√visits, kept because selection reads it far more often than it changes.
-    doubt: f32,
+    /// This is 1/√visits. It is stored because selection reads it far more often than it changes.
+    uncertainty: f32,
 }
 
 struct Tree<G: Engine> {
-    /// The root is the first.
+    /// The first node is the root.
     nodes: Vec<Node>,
     edges: Vec<Edge<G::Move>>,
-    /// Nodes by the edge that leads to them and a hash of the moves on offer.
+    /// The index of each node, by the edge that leads to it and a hash of its legal moves.
     children: HashMap<(usize, u64), usize>,
     /// The nodes and edges of the current iteration.
     path: Vec<(usize, usize)>,
@@ -83,7 +85,7 @@ impl<G: Engine> Tree<G> {
         let seat = game.to_move()?;
         let first = self.edges.len();
         game.legal_moves(&mut self.moves);
-        let untried = |&choice| Edge { choice, visits: 0, mean: 0.0, doubt: 1.0 };
+        let untried = |&choice| Edge { choice, visits: 0, mean: 0.0, uncertainty: 1.0 };
         self.edges.extend(self.moves.iter().map(untried));
         rng.shuffle(&mut self.edges[first..]);
         self.nodes.push(Node { seat, visits: 0, edges: first..self.edges.len() });
@@ -105,13 +107,13 @@ impl<G: Engine> Tree<G> {
             }
             game.apply(game.random_move(rng));
         }
-        let worth = worth(&game);
+        let value_to = value(&game);
         for &(node, edge) in &self.path {
             let (node, edge) = (&mut self.nodes[node], &mut self.edges[edge]);
             node.visits += 1;
             edge.visits += 1;
-            edge.mean += (worth(node.seat) - edge.mean) / edge.visits as f32;
-            edge.doubt = (edge.visits as f32).sqrt().recip();
+            edge.mean += (value_to(node.seat) - edge.mean) / edge.visits as f32;
+            edge.uncertainty = (edge.visits as f32).sqrt().recip();
         }
     }
 
@@ -120,10 +122,10 @@ impl<G: Engine> Tree<G> {
             return node.edges.start + node.visits as usize;
         }
         // libm's logarithm is the same on every platform, which keeps a search repeatable.
-        let curiosity = G::FACTS.exploration * libm::logf(node.visits as f32).sqrt();
+        let exploration = G::FACTS.exploration * libm::logf(node.visits as f32).sqrt();
         let (mut best, mut highest) = (0, f32::MIN);
         for (index, edge) in self.edges[node.edges.clone()].iter().enumerate() {
-            let bound = edge.mean + curiosity * edge.doubt;
+            let bound = edge.mean + exploration * edge.uncertainty;
             if bound > highest {
                 (best, highest) = (index, bound);
             }
@@ -131,12 +133,13 @@ impl<G: Engine> Tree<G> {
         node.edges.start + best
     }
 
-    /// The node for `game`, which `edge` has led to, unless the tree ends here.
+    /// Finds or adds the node for `game`, which `edge` has led to. Returns `None` where the tree
+    /// ends.
     fn follow(&mut self, edge: usize, game: &G, rng: &mut Rng) -> Option<usize> {
         if self.edges[edge].visits < VISITS_TO_EXPAND || game.to_move().is_none() {
             return None;
         }
-        let key = (edge, self.offer(game));
+        let key = (edge, self.hash_of_legal_moves(game));
         if let Some(&node) = self.children.get(&key) {
             return Some(node);
         }
@@ -148,8 +151,8 @@ impl<G: Engine> Tree<G> {
         Some(node)
     }
 
-    /// Tells apart the choices that one line of moves can lead to.
-    fn offer(&mut self, game: &G) -> u64 {
+    /// Hashes the legal moves. When cards are hidden, the same moves can lead to different choices.
+    fn hash_of_legal_moves(&mut self, game: &G) -> u64 {
         if !G::FACTS.hides_cards {
             return 0;
         }

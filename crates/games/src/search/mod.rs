@@ -8,11 +8,11 @@ use crate::{Engine, GameKind, Seats, seed::Rng, with_game};
 /// A way to choose a move.
 #[derive(Clone, Copy)]
 pub enum Method<'a> {
-    /// This takes the move after which the position looks best.
+    /// Takes the move after which the position looks best.
     Greedy,
-    /// This runs a Monte Carlo tree search.
+    /// Runs a Monte Carlo tree search.
     Mcts {
-        /// This is given the number of finished iterations, and says whether to stop.
+        /// Says whether to stop, given the number of finished iterations.
         is_done: &'a dyn Fn(u32) -> bool,
     },
 }
@@ -71,7 +71,7 @@ impl<G: Engine> Searcher for SeatSearcher<G> {
     }
 }
 
-/// All that a seat knows when it is asked to move.
+/// Everything that a seat knows when it is asked to move.
 struct Knowledge<'a, G: Engine> {
     options: &'a G::Options,
     view: G::View,
@@ -79,7 +79,8 @@ struct Knowledge<'a, G: Engine> {
 }
 
 impl<G: Engine> Knowledge<'_, G> {
-    /// A match that fits what the seat knows. `None` if there is none with the seat to move.
+    /// Guesses a match that fits what the seat knows. Returns `None` if there is none in which this
+    /// seat is to move.
     fn guess(&self, rng: &mut Rng) -> Option<G> {
         let seats = Seats { viewer: self.seat, to_move: Some(self.seat) };
         G::from_view(self.options, &self.view, seats, rng)
@@ -87,11 +88,11 @@ impl<G: Engine> Knowledge<'_, G> {
     }
 }
 
-/// What a position is worth to each seat, from 0 to 1.
+/// Returns a function that gives the position's value to each seat, from 0 to 1.
 ///
-/// Estimates fill the middle half of that range. Wins lie above it and losses below, further out
-/// the wider their margin, so that no hope outweighs a win.
-fn worth<G: Engine>(game: &G) -> impl Fn(usize) -> f32 {
+/// Estimates fill the middle half of that range. Wins lie above it and losses below it, so an
+/// estimate never counts for more than a win. A wider margin lies further out.
+fn value<G: Engine>(game: &G) -> impl Fn(usize) -> f32 {
     let scores = game.scores();
     move |seat| {
         let Some(scores) = &scores else { return 0.25 + 0.5 * game.estimate(seat) };

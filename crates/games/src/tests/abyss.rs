@@ -1,3 +1,5 @@
+//! Worked examples of the rules of Abyss.
+
 use super::*;
 use crate::{Abyss, Game};
 
@@ -7,7 +9,7 @@ fn first() -> Abyss {
     start(json!({}), 2, 0)
 }
 
-/// White, in seat 0, is to push.
+/// Returns a position in which white, in seat 0, is to push.
 fn bottom_row(row: &str) -> Abyss {
     let board = [".....", ".....", ".....", ".....", row];
     position(json!({}), json!({"phase": "push", "board": board, "colors": ["white", "black"]}), 0)

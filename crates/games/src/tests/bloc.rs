@@ -1,3 +1,5 @@
+//! Worked examples of the rules of Bloc.
+
 use super::*;
 use crate::{Bloc, Game};
 
@@ -19,7 +21,7 @@ fn reference_counts() {
     assert_counts(size(4, 3), "", &[51, 1392, 23646, 158148, 377948]);
 }
 
-/// Each pair has its two boards in bitboards of different sizes.
+/// The two boards of each pair are stored in bitboards of different sizes.
 #[test]
 fn a_board_on_its_side_has_the_same_counts() {
     for (long, short) in [(8, 2), (16, 2), (26, 1), (16, 15)] {

@@ -1,3 +1,5 @@
+//! Worked examples of the rules of Cartagena.
+
 use super::*;
 use crate::{Cartagena, Game};
 
@@ -7,8 +9,8 @@ fn cards(counts: [u8; 6]) -> Value {
     SYMBOLS.into_iter().zip(counts).collect()
 }
 
-/// Seat 0 to move with `hand` in a tunnel of 24 spaces, each segment in alphabetical order.
-/// `changes` replaces fields of the view, or options.
+/// Returns a position in which seat 0 is to move and holds `hand`. The tunnel has 24 spaces, and
+/// each segment is in alphabetical order. `changes` replaces options or fields of the view.
 fn race(pirates: [[u8; 4]; 2], hand: [u8; 6], changes: Value) -> Cartagena {
     let mut options = json!({"segments": 4, "pirates": 4, "mode": "jamaica", "max_turns": 1000});
     let mut view = json!({

@@ -1,3 +1,5 @@
+//! Checks Evasión's standard deck, and how a user's deck is read.
+
 use std::collections::HashSet;
 
 use sha2::{Digest, Sha256};

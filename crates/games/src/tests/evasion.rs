@@ -1,9 +1,12 @@
+//! Worked examples of the rules of Evasión.
+
 use super::*;
 use crate::{Evasion, Game};
 
 const DEAD_ENDS: [[u8; 1]; 8] = [[0], [1], [2], [3], [4], [5], [6], [7]];
 
-/// Cards 1 to 6 are red and 7 to 12 blue. All are dead ends, but for `roads`.
+/// Makes a deck in which cards 1 to 6 are red and 7 to 12 are blue. All roads are dead ends, except
+/// for those in `roads`.
 fn deck(roads: &[(usize, Value)]) -> Value {
     let alerts = [vec![None], vec![Some("red"); 6], vec![Some("blue"); 6], vec![None; 42]].concat();
     let card = |alert| json!({"roads": DEAD_ENDS, "alert": alert});
@@ -17,7 +20,8 @@ fn deck(roads: &[(usize, Value)]) -> Value {
     json!({"deck": cards})
 }
 
-/// The table, as card, x, y and car, with seat 0 holding `hand`.
+/// Returns a position in which seat 0 holds `hand`. Each card on the table is given as its number,
+/// x, y and car.
 fn table(deck: Value, laid: &[(u8, i8, i8, Option<u8>)], hand: &[u8]) -> Evasion {
     let entry = |&(card, x, y, car)| json!({"card": card, "x": x, "y": y, "turned": false, "roads": DEAD_ENDS, "car": car});
     let table: Vec<_> = [(0, 0, 0, None)].iter().chain(laid).map(entry).collect();
@@ -25,9 +29,9 @@ fn table(deck: Value, laid: &[(u8, i8, i8, Option<u8>)], hand: &[u8]) -> Evasion
     position(deck, json!({"table": table, "hand": hand, "hand_sizes": [0, 0], "stock": 0}), 0)
 }
 
-/// The route of the fugitive on `road` of card 1 at 6:1, on a full table from 0:0 to 7:6 whose
-/// empty cell is 7:2. Card `east` is at 7:1, card 2 at 6:0 and card 14 at 7:0. Other cars are
-/// on port 0.
+/// Returns the route of the fugitive on `road` of card 1, which is at 6:1. The table is full from
+/// 0:0 to 7:6, except for 7:2. Card `east` is at 7:1, card 2 at 6:0 and card 14 at 7:0. The other
+/// cars are on port 0.
 fn route(roads: &[(usize, Value)], road: u8, (east, east_car): (u8, Option<u8>)) -> Value {
     let fixed = [((6, 1), 1), ((7, 1), east), ((6, 0), 2), ((7, 0), 14)];
     let mut others = (3..55).rev().filter(|card| ![east, 14].contains(card));

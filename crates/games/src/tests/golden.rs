@@ -1,4 +1,4 @@
-//! One match of each game, ply by ply. Stored logs replay only while these stay as they are.
+//! Pins one match of each game, ply by ply. Stored logs replay only as long as these stay the same.
 
 use std::fmt::Write;
 
@@ -17,7 +17,7 @@ fn playthrough(setup: &Setup) -> String {
         }
         let Some(seat) = position.to_move() else { break };
         position.write_legal(&mut json);
-        // Sorted, because a release may list them in another order.
+        // The moves are sorted, because a release may list them in another order.
         let mut legal: Vec<&str> = serde_json::from_slice(&json).unwrap();
         legal.sort();
         let choice = legal[rng.below(legal.len())];

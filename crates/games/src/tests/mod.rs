@@ -29,14 +29,14 @@ fn start<G: Engine>(options: Value, players: usize, seed: u128) -> G {
     G::new(&serde_json::from_value(options).unwrap(), players, seed.into()).unwrap()
 }
 
-/// The position that `view` shows to `seat`, who is to move if it can.
+/// Returns a position that looks like `view` to `seat`. That seat is to move if it can.
 fn position<G: Engine>(options: Value, view: Value, seat: usize) -> G {
     let (options, view) = (serde_json::from_value(options), serde_json::from_value(view));
     let seats = Seats { viewer: seat, to_move: Some(seat) };
     G::from_view(&options.unwrap(), &view.unwrap(), seats, &mut rng(0)).unwrap()
 }
 
-/// Shorthand for the examples.
+/// Helper methods that keep the worked examples short.
 trait Example: Engine {
     #[track_caller]
     fn after(&self, moves: &str) -> Self {
@@ -47,13 +47,13 @@ trait Example: Engine {
         game
     }
 
-    /// The rule that a move breaks.
+    /// Returns the rule that a move breaks.
     #[track_caller]
     fn refusal(&self, text: &str) -> String {
         self.clone().play(text.parse().unwrap()).unwrap_err().to_string()
     }
 
-    /// In alphabetical order.
+    /// Lists the legal moves in alphabetical order.
     fn legal(&self) -> Vec<String> {
         let mut moves = Vec::new();
         self.each_move(|choice| moves.push(choice.to_string()));

@@ -1,3 +1,5 @@
+//! Worked examples of the rules of The Three Musketeers.
+
 use super::*;
 use crate::{Game, Musketeers};
 

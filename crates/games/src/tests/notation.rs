@@ -1,7 +1,9 @@
+//! Checks that each move has exactly one spelling.
+
 use super::*;
 use crate::{Game, with_game};
 
-/// Text near real moves: it either is no move, or is the one spelling of a move.
+/// Checks that a slightly changed move either is unreadable or is the only spelling of a move.
 fn mangled_moves_have_one_spelling<G: Engine>() {
     let alphabet: Vec<char> = "0123456789aerwzA@:-+ \t\"é٣".chars().collect();
     let (mut rng, mut read, mut unread) = (rng(1), 0, 0);

@@ -1,11 +1,11 @@
-//! What must hold at every ply of every game, with any options.
+//! Checks what must hold at every ply of every game, with any options.
 
 use std::collections::{HashMap, HashSet};
 
 use super::*;
 use crate::{Game, Viewer, position, with_game};
 
-/// A game, its players and options, and how many matches to play.
+/// Lists the cases. Each has a game, its players and options, and the number of matches to play.
 fn cases() -> Vec<(GameKind, usize, Value, u128)> {
     let mut cases: Vec<_> = GameKind::ALL.map(|kind| (kind, 2, json!({}), 6)).into();
     for (columns, rows) in [(2, 1), (1, 26), (26, 1), (7, 8), (8, 7), (15, 16), (26, 26)] {
@@ -35,7 +35,8 @@ fn every_game_keeps_its_invariants() {
     }
 }
 
-/// `offered` gathers moves that were legal at some time, which are the best near misses.
+/// Checks one match. `offered` gathers moves that were legal earlier, since they make the hardest
+/// illegal moves to refuse.
 fn check_match<G: Engine>(
     kind: GameKind,
     options: &G::Options,
@@ -81,7 +82,7 @@ fn check_moves<G: Engine>(game: &G, moves: &[G::Move], offered: &[G::Move], rng:
     assert_eq!(format!("{refusing:?}"), format!("{game:?}"), "a refused move changed the state");
 }
 
-/// The referee's fast writing says what `Display` and serde say.
+/// Checks that the fast writers give the same text as `Display` and serde.
 fn check_text<G: Engine>(game: &G, options: &G::Options, moves: &[G::Move]) {
     let position = position::boxed(game.clone(), options.clone());
     let mut out = Vec::new();
@@ -110,7 +111,7 @@ fn check_redeal<G: Engine>(game: &G, options: &G::Options, viewer: usize, rng: &
     }
 }
 
-/// Nothing appears or vanishes as `seat` moves, but what the rules take away.
+/// Checks that no piece or card appears or vanishes when `seat` moves, except as the rules say.
 fn check_conserved(kind: GameKind, seat: usize, before: &Value, after: &Value) {
     let pieces = |view: &Value, letters: &str| {
         view["board"].to_string().chars().filter(|&c| letters.contains(c)).count() as i64
@@ -173,7 +174,7 @@ fn random_moves_are_uniform() {
                 *counts.entry(game.random_move(&mut rng)).or_insert(0) += 1;
             }
             assert_eq!(counts.len(), moves);
-            // Five standard deviations.
+            // This range allows five standard deviations on each side.
             assert!(counts.values().all(|count| (300..=500).contains(count)), "{kind}");
         });
     }

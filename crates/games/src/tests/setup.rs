@@ -1,3 +1,5 @@
+//! Checks how games are found by name, and how their options are read.
+
 use super::*;
 
 #[test]

@@ -1,5 +1,5 @@
-// What every page uses. Browsers load no modules from disk, so the files of this folder are joined
-// into one script and share its scope. Text reaches the page only as text nodes.
+// Helpers that every page uses. Browsers load no modules from disk, so the files of this folder are
+// joined into one script and share its scope. Text reaches the page only as text nodes.
 
 /** @typedef {Record<string, string | number | boolean | undefined>} Attributes */
 /** @typedef {Node | string | false | null | undefined} Child */
@@ -62,7 +62,7 @@ function fill(id, ...children) {
 }
 
 /**
- * "1 match" or "2,000 matches".
+ * Returns a number with its noun, such as "1 match" or "2,000 matches".
  * @param {number} n
  * @param {string} one
  * @param {string} many

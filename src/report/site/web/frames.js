@@ -1,7 +1,7 @@
-// A replay as Rust writes it (replay.rs), and the states in it.
+// Describes a replay as replay.rs writes it, and rebuilds the states of its match.
 
 /**
- * @typedef {object} Seat
+ * @typedef {object} SeatResult
  * @property {string} name
  * @property {string} role
  * @property {string | null} page
@@ -16,20 +16,20 @@
  * @property {string} game
  * @property {string} title
  * @property {string} about
- * @property {Seat[]} seats
+ * @property {SeatResult[]} seats
  * @property {string[]} moves
  * @property {number[]} times_us
  * @property {Record<number, string>} info
  * @property {number} opening_plies
  * @property {string | null} ending
- * @property {number | null} only_seat Set when the frames are one seat's view.
- * @property {(number | null)[]} to_move By frame.
- * @property {unknown[]} frames Each a patch to the one before.
- * @property {[from: number, patch: unknown][][]} masks For each seat, what turns a frame into its view.
+ * @property {number | null} only_seat This is set if the frames are one seat's view.
+ * @property {(number | null)[]} to_move The seat to move in each frame.
+ * @property {unknown[]} frames The states, each as a patch to the one before.
+ * @property {[from: number, patch: unknown][][]} masks For each seat, the patches that turn frames into its views.
  */
 
 /**
- * Applies a patch of patch.rs. What is unchanged is shared with `old`.
+ * Applies a patch that patch.rs wrote. The result shares its unchanged parts with `old`.
  * @param {any} old
  * @param {unknown} patch
  * @returns {unknown}
@@ -44,7 +44,7 @@ function patched(old, patch) {
 
 /**
  * @param {Replay} replay
- * @returns {(ply: number, seat: number | null) => unknown} The state after so many plies.
+ * @returns {(ply: number, seat: number | null) => unknown} A function that gives the state at a ply.
  */
 function unpack({ frames, masks }) {
   /** @type {unknown[]} */

@@ -1,7 +1,8 @@
-// The league page's list of matches. Its filters live in the address, so that a link can set them.
+// Shows the league page's list of matches. Its filters are kept in the address, so that a link can
+// set them.
 
 /**
- * Bots and tables are given by their places in the list's own `bots` and `tables`.
+ * One match. Bots and tables are given by their indexes in the list's own `bots` and `tables`.
  * @typedef {[line: number, table: number, bots: number[], ranks: number[], scores: number[],
  *   forfeits: [seat: number, kind: string][], upset: 0 | 1, round: number | null,
  *   id: string | null]} Row
@@ -16,7 +17,7 @@
  */
 
 /**
- * Called by matches.js.
+ * Shows the list. The file matches.js calls this when it loads.
  * @param {MatchList} list
  */
 function showMatches({ rows, bots, tables, replays }) {
@@ -29,7 +30,8 @@ function showMatches({ rows, bots, tables, replays }) {
   let first = 0;
 
   /**
-   * From the bot's side: against one opponent as the crosstable counts, else as the ratings table.
+   * Returns the result for `seat`. If `other` is a seat, it counts as the crosstable does. If
+   * not, it counts as the rating table does.
    * @param {number[]} ranks
    * @param {number} seat
    * @param {number} other

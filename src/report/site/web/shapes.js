@@ -1,11 +1,11 @@
-// What the games' drawings are given, and the shapes that they share.
+// Defines what the games' drawings are given, and the shapes that they share.
 
 /** @typedef {[x: number, y: number]} Point */
 
 /**
  * @template State
  * @typedef {object} Scene
- * @property {State} state As the protocol has it.
+ * @property {State} state The state, in the protocol's form.
  * @property {State} final The match's last state, so that a growing board can keep its frame.
  * @property {{move: string, seat: number, before: State} | null} last The ply that led here.
  * @property {number | null} toMove
@@ -16,13 +16,13 @@
  * @template State
  * @typedef {object} Drawing
  * @property {(scene: Scene<State>) => SVGElement} board
- * @property {(seat: number, scene: Scene<State>) => SVGElement} token Of radius 40, around 0,0.
- * @property {(scene: Scene<State>) => string} caption The position, in a few words.
+ * @property {(seat: number, scene: Scene<State>) => SVGElement} token Draws the seat's piece around 0,0, with a radius of 40.
+ * @property {(scene: Scene<State>) => string} caption Describes the position in a few words.
  * @property {(seat: number, scene: Scene<State>) => Child[]} [hand]
  */
 
 /**
- * By the game's name. Each file in games/ adds its own.
+ * The drawing of each game, by its name. Each file in games/ adds its own.
  * @type {Record<string, Drawing<any>>}
  */
 const drawings = {};
@@ -31,7 +31,7 @@ const drawings = {};
 const CELL = 100;
 
 /**
- * @param {number[]} box Left, top, width and height.
+ * @param {number[]} box The left, top, width and height of the picture.
  * @param {string} label
  * @param {Child[]} children
  */
@@ -56,7 +56,7 @@ function scaled(scale, ...children) {
 }
 
 /**
- * @param {number[]} box Left, top, width, height and the corners' radius.
+ * @param {number[]} box The left, top, width and height, and the radius of the corners.
  * @param {string} fill
  * @param {Attributes} [more]
  */
@@ -76,7 +76,7 @@ function line(d, stroke, width, more) {
 }
 
 /**
- * Text centered on a point.
+ * Draws text that is centered on a point.
  * @param {Point} point
  * @param {string | number} text
  * @param {number} size
@@ -89,7 +89,7 @@ function label([x, y], text, size, fill, more) {
 }
 
 /**
- * A piece that has just moved. The viewer slides it into place.
+ * Draws a piece that has just moved. The viewer slides it into place.
  * @param {Point} from
  * @param {Point} to
  * @param {Child[]} children
@@ -102,7 +102,7 @@ function moved(from, to, ...children) {
 /**
  * @param {Point} from
  * @param {Point} to
- * @param {number} gap How far short of `to` it stops.
+ * @param {number} gap The arrow stops this far before `to`.
  * @param {number} [width]
  */
 function arrow(from, to, gap, width = 8) {
@@ -126,7 +126,7 @@ function stone(isWhite) {
 }
 
 /**
- * A board in the protocol's form: rows from the top, with a character for each cell.
+ * Reads a board in the protocol's form, which lists the rows from the top with a character a cell.
  * @param {string[]} rows
  */
 function grid(rows) {
@@ -141,7 +141,7 @@ function grid(rows) {
   );
 
   /**
-   * @param {string} name Such as "c3".
+   * @param {string} name The name of a cell, such as "c3".
    * @returns {Point}
    */
   function center(name) {
@@ -149,7 +149,7 @@ function grid(rows) {
   }
 
   /**
-   * The squares and their coordinates.
+   * Draws the squares and their coordinates.
    * @param {string[]} lit The cells of the last move.
    * @param {string} ink
    */
@@ -165,7 +165,7 @@ function grid(rows) {
   }
 
   /**
-   * The board in a wooden frame, on which the piece of the last move slides from `from` to `to`.
+   * Draws the board in a wooden frame. The piece of the last move slides from `from` to `to`.
    * @param {(piece: string) => SVGElement} draw
    * @param {string} [from]
    * @param {string} [to]

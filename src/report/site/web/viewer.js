@@ -8,10 +8,10 @@ function duration(us) {
 }
 
 /**
- * Who won and why.
+ * Returns the paragraphs that say who won and why.
  * @param {Replay} replay
  */
-function verdict({ seats, ending }) {
+function resultText({ seats, ending }) {
   const firsts = seats.filter((seat) => seat.rank === 1).map((seat) => seat.name);
   const shared = firsts.length === seats.length ? "A draw." : `${firsts.join(" and ")} share first place.`;
   const forfeits = seats.map(({ name, forfeit }) => {
@@ -24,7 +24,7 @@ function verdict({ seats, ending }) {
 }
 
 /**
- * Called by a replay's file, or by the page that holds one.
+ * Starts the viewer. A replay's file calls this, or else the page that holds the replay does.
  * @param {Replay} replay
  */
 function showReplay(replay) {
@@ -38,7 +38,7 @@ function showReplay(replay) {
   const viewer = () => (viewAs.value ? Number(viewAs.value) : null);
 
   /** @param {number} index */
-  function isReferees(index) {
+  function wasPlayedByReferee(index) {
     const forfeit = seats[movers[index] ?? 0].forfeit;
     return index < replay.opening_plies || (forfeit !== null && index >= (forfeit.ply ?? 0));
   }
@@ -55,7 +55,7 @@ function showReplay(replay) {
         html("span", { class: "quiet" }, String(index)),
         html("span", { class: "name" }, seats[movers[index] ?? 0].name),
         html("code", {}, move),
-        html("span", { class: "quiet" }, isReferees(index) ? "random" : index in replay.times_us && duration(replay.times_us[index])),
+        html("span", { class: "quiet" }, wasPlayedByReferee(index) ? "random" : index in replay.times_us && duration(replay.times_us[index])),
         infoOf(index) && html("span", { class: "info" }, infoOf(index)),
       ),
     );
@@ -63,7 +63,7 @@ function showReplay(replay) {
   }
 
   /**
-   * @param {Seat} player
+   * @param {SeatResult} player
    * @param {number} seat
    * @param {Scene<unknown>} scene
    */
@@ -87,7 +87,7 @@ function showReplay(replay) {
     list.querySelector("[aria-current]")?.removeAttribute("aria-current");
     const item = list.children[ply - 1];
     item?.setAttribute("aria-current", "step");
-    // Only the list scrolls: on a phone the page must stay on the board.
+    // Only the list scrolls, because on a phone the page must stay on the board.
     list.scrollTop = item instanceof HTMLElement ? item.offsetTop - (list.clientHeight - item.offsetHeight) / 2 : 0;
   }
 
@@ -107,12 +107,12 @@ function showReplay(replay) {
     fill("seats", ...seats.map((player, seat) => seatCard(player, seat, scene)));
     fill("caption", drawing.caption(scene));
     fill("counter", `${ply} / ${moves.length}`);
-    fill("ending", ...(ply === moves.length ? verdict(replay) : []));
+    fill("ending", ...(ply === moves.length ? resultText(replay) : []));
     scrubber.value = String(ply);
     markMove();
   }
 
-  /** Browsers limit how often a page may change its address, so playing and scrubbing leave it. */
+  /** Browsers limit how often the address may change, so this is not called while playing or dragging. */
   function writeAddress() {
     const address = new URLSearchParams(location.hash.slice(1));
     address.set("ply", String(ply));

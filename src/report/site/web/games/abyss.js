@@ -6,7 +6,7 @@
   const DEPTH = 84;
 
   /**
-   * The stones that the board has lost since `before`, past the edge that they were pushed over.
+   * Draws the stones that fell since `before`, beyond the edge that they were pushed over.
    * @param {ReturnType<grid>} before
    * @param {ReturnType<grid>} after
    * @param {Point} from

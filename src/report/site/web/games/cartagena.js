@@ -13,7 +13,7 @@
    */
 
   /**
-   * A color and an outline in a square of 24.
+   * Each symbol has a color, and an outline that fits in a square of 24.
    * @type {Record<string, [string, string]>}
    */
   const SYMBOLS = {
@@ -39,8 +39,8 @@
   }
 
   /**
-   * 44 wide and 60 high, around 0,0.
-   * @param {string | null} name Null for a back.
+   * Draws a card around 0,0. It is 44 wide and 60 high.
+   * @param {string | null} name The symbol, or null for the back of a card.
    * @param {number} [copies]
    */
   function card(name, copies) {
@@ -61,8 +61,8 @@
   }
 
   /**
-   * The tunnel winds down the page, a segment to a row.
-   * @param {number} space From 1.
+   * Returns the center of a space. The tunnel winds down the page, with one segment in each row.
+   * @param {number} space Spaces count from 1.
    * @returns {Point}
    */
   function centerOf(space) {
@@ -71,7 +71,7 @@
   }
 
   /**
-   * Where the last move took a pirate from and to, if it moved one.
+   * Returns the positions between which the last move took a pirate, if it moved one.
    * @param {Scene<State>} scene
    */
   function lastStep({ state, last }) {

@@ -14,13 +14,13 @@
    */
 
   /**
-   * On a card around 0,0, clockwise from the top left.
+   * The ports of a card whose center is 0,0, clockwise from the top left.
    * @type {Point[]}
    */
   const PORTS = [[-18, -50], [18, -50], [50, -18], [50, 18], [18, 50], [-18, 50], [-50, 18], [-50, -18]];
   /** @type {Point[]} */
   const OUTWARD = [[0, -1], [1, 0], [0, 1], [-1, 0]];
-  /** The port of the next card that each one meets. */
+  /** The port of the next card that each port meets. */
   const FACING = [5, 4, 7, 6, 1, 0, 3, 2];
   const PAINT = { red: "#d22f27", blue: "#1d5fd1" };
   const FLAT = { "stroke-linecap": "butt" };
@@ -35,7 +35,7 @@
   const centerOf = ({ x, y }) => [x * CELL, -y * CELL];
 
   /**
-   * The four points of the curve from one port of a road to its middle, where its branches meet.
+   * Returns the four points of the curve from a port to its road's middle, where the branches meet.
    * @param {number[]} road
    * @param {number} port
    * @returns {Point[]}
@@ -51,7 +51,7 @@
       const fork = mean(...road.map((each) => inside(each, 36)));
       return [PORTS[port], inside(port, 16), mean(inside(port, 28), fork), fork];
     }
-    // Half of one smooth curve, which swings wider the farther apart its ends are.
+    // This is half of one smooth curve, which swings wider the farther apart its ends are.
     const other = road[0] + road[1] - port;
     const span = Math.hypot(PORTS[port][0] - PORTS[other][0], PORTS[port][1] - PORTS[other][1]);
     const depth = port >> 1 === other >> 1 ? 30 : span * 0.4;
@@ -120,7 +120,7 @@
     if (laid.car === null || !laid.alert) return null;
     const road = roadAt(laid, laid.car);
     const [a, b, c, d] = branch(road, laid.car);
-    // Near its port, where no other road runs, and along its own.
+    // The car stands near its port, where no other road runs, and points along its own road.
     const t = road.length === 1 ? 1 : Math.min(1, 21 / Math.hypot(d[0] - a[0], d[1] - a[1]));
     const s = 1 - t;
     const [x, y] = [0, 1].map((i) => s ** 3 * a[i] + 3 * s * t * (s * b[i] + t * c[i]) + t ** 3 * d[i]);
@@ -134,7 +134,7 @@
   }
 
   /**
-   * Traces the roads that the engine names, by the branches that join each to the next.
+   * Draws an escape route along the branches that join each of its roads to the next.
    * @param {Laid[]} table
    * @param {Route} route
    */
@@ -157,7 +157,7 @@
   }
 
   /**
-   * Every coordinate from the least to the greatest, and at least five.
+   * Lists every coordinate from the least to the greatest, with more added until there are five.
    * @param {number[]} taken
    */
   function spanOf(taken) {
@@ -180,7 +180,7 @@
         `A road map of ${count(table.length, "card", "cards")}`,
         box([left, top, width, height, 16], "var(--sunken)"),
         ...spots,
-        // In the end the rim belongs to the escape routes.
+        // Once the game is over, the escape routes need the edge, so the coordinates are left out.
         ...xs.map((x) => !routes.length && label([x * CELL, top + height - 19], x, 17, "var(--quiet)")),
         ...ys.map((y) => !routes.length && label([left + 19, -y * CELL], y, 17, "var(--quiet)")),
         ...table.map((laid) => at(centerOf(laid), face(laid))),
