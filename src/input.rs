@@ -1,4 +1,4 @@
-//! Users' text files, in UTF-8 or, with a byte-order mark, UTF-16.
+//! Reads users' text files, which are in UTF-8 or, with a byte-order mark, in UTF-16.
 
 use std::{
     fs::File,
@@ -8,17 +8,22 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use same_file::Handle;
 
-/// The most that a tournament file, a `bot.toml` or an option's file may hold.
+/// A tournament file, a `bot.toml` or an option's file may hold this much.
 const MAX_BYTES: u64 = 1 << 20;
 
-/// The file as UTF-8, with no byte-order mark.
+/// Opens a file to read it as UTF-8, with no byte-order mark.
 pub(crate) fn open(path: &Path) -> io::Result<impl Read + use<>> {
+    let file = File::open(path)?;
+    if file.metadata()?.is_file() && Handle::from_file(file.try_clone()?)? == Handle::stdout()? {
+        return Err(io::Error::other("the output goes to this same file; send it to another"));
+    }
     let mut decoder = DecodeReaderBytesBuilder::new();
-    Ok(decoder.utf8_passthru(true).strip_bom(true).build(File::open(path)?))
+    Ok(decoder.utf8_passthru(true).strip_bom(true).build(file))
 }
 
-/// The whole of a small file.
+/// Reads the whole of a small file.
 pub(crate) fn read(path: &Path) -> Result<String> {
     let mut bytes = Vec::new();
     open(path)
@@ -29,7 +34,7 @@ pub(crate) fn read(path: &Path) -> Result<String> {
         .with_context(|| format!("{} is not UTF-8 text; save it as UTF-8", path.display()))
 }
 
-/// A small JSON file.
+/// Reads a small JSON file.
 pub(crate) fn read_json(path: &Path) -> Result<serde_json::Value> {
     serde_json::from_str(&read(path)?).with_context(|| format!("{} is not JSON", path.display()))
 }

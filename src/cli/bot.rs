@@ -5,7 +5,7 @@ use std::{io, time::Duration};
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use super::Exit;
+use super::{Exit, output};
 use crate::strategy::{self, Effort, Strategy};
 
 const EXAMPLES: &str = "\
@@ -49,7 +49,7 @@ impl Args {
                 Strategy::Mcts(iterations.map_or(Effort::Time(time), Effort::Iterations))
             }
         };
-        strategy::serve(strategy, io::stdin().lock(), io::stdout().lock())?;
+        strategy::serve(strategy, io::stdin().lock(), output::stdout())?;
         Ok(Exit::Done)
     }
 }

@@ -1,12 +1,12 @@
 //! `palestra completions`
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Exit};
+use super::{Cli, Exit, output};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,7 +32,7 @@ impl Args {
         // It panics when a write fails, so it does not get stdout.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut shown, "palestra", &mut script);
-        io::stdout().write_all(&script)?;
+        output::stdout().write_all(&script)?;
         Ok(Exit::Done)
     }
 }

@@ -1,13 +1,13 @@
 //! `palestra export`
 
 use std::{
-    io::{self, BufWriter, Write},
+    io::{BufWriter, Write},
     path::PathBuf,
 };
 
 use anyhow::Result;
 
-use super::Exit;
+use super::{Exit, output};
 use crate::report::{self, ExportFormat};
 
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let mut out = BufWriter::new(io::stdout());
+        let mut out = BufWriter::new(output::stdout_apart_from(&self.paths)?);
         report::export(&self.paths, self.game.as_deref(), self.format, &mut out)?;
         out.flush()?;
         Ok(Exit::Done)

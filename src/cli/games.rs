@@ -1,10 +1,10 @@
 //! `palestra games` lists the games, or prints the page of one.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use anyhow::Result;
 
-use super::Exit;
+use super::{Exit, output};
 use crate::games::{GameKind, Setup};
 
 const EXAMPLES: &str = "\
@@ -21,7 +21,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let mut out = io::stdout().lock();
+        let mut out = output::stdout();
         if let Some(game) = self.game {
             write!(out, "{}", page(game))?;
             return Ok(Exit::Done);

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Result, bail};
 
-use super::{Exit, interrupt, progress::Progress, ratings};
+use super::{Exit, interrupt, output, progress::Progress, ratings};
 use crate::{
     league::Manifest,
     league::{Ending, League, Observer, RunOptions},
@@ -115,9 +115,9 @@ pub(super) fn publish(dir: &Path, format: TableFormat) -> Result<()> {
 
     ratings::print(&standings, format)?;
     match (&manifest, format) {
-        (Some(manifest), TableFormat::Table) => write_placings(manifest, &mut io::stdout().lock())?,
+        (Some(manifest), TableFormat::Table) => write_placings(manifest, &mut output::stdout())?,
         // They would spoil the other formats.
-        (Some(manifest), _) => write_placings(manifest, &mut io::stderr().lock())?,
+        (Some(manifest), _) => write_placings(manifest, &mut output::stderr())?,
         (None, _) => {}
     }
     tracing::info!("the results are in {}; open {}", dir.display(), page.display());

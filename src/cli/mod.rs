@@ -14,6 +14,7 @@ mod match_args;
 mod merge;
 mod new;
 mod outcome;
+mod output;
 mod perft;
 mod play;
 mod progress;
@@ -26,7 +27,7 @@ mod slurm;
 mod sprt;
 mod verify;
 
-use std::{io, process::ExitCode};
+use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -111,7 +112,11 @@ impl Command {
             Self::Sprt(args) => args.run(),
             Self::Replay(args) => args.run(),
             Self::Verify(args) => args.run(),
-            Self::Keep => Ok(keeper::serve().map(|()| Exit::Done)?),
+            Self::Keep => {
+                // A broken pipe means that the referee has ended, which is how a keeper ends too.
+                output::unless_broken_pipe(keeper::serve(), ())?;
+                Ok(Exit::Done)
+            }
             Self::Games(args) => args.run(),
             Self::Perft(args) => args.run(),
             Self::Ratings(args) => args.run(),
@@ -139,17 +144,8 @@ pub fn main() -> ExitCode {
     let cli = Cli::parse();
     logging::start(cli.verbose);
     let exit = cli.command.run().unwrap_or_else(|error| {
-        if reader_left(&error) {
-            return Exit::Done;
-        }
         tracing::error!("{}", printable_lines(&format!("{error:#}")));
         Exit::Failed
     });
     ExitCode::from(exit as u8)
-}
-
-/// As in `palestra … | head`.
-fn reader_left(error: &anyhow::Error) -> bool {
-    let cause = error.downcast_ref::<io::Error>();
-    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -2,13 +2,13 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Write},
+    io::Write,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
 
-use super::Exit;
+use super::{Exit, output};
 use crate::{class::Recipe, games::GameKind, text::printable};
 
 const TOURNAMENT_FILE: &str = "tournament.toml";
@@ -83,7 +83,7 @@ impl Args {
         let cd = (self.dir != Path::new(".")).then(|| format!("cd {}", shell_words::quote(&dir)));
         let check = format!("palestra check {}", shell_words::quote(&command));
         let run = format!("palestra run {TOURNAMENT_FILE}");
-        let out = &mut io::stdout().lock();
+        let out = &mut output::stdout();
         writeln!(out, "Wrote {name} and {TOURNAMENT_FILE} in {}. Next:\n", printable(&dir))?;
         for step in cd.iter().chain(&build).chain([&check, &run]) {
             writeln!(out, "  {}", printable(step))?;

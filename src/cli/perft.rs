@@ -1,10 +1,10 @@
 //! `palestra perft` counts move sequences, so that users can check their own engines.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use anyhow::{Context, Result};
 
-use super::{Exit, game_args::GameArgs};
+use super::{Exit, game_args::GameArgs, output};
 use crate::{Seed, text::shortened};
 
 const EXAMPLES: &str = "\
@@ -39,7 +39,7 @@ impl Args {
                 .play(text)
                 .with_context(|| format!("cannot play `{}` at ply {ply}", shortened(text, 40)))?;
         }
-        writeln!(io::stdout(), "{}", position.perft(self.depth))?;
+        writeln!(output::stdout(), "{}", position.perft(self.depth))?;
         Ok(Exit::Done)
     }
 }

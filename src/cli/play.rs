@@ -1,10 +1,6 @@
 //! `palestra play`
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-    sync::atomic::AtomicBool,
-};
+use std::{io::Write, path::PathBuf, sync::atomic::AtomicBool};
 
 use anyhow::Result;
 
@@ -13,10 +9,11 @@ use super::{
     game_args::GameArgs,
     match_args::{MatchArgs, check_builtins},
     outcome::{write_debug, write_position, write_result},
+    output,
 };
 use crate::{
     games::Viewer,
-    record::LogWriter,
+    record::{LogWriter, Sharing},
     referee::{MatchSpec, Referee, RefereeSettings, SeatedPlayer},
     roster::{Bot, Roster},
     seed::random_seed,
@@ -62,7 +59,8 @@ impl Args {
         let limits = self.settings.limits();
         let bots = Bot::from_arguments(&self.bots, limits)?;
         check_builtins(bots.iter().filter(|bot| !bot.is_person()))?;
-        let log = self.log.as_deref().map(LogWriter::open).transpose()?;
+        let log = self.log.as_deref().map(|log| LogWriter::open(log, Sharing::Shared));
+        let log = log.transpose()?;
         let players = Roster::of_arguments(&bots, self.settings.sandbox, self.log.as_slice())?;
 
         let seed = self.settings.seed.map_or_else(random_seed, Ok)?;
@@ -98,7 +96,7 @@ impl Args {
                 tracing::warn!("{name} sent an `info` of over 1 KiB; those are dropped");
             }
         }
-        let out = &mut io::stdout().lock();
+        let out = &mut output::stdout();
         if self.json {
             writeln!(out, "{}", serde_json::to_string(record)?)?;
         } else {

@@ -12,6 +12,16 @@ use super::logging::BARS;
 const REDRAW_PERIOD: Duration = Duration::from_millis(200);
 const LINE_PERIOD: Duration = Duration::from_secs(30);
 
+/// Puts a time in words such as "3 minutes", even one that is too long for a `Duration`.
+pub(super) fn rough_time(seconds: f64) -> String {
+    let years = seconds / (365.0 * 24.0 * 3600.0);
+    if years < 100.0 {
+        HumanDuration(Duration::from_secs_f64(seconds)).to_string()
+    } else {
+        format!("{years:.0} years")
+    }
+}
+
 pub(super) struct Progress {
     bar: ProgressBar,
     /// The matches that earlier runs played.
@@ -49,13 +59,13 @@ impl Progress {
             // The mean over the whole run: one game's matches can take a hundred times another's.
             let (done, total) = (self.bar.position(), self.bar.length().unwrap_or(0));
             let share_left = total.saturating_sub(done) as f64 / (done - self.resumed) as f64;
-            let seconds = (self.bar.elapsed().as_secs_f64() * share_left).min(u32::MAX.into());
+            let seconds = self.bar.elapsed().as_secs_f64() * share_left;
             let count = if self.bar.is_hidden() {
                 format!("{done}/{total} matches")
             } else {
                 String::new()
             };
-            format!("{count}, {} left", HumanDuration(Duration::from_secs_f64(seconds)))
+            format!("{count}, {} left", rough_time(seconds))
         });
     }
 

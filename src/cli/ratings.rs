@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Result;
 
-use super::Exit;
+use super::{Exit, output};
 use crate::{
     report::{self, TableFormat},
     standings::{Anchor, Standings},
@@ -44,8 +44,7 @@ impl Args {
 
 /// Puts the tables on stdout, and their warnings on stderr unless they are on the screen already.
 pub(super) fn print(standings: &Standings, format: TableFormat) -> io::Result<()> {
-    let stdout = io::stdout().lock();
-    if format != TableFormat::Table || !stdout.is_terminal() {
+    if format != TableFormat::Table || !io::stdout().is_terminal() {
         let tables = standings.tables.iter().map(|table| (table.title.as_str(), &table.warnings));
         let overall = standings.overall.iter().map(|overall| ("Overall", &overall.warnings));
         for (title, warnings) in tables.chain(overall) {
@@ -54,7 +53,7 @@ pub(super) fn print(standings: &Standings, format: TableFormat) -> io::Result<()
             }
         }
     }
-    let mut out = BufWriter::new(stdout);
+    let mut out = BufWriter::new(output::stdout());
     report::write(standings, format, &mut out)?;
     out.flush()
 }

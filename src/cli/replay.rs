@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::{self, BufWriter, Write},
+    io::{BufWriter, Write},
     path::{Path, PathBuf},
     sync::atomic::AtomicBool,
 };
@@ -13,10 +13,13 @@ use super::{
     Exit,
     match_args::check_builtins,
     outcome::{describe, headline, seated, write_debug, write_position, write_result},
+    output,
 };
 use crate::{
     games::{Setup, Viewer},
-    record::{Limits, LogReader, Record, read_debug},
+    record::{
+        LOG_FILE, Limits, LogReader, MANIFEST_FILE, Record, create_parent, debug_path, read_debug,
+    },
     referee::{self, PlayerKind, Referee, RefereeSettings, Rerun},
     report::site,
     roster::{Bot, Roster},
@@ -61,11 +64,11 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let out = &mut BufWriter::new(io::stdout().lock());
+        let out = &mut BufWriter::new(output::stdout());
         match self.choose()? {
             Some(record) => self.replay(&record, out)?,
             None if self.bot.is_some() || self.messages.is_some() || self.html.is_some() => {
-                bail!("{} holds several matches; choose one with --match", self.path.display())
+                bail!(self.ask_for_one())
             }
             None => self.list(out)?,
         }
@@ -97,6 +100,34 @@ impl Args {
         chosen.map(Some).with_context(|| format!("{} holds no match{which}", self.path.display()))
     }
 
+    fn ask_for_one(&self) -> String {
+        let path = self.path.display();
+        match &self.id {
+            None => format!("{path} holds several matches; choose one with --match ID"),
+            Some(id) => format!(
+                "--match {id} is ambiguous: several ids in {path} begin with it; give more of the id"
+            ),
+        }
+    }
+
+    /// Returns the results folder, or the folder of a lone log.
+    fn folder(&self) -> &Path {
+        if self.path.is_dir() { &self.path } else { self.path.parent().unwrap_or(Path::new("")) }
+    }
+
+    /// Refuses an output file that the match or the bot of `--bot` is read from, and makes its folder.
+    fn prepare_output(&self, file: &Path, record: &Record) -> Result<()> {
+        let dir = self.folder();
+        let mut inputs = vec![self.path.clone(), dir.join(LOG_FILE), dir.join(MANIFEST_FILE)];
+        inputs.extend((0..record.bots.len()).map(|seat| debug_path(dir, &record.id, seat)));
+        for bot in Bot::from_arguments(&self.bot, Limits::default())? {
+            inputs.extend(bot.script());
+        }
+        // The folders come first, because `new/../log` names no file until `new` exists.
+        create_parent(file)?;
+        output::check_not_an_input(file, &inputs)
+    }
+
     fn is_asked_for(&self, record: &Record) -> bool {
         record.id.starts_with(self.id.as_deref().unwrap_or_default())
     }
@@ -118,7 +149,7 @@ impl Args {
             }
         }
         out.flush()?;
-        tracing::info!("show one with --match ID");
+        tracing::info!("{}", self.ask_for_one());
         Ok(())
     }
 
@@ -127,6 +158,7 @@ impl Args {
         let last = record.bots.len() - 1;
         ensure!(self.seat.is_none_or(|seat| seat <= last), "this match has the seats 0 to {last}");
         if let Some(file) = &self.html {
+            self.prepare_output(file, record)?;
             return site::write_match(record, self.seat.map_or(Viewer::All, Viewer::Seat), file);
         }
         if self.bot.is_none() && self.messages.is_none() {
@@ -136,6 +168,7 @@ impl Args {
         let seat = self.seat.or(failed).context("say whose messages with --as SEAT")?;
         if let Some(file) = &self.messages {
             let lines = referee::messages(record, &setup, seat)?;
+            self.prepare_output(file, record)?;
             fs::write(file, lines).with_context(|| format!("cannot write {}", file.display()))?;
         }
         self.bot.as_ref().map_or(Ok(()), |bot| self.rerun(bot, record, &setup, seat, out))
@@ -162,17 +195,12 @@ impl Args {
         write_result(record, setup, &*last, out)?;
         out.flush()?;
 
-        let dir = if self.path.is_dir() {
-            &self.path
-        } else {
-            self.path.parent().unwrap_or(Path::new(""))
-        };
         for (seat, name) in
             record.bots.iter().enumerate().filter(|&(seat, _)| self.debug && self.is_shown(seat))
         {
             write_debug(
                 name,
-                &read_debug(dir, &record.id, seat).unwrap_or_default(),
+                &read_debug(self.folder(), &record.id, seat).unwrap_or_default(),
                 record.forfeit(seat),
             );
         }

@@ -1,15 +1,11 @@
 //! `palestra report`
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-    slice,
-};
+use std::{io::Write, path::PathBuf, slice};
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
 
-use super::Exit;
+use super::{Exit, output};
 use crate::{
     record::LOG_FILE,
     report::{self, site},
@@ -44,7 +40,7 @@ impl Args {
         let standings = Standings::read(slice::from_ref(&dir), None)?;
         report::save_tables(&standings, &dir)?;
         let page = site::write(&dir, &standings, site::Options { replay_budget, debug })?;
-        writeln!(io::stdout(), "{}", page.display())?;
+        writeln!(output::stdout(), "{}", page.display())?;
         Ok(Exit::Done)
     }
 }

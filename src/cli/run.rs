@@ -1,18 +1,18 @@
 //! `palestra run`
 
 use std::{
-    io::{self, Write},
+    io::Write,
     path::{Path, PathBuf},
-    time::Duration,
 };
 
 use anyhow::Result;
-use indicatif::HumanDuration;
 
 use super::{
     Exit,
     league::{WorkerArgs, advise, play},
     match_args::check_builtins,
+    output,
+    progress::rough_time,
     slurm::{self, SlurmArgs},
 };
 use crate::{
@@ -101,7 +101,7 @@ impl Args {
 
     fn forecast(&self, tournament: &Tournament, jobs: usize) -> Result<()> {
         let (plan, bots) = (&tournament.plan, tournament.bots.len());
-        let out = &mut io::stdout().lock();
+        let out = &mut output::stdout();
         let (mut total, mut seconds) = (0, 0.0);
         let mut games = Vec::new();
         for (index, entry) in plan.games.iter().enumerate() {
@@ -125,11 +125,10 @@ impl Args {
             count(bots, "bot", "bots")
         )?;
         writeln!(out, "{}", games.join("\n"))?;
-        let time = Duration::from_secs((seconds / jobs as f64).min(u32::MAX.into()) as u64);
         writeln!(
             out,
             "About {} at full clocks, with {}.",
-            HumanDuration(time),
+            rough_time(seconds / jobs as f64),
             count(jobs, "job", "jobs")
         )?;
         for entry in &tournament.set_aside {

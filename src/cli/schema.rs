@@ -1,10 +1,10 @@
 //! `palestra schema` prints the JSON Schema of tournament files.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use anyhow::Result;
 
-use super::Exit;
+use super::{Exit, output};
 
 /// The tests of `tournament::file::shape` generate this file from the types there.
 const SCHEMA: &str = include_str!("../../tournaments/schema.json");
@@ -22,7 +22,7 @@ pub(super) struct Args;
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        write!(io::stdout(), "{SCHEMA}")?;
+        write!(output::stdout(), "{SCHEMA}")?;
         Ok(Exit::Done)
     }
 }

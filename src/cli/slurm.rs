@@ -1,15 +1,13 @@
 //! `palestra run --slurm`
 
-use std::{
-    io::{self, Write},
-    path::Path,
-};
+use std::{io::Write, path::Path};
 
 use anyhow::Result;
 
 use super::{
     Exit,
     league::{WorkerArgs, publish},
+    output,
 };
 use crate::{
     cluster::slurm::{self, Request, Submitted},
@@ -63,7 +61,7 @@ pub(super) fn submit(
         publish(request.dir, format)?;
         return Ok(Exit::Done);
     };
-    let out = &mut io::stdout().lock();
+    let out = &mut output::stdout();
     if !under_way.is_empty() {
         under_way.sort_unstable();
         writeln!(out, "Still queued or running: {}.", shards(&under_way, request.shards))?;

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use super::Exit;
+use super::{Exit, output};
 use crate::{
     games::Setup,
     league::Manifest,
@@ -43,7 +43,7 @@ struct Verifier {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let out = &mut io::stdout().lock();
+        let out = &mut output::stdout_apart_from(&self.paths)?;
         let mut verifier = Verifier::default();
         for path in &self.paths {
             let manifest = Manifest::read(path)?;

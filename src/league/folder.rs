@@ -12,7 +12,7 @@ use serde::Deserialize;
 
 use super::{logged::LoggedMatches, manifest::Manifest};
 use crate::{
-    record::{LOG_FILE, Line, LogWriter, copy_log},
+    record::{FileStamp, LOG_FILE, Line, LogWriter, Sharing, copy_log},
     text::count,
 };
 
@@ -21,7 +21,7 @@ const LOCK_FILE: &str = ".lock";
 pub(crate) struct ResultsFolder {
     path: PathBuf,
     /// The kernel lets go of it when the process ends, however it ends.
-    _lock: File,
+    lock: File,
 }
 
 impl ResultsFolder {
@@ -35,7 +35,7 @@ impl ResultsFolder {
             thread::sleep(Duration::from_millis(50));
         }
         match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.to_owned(), _lock: lock }),
+            Ok(()) => Ok(Self { path: path.to_owned(), lock }),
             Err(TryLockError::WouldBlock) => {
                 bail!(
                     "another run is using {}; wait for it to end, or pass another --out",
@@ -46,6 +46,18 @@ impl ResultsFolder {
                 Err(error).with_context(|| format!("cannot lock {}", path.display()))
             }
         }
+    }
+
+    /// Fails if the folder or its lock file is gone, because another run may then be writing here.
+    pub fn check_still_locked(&self) -> Result<()> {
+        let held = self.lock.metadata()?.into();
+        ensure!(
+            FileStamp::of(&self.path.join(LOCK_FILE)).is_some_and(|now| now.is_same_file(&held)),
+            "another program has removed or replaced {} or its {LOCK_FILE} file, so nothing more \
+             is written there; run the same command again to go on from what is there now",
+            self.path.display()
+        );
+        Ok(())
     }
 
     pub fn path(&self) -> &Path {
@@ -86,7 +98,7 @@ impl ResultsFolder {
 
     /// Also cuts off a torn last line.
     pub(crate) fn finished(&self) -> Result<LoggedMatches> {
-        LogWriter::open(&self.log())?;
+        LogWriter::open(&self.log(), Sharing::Exclusive)?;
         LoggedMatches::read(&self.log())
     }
 

@@ -1,12 +1,12 @@
 //! Puts a finished match on record: its line, its debug output, and a word on what went wrong.
 
-use std::{collections::HashSet, path::Path, sync::Mutex};
+use std::{collections::HashSet, sync::Mutex};
 
 use anyhow::Result;
 
 use super::folder::ResultsFolder;
 use crate::{
-    record::{ForfeitKind, LogWriter, Record, debug_path, write_debug},
+    record::{ForfeitKind, LogWriter, Record, Sharing, debug_path, write_debug},
     referee::{PlayedMatch, SeatReport},
     threads::lock,
 };
@@ -19,7 +19,7 @@ const DEBUG_BYTES: u64 = 64 << 20;
 const BLOCK_BYTES: u64 = 4096;
 
 pub(super) struct MatchWriter<'a> {
-    dir: &'a Path,
+    folder: &'a ResultsFolder,
     log: LogWriter,
     /// By bot.
     accounts: Mutex<Vec<Account>>,
@@ -42,7 +42,7 @@ enum Notice {
 impl<'a> MatchWriter<'a> {
     pub fn new(folder: &'a ResultsFolder, bots: usize) -> Result<Self> {
         let accounts = Mutex::new(vec![Account::default(); bots]);
-        Ok(Self { dir: folder.path(), log: LogWriter::open(&folder.log())?, accounts })
+        Ok(Self { folder, log: LogWriter::open(&folder.log(), Sharing::Exclusive)?, accounts })
     }
 
     /// `seating` has the bot of each seat.
@@ -58,7 +58,8 @@ impl<'a> MatchWriter<'a> {
     }
 
     pub fn sync(&self) -> Result<()> {
-        self.log.sync()
+        self.log.sync()?;
+        self.folder.check_still_locked()
     }
 
     fn file_seat(
@@ -90,7 +91,7 @@ impl<'a> MatchWriter<'a> {
         {
             let output = format!(
                 "\n  its output is in {}",
-                debug_path(self.dir, &record.id, seat).display()
+                debug_path(self.folder.path(), &record.id, seat).display()
             );
             let output = if keeps_debug { &output } else { "" };
             tracing::warn!(
@@ -101,6 +102,10 @@ impl<'a> MatchWriter<'a> {
             );
         }
         drop(accounts);
-        if keeps_debug { write_debug(self.dir, record, seat, &report.debug) } else { Ok(()) }
+        if keeps_debug {
+            write_debug(self.folder.path(), record, seat, &report.debug)
+        } else {
+            Ok(())
+        }
     }
 }

@@ -63,6 +63,8 @@ impl League {
         private.push(dir.to_owned());
         private.extend(shard.iter().flat_map(|_| folder.relatives()));
         let roster = Roster::prepare(&bots, plan.sandbox, &private, &folder.builds())?;
+        // The builds may have taken minutes.
+        folder.check_still_locked()?;
         set_aside.extend(roster.set_aside);
         for entry in &set_aside {
             tracing::warn!("{entry}");

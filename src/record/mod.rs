@@ -3,6 +3,7 @@
 mod batch;
 mod clock;
 mod debug;
+mod file_stamp;
 mod forfeit;
 mod limits;
 mod reader;
@@ -18,12 +19,13 @@ use serde_json::{Map, Value};
 
 pub(crate) use clock::Clock;
 pub(crate) use debug::{copy_debug, debug_path, read_debug, write_debug};
+pub(crate) use file_stamp::FileStamp;
 pub(crate) use forfeit::{Forfeit, ForfeitKind, ranks};
 pub(crate) use limits::Limits;
 pub(crate) use reader::{Line, LogReader, for_each_line, open_each};
-pub(crate) use replace::{replace_file, replace_file_with};
+pub(crate) use replace::{create_parent, replace_file, replace_file_with};
 pub(crate) use value_hash::ValueHash;
-pub(crate) use writer::{LogWriter, copy_log};
+pub(crate) use writer::{LogWriter, Sharing, copy_log};
 
 use crate::seed::Seed;
 
@@ -68,6 +70,9 @@ pub(crate) struct Record {
     pub bot_seeds: Vec<u32>,
     #[serde(default)]
     pub fingerprints: Vec<String>,
+    /// Each bot has a hash of the code that its script imports, or "" if there is none.
+    #[serde(default, skip_serializing_if = "are_all_empty")]
+    pub source_hashes: Vec<String>,
     /// Wall time by ply; 0 for the plies that the referee played.
     #[serde(default)]
     pub times_us: Vec<u64>,
@@ -89,6 +94,10 @@ impl Record {
     pub fn forfeit(&self, seat: usize) -> Option<&Forfeit> {
         self.forfeits.iter().find(|forfeit| forfeit.seat == seat)
     }
+}
+
+fn are_all_empty(texts: &[String]) -> bool {
+    texts.iter().all(String::is_empty)
 }
 
 fn is_zero(number: &u64) -> bool {

@@ -1,13 +1,20 @@
 //! Writes a file so that a reader, or a crash, sees all of the old one or all of the new.
 
 use std::{
-    fs::File,
+    fs::{self, File},
     io::{self, BufWriter, IntoInnerError, Write},
     path::Path,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use tempfile::PersistError;
+
+/// Creates the folders that a file at `path` needs.
+pub(crate) fn create_parent(path: &Path) -> Result<()> {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    fs::create_dir_all(folder)
+        .with_context(|| format!("cannot make the folder {}", folder.display()))
+}
 
 pub(crate) fn replace_file(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     replace_file_with(path, |out| Ok(out.write_all(bytes.as_ref())?))
@@ -41,8 +48,6 @@ pub(crate) fn replace_file_with<T>(
 
 #[cfg(test)]
 mod tests {
-    use std::fs;
-
     use super::*;
 
     #[test]

@@ -8,48 +8,86 @@ use std::{
     sync::Mutex,
 };
 
-use anyhow::{Context, Result};
-use serde::de::IgnoredAny;
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, de::IgnoredAny};
 
-use super::{Line, LogReader, Record, replace_file_with};
+use super::{FileStamp, Line, LogReader, Record, create_parent, replace_file_with};
 use crate::threads::lock;
+
+/// Who else may append to a log while it is open.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Sharing {
+    /// Nobody may, because it is the log of a results folder.
+    Exclusive,
+    /// Other commands may have been given the same `--log`.
+    Shared,
+}
 
 pub(crate) struct LogWriter {
     file: File,
     path: PathBuf,
-    /// Held over a write, so that one that fails can be taken back before the next.
-    turn: Mutex<()>,
+    sharing: Sharing,
+    /// This is the file that was opened, with the length that it should have by now. It is locked
+    /// during a write, so that a write that fails can be taken back before the next one.
+    expected: Mutex<FileStamp>,
 }
 
 impl LogWriter {
-    /// Creates the log, or readies it for more lines.
-    pub fn open(path: &Path) -> Result<Self> {
+    /// Creates the log, or makes it ready for more lines.
+    pub fn open(path: &Path, sharing: Sharing) -> Result<Self> {
         let open = || {
             let file = File::options().read(true).append(true).create(true).open(path);
             file.with_context(|| format!("cannot write {}", path.display()))
         };
+        create_parent(path)?;
         let mut file = open()?;
+        if sharing == Sharing::Shared && file.metadata()?.len() > 0 {
+            check_is_log(path)?;
+        }
         if !is_appendable(&file)? {
             copy_log(path, path, |line| line.parse::<IgnoredAny>().map(|_| true))?;
             file = open()?;
         }
-        Ok(Self { file, path: path.to_owned(), turn: Mutex::new(()) })
+        let expected = Mutex::new(file.metadata()?.into());
+        Ok(Self { file, path: path.to_owned(), sharing, expected })
     }
 
+    /// Adds a match to the log. This is the one place where a line is logged.
     pub fn append(&self, record: &Record) -> Result<()> {
-        let mut line = Vec::with_capacity(1024);
+        let mut line = Vec::with_capacity(4096);
         serde_json::to_writer(&mut line, record)?;
         line.push(b'\n');
-        let _turn = lock(&self.turn);
-        self.write_whole(&line).with_context(|| format!("cannot write {}", self.path.display()))
+        let mut expected = lock(&self.expected);
+        self.check_still_ours(&expected)?;
+        self.write_whole(&line).with_context(|| format!("cannot write {}", self.path.display()))?;
+        expected.length += line.len() as u64;
+        Ok(())
     }
 
+    /// Makes sure that the lines so far are on the disk, in the file that has the log's name.
     pub fn sync(&self) -> Result<()> {
         match self.file.sync_data() {
             // A pipe or a terminal has nothing to sync.
-            Err(error) if error.kind() == io::ErrorKind::InvalidInput => Ok(()),
-            synced => synced.with_context(|| format!("cannot write {}", self.path.display())),
+            Err(error) if error.kind() == io::ErrorKind::InvalidInput => {}
+            synced => synced.with_context(|| format!("cannot write {}", self.path.display()))?,
         }
+        self.check_still_ours(&lock(&self.expected))
+    }
+
+    /// An editor or `sed -i` puts a new file in the log's place, and lines that are written to the
+    /// old one are lost.
+    fn check_still_ours(&self, expected: &FileStamp) -> Result<()> {
+        let is_ours = FileStamp::of(&self.path).is_some_and(|now| {
+            now.is_same_file(expected)
+                && (self.sharing == Sharing::Shared || now.length == expected.length)
+        });
+        ensure!(
+            is_ours,
+            "another program has changed, replaced or removed {}, so nothing more is written \
+             there; run the same command again to go on from what is there now",
+            self.path.display()
+        );
+        Ok(())
     }
 
     fn write_whole(&self, line: &[u8]) -> io::Result<()> {
@@ -68,7 +106,19 @@ impl LogWriter {
     }
 }
 
-/// Not so with a torn last line, or once an editor has saved it in another encoding.
+/// Refuses a file that holds something other than matches, which a new line would spoil.
+fn check_is_log(path: &Path) -> Result<()> {
+    #[derive(Deserialize)]
+    struct AnyMatch {
+        #[serde(rename = "bots")]
+        _bots: IgnoredAny,
+    }
+    let mut reader = LogReader::open(path)?;
+    let first = reader.next_line()?.map(|line| line.parse::<AnyMatch>()).transpose();
+    first.map(drop).context("--log needs a match log or a new file")
+}
+
+/// A log cannot be appended to when its last line is torn, or when it is in another encoding.
 fn is_appendable(file: &File) -> io::Result<bool> {
     let Some(last) = file.metadata()?.len().checked_sub(1) else { return Ok(true) };
     let byte_at = |offset| {

@@ -276,6 +276,7 @@ impl<'a, 'r> Contest<'a, 'r> {
             clock: spec.clock,
             bot_seeds: self.chairs.iter().map(|chair| chair.seed).collect(),
             fingerprints: players().map(|player| player.fingerprint.clone()).collect(),
+            source_hashes: players().map(|player| player.source_hash.clone()).collect(),
             times_us: self.sheet.times_us,
             think_us: micros(|chair| chair.thought),
             cpu_us: micros(|chair| chair.cpu),

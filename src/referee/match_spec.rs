@@ -12,6 +12,7 @@ use crate::{
 pub(crate) struct Player {
     pub name: String,
     pub fingerprint: String,
+    pub source_hash: String,
     pub kind: PlayerKind,
 }
 

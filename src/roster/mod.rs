@@ -119,7 +119,12 @@ fn is_hosts_fault(error: &Error) -> bool {
 fn enter(bot: &Bot, grants: &Grants, builds: &Path) -> Result<Player> {
     let name = bot.name.clone();
     if bot.is_person() {
-        return Ok(Player { name, fingerprint: String::new(), kind: PlayerKind::Person });
+        return Ok(Player {
+            name,
+            fingerprint: String::new(),
+            source_hash: String::new(),
+            kind: PlayerKind::Person,
+        });
     }
     let ready = build::make_ready(bot, grants, builds)?;
     let mut program = command(&ready)?;
@@ -129,7 +134,7 @@ fn enter(bot: &Bot, grants: &Grants, builds: &Path) -> Result<Player> {
     }
     program.sandbox = grants.sandbox(bot, &ready, &program.path);
     let fingerprint = fingerprint::of(bot, grants.private())?;
-    Ok(Player { name, fingerprint, kind: PlayerKind::Program(program) })
+    Ok(Player { name, fingerprint, source_hash: String::new(), kind: PlayerKind::Program(program) })
 }
 
 fn command(bot: &Bot) -> Result<Program> {

@@ -15,6 +15,7 @@ mod layers;
 mod league;
 mod limits;
 mod new;
+mod outputs;
 mod pinning;
 mod protocol;
 mod quick;

@@ -47,7 +47,8 @@ impl Folder {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(BINARY);
         command.args(shell_words::split(arguments).unwrap()).current_dir(self.0.path());
-        command.env_remove("RUST_LOG").stdin(Stdio::null());
+        // PYTHONUNBUFFERED would hide a bot that forgets to flush.
+        command.env_remove("RUST_LOG").env_remove("PYTHONUNBUFFERED").stdin(Stdio::null());
         command
     }
 

@@ -33,6 +33,12 @@ pub(crate) fn find_entries(
     let is_private = |path: &Path| {
         !path.is_symlink() && path.canonicalize().is_ok_and(|path| private.contains(&path))
     };
+    for path in paths.iter().filter(|path| search::is_build_folder(path)) {
+        tracing::warn!(
+            "{} holds what a tool has installed or built, so it is no entry",
+            path.display()
+        );
+    }
     paths.retain(|path| is_entry(path) && !is_private(path));
     paths.sort();
     ensure!(!paths.is_empty(), "{} has no entries; each needs a subfolder", folder.display());
@@ -60,7 +66,8 @@ pub(crate) fn find_entries(
 fn is_entry(path: &Path) -> bool {
     let is_unpacked = || path.with_file_name(path.file_prefix().unwrap_or_default()).is_dir();
     let is_loose = Recipe::knows(path) || (search::is_archive(path) && !is_unpacked());
-    !search::is_clutter(path) && (path.is_dir() || path.is_symlink() || is_loose)
+    // A student may be called `target` or `venv`, so such a name alone rules nothing out.
+    !search::is_made_by_tool(path) && (path.is_dir() || path.is_symlink() || is_loose)
 }
 
 fn own_name(entry: &Path) -> String {

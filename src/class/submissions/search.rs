@@ -14,8 +14,11 @@ use crate::text::printable;
 const MAX_DEPTH: usize = 6;
 const MAX_FILES: usize = 20_000;
 
-/// What archivers and tools leave behind, as they do the names that begin with a dot.
-const CLUTTER: [&str; 5] = ["__MACOSX", "__pycache__", "node_modules", "target", "venv"];
+/// Archivers and tools leave these folders behind, as they do the names that begin with a dot.
+const CLUTTER: [&str; 3] = ["__MACOSX", "__pycache__", "node_modules"];
+
+/// Python's virtual environments and the `target` folders of Cargo and Maven hold one of these.
+const BUILD_FOLDER_MARKS: [&str; 3] = ["pyvenv.cfg", "CACHEDIR.TAG", "maven-status"];
 
 const ARCHIVES: [&str; 7] = ["zip", "tar", "gz", "tgz", "xz", "7z", "rar"];
 
@@ -55,9 +58,17 @@ pub(super) fn main_file(entry: &Path) -> Result<PathBuf> {
     }
 }
 
-pub(super) fn is_clutter(path: &Path) -> bool {
+pub(super) fn is_made_by_tool(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.starts_with('.') || CLUTTER.contains(&&*name)
+    name.starts_with('.') || CLUTTER.contains(&&*name) || is_build_folder(path)
+}
+
+pub(super) fn is_build_folder(path: &Path) -> bool {
+    has_build_folder_name(path) && BUILD_FOLDER_MARKS.iter().any(|mark| path.join(mark).exists())
+}
+
+fn has_build_folder_name(path: &Path) -> bool {
+    path.ends_with("target") || path.ends_with("venv")
 }
 
 pub(super) fn is_archive(path: &Path) -> bool {
@@ -85,7 +96,9 @@ fn files(entry: &Path) -> Result<Vec<PathBuf>> {
                 .with_context(unreadable)?;
             seen += 1;
             ensure!(seen <= MAX_FILES, "its folder is over the limit of {MAX_FILES} files");
-            if is_clutter(&path) {
+            // The folder `ana/ana` comes from an archive, even when `ana` is called `target`.
+            let is_namesake = path.file_name() == entry.file_name();
+            if is_made_by_tool(&path) || (has_build_folder_name(&path) && !is_namesake) {
                 continue;
             }
             if kind.is_dir() && depth < MAX_DEPTH {

@@ -106,7 +106,12 @@ impl<'a, 'r> Checkup<'a, 'r> {
         opening_plies: usize,
     ) -> Result<PlayedMatch> {
         let kind = PlayerKind::Sparring { patience: PATIENCE };
-        let opponent = Player { name: String::new(), fingerprint: String::new(), kind };
+        let opponent = Player {
+            name: String::new(),
+            fingerprint: String::new(),
+            source_hash: String::new(),
+            kind,
+        };
         let player = |index| if index == seat { self.bot } else { &opponent };
         let mut clock = self.clock;
         // With a bank, only the referee knows what each ply was allowed.

@@ -3,11 +3,7 @@
 mod checkup;
 mod finding;
 
-use std::{
-    env,
-    io::{self, Write},
-    sync::atomic::AtomicBool,
-};
+use std::{env, io::Write, sync::atomic::AtomicBool};
 
 use anyhow::Result;
 
@@ -16,6 +12,7 @@ use super::{
     Exit,
     game_args::GameArgs,
     match_args::{MatchArgs, check_builtins},
+    output,
 };
 use crate::{
     games::GameKind,
@@ -74,7 +71,7 @@ impl Args {
             tracing::warn!("PYTHONUNBUFFERED is set, which would hide a missing flush in Python");
         }
 
-        let out = &mut io::stdout();
+        let out = &mut output::stdout();
         writeln!(out, "Checking {} at {clock}, against random moves.\n", printable(&bot.name))?;
         let restart = self.restart || self.settings.sandbox;
         let stop_now = &AtomicBool::new(false);

@@ -3,7 +3,7 @@
 mod summary;
 
 use std::{
-    io::{self, Write},
+    io::Write,
     path::{Path, PathBuf},
 };
 
@@ -14,12 +14,13 @@ use super::{
     game_args::GameArgs,
     league::{WorkerArgs, advise, conclude, note_resume},
     match_args::{MatchArgs, check_builtins},
+    output,
     progress::Progress,
 };
 use crate::{
     league::{Ending, League},
     rating::sprt::{Hypotheses, Sprt, Verdict},
-    record::{LOG_FILE, LogWriter},
+    record::{LOG_FILE, LogWriter, Sharing},
     roster::Bot,
     text::count,
     tournament::{FormatKind, GameEntry, Plan},
@@ -102,9 +103,11 @@ impl Args {
             )),
         };
         let mut league = League::open(tournament, &dir, None, &[])?;
-        let own = dir.join(LOG_FILE).canonicalize()?;
-        let copy = self.log.as_deref().filter(|log| log.canonicalize().ok() != Some(own));
-        let copy = copy.map(LogWriter::open).transpose()?;
+        let is_own = |log: &Path| {
+            log.is_file() && same_file::is_same_file(log, dir.join(LOG_FILE)).unwrap_or(false)
+        };
+        let copy = self.log.as_deref().filter(|log| !is_own(log));
+        let copy = copy.map(|log| LogWriter::open(log, Sharing::Shared)).transpose()?;
         note_resume(&league, &dir);
 
         let mut sprt = Sprt::new(hypotheses).with_players(self.players);
@@ -114,10 +117,11 @@ impl Args {
         let ending =
             self.workers.run(jobs, &log, |running| league.test(running, &mut sprt, watch))?;
         drop(progress);
+        copy.as_ref().map_or(Ok(()), LogWriter::sync)?;
 
         let summary =
             Summary::new(&sprt, hypotheses, matches_per_trial(self.players), &league, &dir)?;
-        let out = &mut io::stdout().lock();
+        let out = &mut output::stdout();
         if self.json {
             writeln!(out, "{}", serde_json::to_string(&summary)?)?;
         } else {

@@ -59,6 +59,11 @@ impl<'a> TournamentFile<'a> {
         if let Some(given) = &self.keys.submissions {
             let at_line = |error| self.source.error(given.span(), error);
             let folder = self.folder.join(given.get_ref());
+            self.require(
+                &self.keys.submissions,
+                |_| !out.is_some_and(|out| same_file::is_same_file(out, &folder).unwrap_or(false)),
+                "--out names this folder, so the results would be mixed with the entries",
+            )?;
             let (entries, broken) =
                 find_entries(&folder, self.limits(), &bots, &private).map_err(at_line)?;
             bots.extend(entries);
