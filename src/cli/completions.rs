@@ -1,4 +1,4 @@
-//! `palestra completions`
+//! `palestra completions` prints a script that completes the commands in a shell.
 
 use std::io::Write;
 

@@ -1,4 +1,4 @@
-//! `palestra demo`
+//! `palestra demo` plays a small league with nothing to set up.
 
 use std::path::{Path, PathBuf};
 

@@ -34,7 +34,7 @@ impl GameArgs {
     }
 }
 
-/// A file's JSON, or else JSON, or else a string.
+/// Reads `@FILE` as the JSON in that file. Any other text is JSON if it can be, or else a string.
 fn value(text: &str) -> Result<Value> {
     match text.strip_prefix('@') {
         Some(path) => input::read_json(Path::new(path)),

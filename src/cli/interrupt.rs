@@ -1,4 +1,5 @@
-//! Ctrl-C. In a league the first lets the running matches finish; anywhere else it ends the command.
+//! Handles Ctrl-C. In a league, the first one lets the running matches finish. Anywhere else it ends
+//! the command.
 
 use std::{
     io,
@@ -16,8 +17,8 @@ use tokio::signal::unix::{SignalKind, signal};
 use super::Exit;
 use crate::league::Stop;
 
-/// How long the workers get to kill their bots before the process ends regardless.
-const LAST_CALL: Duration = Duration::from_secs(3);
+/// The workers get this long to kill their bots, and then the process ends anyway.
+const SHUTDOWN_TIME: Duration = Duration::from_secs(3);
 
 static EXITS_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool::new(true)));
 
@@ -32,20 +33,20 @@ pub(super) fn stoppable<T>(play: impl FnOnce(&Stop) -> T) -> io::Result<T> {
     let (mut interrupt, mut terminate) = runtime.block_on(async {
         io::Result::Ok((signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?))
     })?;
-    let told = Arc::clone(&stop);
+    let requests = Arc::clone(&stop);
     let listen = async move {
         loop {
             tokio::select! {
                 _ = interrupt.recv() => {}
-                _ = terminate.recv() => told.soon.store(true, Relaxed),
+                _ = terminate.recv() => requests.soon.store(true, Relaxed),
             }
-            if told.soon.swap(true, Relaxed) {
+            if requests.soon.swap(true, Relaxed) {
                 break;
             }
             tracing::info!("letting the running matches finish; press Ctrl-C again to stop now");
         }
-        told.now.store(true, Relaxed);
-        tokio::time::sleep(LAST_CALL).await;
+        requests.now.store(true, Relaxed);
+        tokio::time::sleep(SHUTDOWN_TIME).await;
         std::process::exit(Exit::Interrupted as i32)
     };
     thread::Builder::new().spawn(move || runtime.block_on(listen))?;

@@ -1,4 +1,4 @@
-//! What the commands that play or finish a league share.
+//! The steps that `run`, `demo`, `sprt` and `merge` share.
 
 use std::{
     io::{self, Write},
@@ -9,22 +9,20 @@ use anyhow::{Result, bail};
 
 use super::{Exit, interrupt, output, progress::Progress, ratings};
 use crate::{
-    league::Manifest,
-    league::{Ending, League, Observer, RunOptions},
+    league::{Ending, League, Manifest, Observer, RunOptions},
     report::{self, TableFormat, site},
     roster::{Bot, Roster},
     standings::Standings,
     text::{count, printable},
-    tournament::GameEntry,
-    tournament::Tournament,
+    tournament::{GameEntry, Tournament},
 };
 
-/// Below this, a bot could try every seed until one gives its own.
+/// With a league seed below this, a bot could try every seed until one gives the seed it was sent.
 const GUESSABLE_SEED: u128 = 1 << 80;
 
 #[derive(clap::Args)]
 pub(super) struct WorkerArgs {
-    /// Matches at a time [default: the cores allowed]
+    /// How many matches to play at a time [default: the cores allowed]
     #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=4096))]
     pub jobs: Option<u16>,
     /// Let the kernel place the matches, instead of giving each a core
@@ -116,7 +114,7 @@ pub(super) fn publish(dir: &Path, format: TableFormat) -> Result<()> {
     ratings::print(&standings, format)?;
     match (&manifest, format) {
         (Some(manifest), TableFormat::Table) => write_placings(manifest, &mut output::stdout())?,
-        // They would spoil the other formats.
+        // On stdout the placings would spoil JSON or CSV.
         (Some(manifest), _) => write_placings(manifest, &mut output::stderr())?,
         (None, _) => {}
     }

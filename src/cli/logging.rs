@@ -1,4 +1,4 @@
-//! Warnings, errors and traces on stderr, clear of the progress bar.
+//! Prints warnings, errors and traces on stderr, above the progress bar.
 
 use std::{
     fmt,

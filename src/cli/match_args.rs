@@ -19,31 +19,31 @@ pub(super) struct MatchArgs {
     /// An integer or a hex string, such as a log line's `seed` [default: random]
     #[arg(long)]
     pub seed: Option<Seed>,
-    /// Random plies that the referee plays first
+    /// How many random moves the referee plays first
     #[arg(long, value_name = "N", default_value_t = 0)]
     opening_plies: usize,
-    /// What each ply may take besides the bank [default: 1s]
+    /// The time for each move, besides the bank [default: 1s]
     #[arg(long, value_name = "TIME")]
     move_time: Option<Time>,
     /// Spare time for the whole match [default: 0s]
     #[arg(long, value_name = "TIME")]
     bank: Option<Time>,
-    /// Added to the bank after each ply [default: 0s]
+    /// The time added to the bank after each move [default: 0s]
     #[arg(long, value_name = "TIME")]
     increment: Option<Time>,
-    /// A grace that bots are not told of [default: 50ms]
+    /// How late a bot may be without losing; it is not told [default: 50ms]
     #[arg(long, value_name = "TIME")]
     margin: Option<Time>,
     /// The time to answer `start` [default: 10s]
     #[arg(long, value_name = "TIME")]
     start_time: Option<Time>,
-    /// For each bot, such as 512MiB [default: no limit]
+    /// The memory limit for each bot, such as 512MiB [default: no limit]
     #[arg(long, value_name = "SIZE")]
     memory: Option<Size>,
     /// Cores for each bot
     #[arg(long, value_name = "N", default_value = "1")]
     cores: NonZero<u16>,
-    /// Confine the bots
+    /// Run the bots in the sandbox (Linux only)
     #[arg(long)]
     pub sandbox: bool,
 }
@@ -67,16 +67,15 @@ impl MatchArgs {
     }
 }
 
-/// Refuses a `builtin:` bot that `palestra bot` would, and a person, who has no place in a league.
+/// Refuses a `builtin:` bot with a wrong name or flag. It refuses a person too, who cannot play in
+/// a league.
 pub(super) fn check_builtins<'a>(bots: impl IntoIterator<Item = &'a Bot>) -> Result<()> {
     for bot in bots {
-        let Some(arguments) = bot.builtin() else { continue };
-        if bot.is_person() {
+        let Some(arguments) = bot.command.builtin() else { continue };
+        if bot.command.is_person() {
             bail!("builtin:human can sit only in `palestra play`");
         }
-        if let Err(error) =
-            super::bot::Args::try_parse_from(["bot".to_owned()].into_iter().chain(arguments))
-        {
+        if let Err(error) = super::bot::Args::try_parse_from(arguments) {
             let error = error.to_string().replace("subcommand", "built-in bot");
             let cause =
                 error.split("\n\nUsage").next().unwrap_or_default().trim_start_matches("error: ");

@@ -1,4 +1,4 @@
-//! Arguments and printing: a file for each command.
+//! Reads the arguments and prints the results. Each command has a file of its own.
 
 mod bot;
 mod check;
@@ -133,7 +133,7 @@ enum Exit {
     Done = 0,
     /// `verify` or `check` found a fault, or `sprt` rejected.
     Fault = 1,
-    /// Bad usage or input, or the run could not go on.
+    /// The arguments or the input were wrong, or the run could not go on.
     Failed = 2,
     Undecided = 3,
     Interrupted = 130,

@@ -1,4 +1,4 @@
-//! `palestra new`
+//! `palestra new` writes a starter bot and a tournament file for it.
 
 use std::{
     fs::{self, File},
@@ -40,15 +40,15 @@ enum Starter {
     Go,
     #[value(alias = "rs")]
     Rust,
-    /// With jq
+    /// A shell script, which needs jq
     #[value(aliases = ["sh", "bash", "jq"])]
     Shell,
-    /// In Python; it looks ahead with `what_if`, where the others play at random
+    /// A Python bot that looks ahead with `what_if`, where the others play at random
     Searcher,
 }
 
 impl Starter {
-    /// Its file's name and content.
+    /// Returns the name and the content of its file.
     fn file(self) -> (&'static str, &'static str) {
         match self {
             Self::Python => ("bot.py", include_str!("../../sample-bots/python/bot.py")),
@@ -75,8 +75,8 @@ impl Args {
             .with_context(|| format!("cannot make the folder {}", self.dir.display()))?;
         create(&bot, source)?;
         let recipe = Recipe::of(&bot)?;
-        let command = shell_words::join(&recipe.command);
-        let build = recipe.build.map(shell_words::join);
+        let command = recipe.command.to_string();
+        let build = recipe.build.map(|build| build.to_string());
         create(&tournament, &tournament_text(&command, build.as_deref()))?;
 
         let dir = self.dir.to_string_lossy();

@@ -1,4 +1,4 @@
-//! A match in the terminal, as `play` and `replay` show it.
+//! Shows a match in the terminal, for `play` and `replay`.
 
 use std::io::Write;
 
@@ -22,13 +22,13 @@ pub(super) fn write_position(
     Ok(writeln!(out, "{}\n", draw::text(setup, &view)?.trim_end())?)
 }
 
-/// "ana (seat 1, guards)".
+/// Names a seat in the form "ana (seat 1, guards)".
 pub(super) fn seated(record: &Record, setup: &Setup, seat: usize) -> String {
     let role = setup.kind().roles().get(seat).map(|role| format!(", {role}")).unwrap_or_default();
     format!("{} (seat {seat}{role})", printable(&record.bots[seat]))
 }
 
-/// "ana wins", or who shares the first place.
+/// Says "ana wins", or who shares the first place.
 pub(super) fn headline(bots: &[String], ranks: &[u32]) -> String {
     let best = ranks.iter().min();
     let firsts: Vec<_> = bots
@@ -65,13 +65,13 @@ pub(super) fn write_result(
     Ok(writeln!(out, "seed {}", record.seed)?)
 }
 
-/// "at ply 7 (timeout): …".
+/// Describes a forfeit in the form "at ply 7 (timeout): …".
 pub(super) fn describe(forfeit: &Forfeit) -> String {
     let when = forfeit.ply.map_or("at the start".into(), |ply| format!("at ply {ply}"));
     printable_lines(&format!("{when} ({}): {}", forfeit.kind, forfeit.detail))
 }
 
-/// On stderr, where the bot would have printed it, unless a forfeit that is `shown` quotes it all.
+/// Prints a bot's debug output on stderr, unless a forfeit that is `shown` quotes all of it.
 pub(super) fn write_debug(name: &str, text: &str, shown: Option<&Forfeit>) {
     if !shown.map_or("", |forfeit| &forfeit.detail).ends_with(text.trim_end()) {
         tracing::info!("debug output of {name}:\n  {}", text.trim_end().replace('\n', "\n  "));

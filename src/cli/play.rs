@@ -1,4 +1,4 @@
-//! `palestra play`
+//! `palestra play` plays one match.
 
 use std::{io::Write, path::PathBuf, sync::atomic::AtomicBool};
 
@@ -33,7 +33,7 @@ Examples:
 pub(super) struct Args {
     #[command(flatten)]
     game: GameArgs,
-    /// One for each seat, in order
+    /// One bot for each seat, in order
     #[arg(value_name = "BOT", required = true)]
     bots: Vec<String>,
     /// Append the match's record to this log
@@ -58,7 +58,7 @@ impl Args {
         let (clock, opening_plies) = (self.settings.clock()?, self.settings.opening_plies(&setup)?);
         let limits = self.settings.limits();
         let bots = Bot::from_arguments(&self.bots, limits)?;
-        check_builtins(bots.iter().filter(|bot| !bot.is_person()))?;
+        check_builtins(bots.iter().filter(|bot| !bot.command.is_person()))?;
         let log = self.log.as_deref().map(|log| LogWriter::open(log, Sharing::Shared));
         let log = log.transpose()?;
         let players = Roster::of_arguments(&bots, self.settings.sandbox, self.log.as_slice())?;

@@ -1,4 +1,5 @@
-//! The progress of a long run, on stderr: a bar in a terminal, and elsewhere a line now and then.
+//! Shows the progress of a long run on stderr: as a bar in a terminal, and elsewhere as a line now
+//! and then.
 
 use std::{
     sync::Mutex,
@@ -24,7 +25,7 @@ pub(super) fn rough_time(seconds: f64) -> String {
 
 pub(super) struct Progress {
     bar: ProgressBar,
-    /// The matches that earlier runs played.
+    /// Earlier runs played this many matches.
     resumed: u64,
     shown: Mutex<Instant>,
 }
@@ -38,7 +39,7 @@ impl Progress {
         progress
     }
 
-    /// For a run whose length is not known.
+    /// Makes a status line, for a run whose length is not known.
     pub fn status() -> Self {
         Self::new("{spinner} {wide_msg}", 0)
     }
@@ -56,7 +57,7 @@ impl Progress {
     pub fn advance(&self) {
         self.bar.inc(1);
         self.show(|| {
-            // The mean over the whole run: one game's matches can take a hundred times another's.
+            // This uses the mean of the whole run, since one game can be a hundred times slower than another.
             let (done, total) = (self.bar.position(), self.bar.length().unwrap_or(0));
             let share_left = total.saturating_sub(done) as f64 / (done - self.resumed) as f64;
             let seconds = self.bar.elapsed().as_secs_f64() * share_left;

@@ -1,4 +1,4 @@
-//! `palestra replay`
+//! `palestra replay` shows a logged match, or feeds it to a bot again.
 
 use std::{
     fs,
@@ -54,7 +54,7 @@ pub(super) struct Args {
     /// Write the seat's messages to this file, as input for a bot in a debugger
     #[arg(long, value_name = "FILE")]
     messages: Option<PathBuf>,
-    /// Confine the bot of --bot
+    /// Run the bot of --bot in the sandbox (Linux only)
     #[arg(long, requires = "bot")]
     sandbox: bool,
     /// Also show the bots' debug output, which a results folder keeps
@@ -76,7 +76,7 @@ impl Args {
         Ok(Exit::Done)
     }
 
-    /// `None` when there are several.
+    /// Finds the match that the user asked for. Returns `None` if several fit.
     fn choose(&self) -> Result<Option<Record>> {
         let (mut chosen, mut is_ambiguous) = (None::<Record>, false);
         let mut reader = LogReader::open(&self.path)?;
@@ -207,7 +207,7 @@ impl Args {
         Ok(())
     }
 
-    /// What a bot says may give its cards away.
+    /// Says whether to show a seat's `info` and debug output, which may give its cards away.
     fn is_shown(&self, seat: usize) -> bool {
         self.seat.is_none_or(|shown| shown == seat)
     }

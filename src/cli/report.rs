@@ -1,4 +1,4 @@
-//! `palestra report`
+//! `palestra report` writes a results folder's tables and site.
 
 use std::{io::Write, path::PathBuf, slice};
 
@@ -21,7 +21,7 @@ Examples:
 pub(super) struct Args {
     /// A results folder, or any folder with a matches.jsonl
     dir: PathBuf,
-    /// How much the embedded replays may weigh together
+    /// How large the embedded replays may be, all together
     #[arg(long, value_name = "SIZE", default_value_t = site::Options::default().replay_budget)]
     replay_budget: ByteSize,
     /// Include the bots' debug output and commands, which may be private

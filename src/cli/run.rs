@@ -1,4 +1,4 @@
-//! `palestra run`
+//! `palestra run` plays or resumes a tournament.
 
 use std::{
     io::Write,
@@ -21,9 +21,7 @@ use crate::{
     report::TableFormat,
     seed::Seed,
     text::count,
-    tournament::{
-        FormatKind, Shard, Source, Tournament, TournamentFile, match_count, time_at_full_clocks,
-    },
+    tournament::{Shard, Source, Tournament, TournamentFile, time_at_full_clocks},
 };
 
 const EXAMPLES: &str = "\
@@ -49,13 +47,13 @@ pub(super) struct Args {
     /// Play this bot's matches again; its old lines go to a file beside the log
     #[arg(long, value_name = "NAME")]
     redo: Vec<String>,
-    /// Play only the Kth of N shares of the deals, for `merge` to join
+    /// Play only part K of N parts of the league; `merge` joins the parts
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
-    /// In place of the file's seed
+    /// Use this seed in place of the file's
     #[arg(long)]
     seed: Option<Seed>,
-    /// Confine the bots, whatever the file says
+    /// Run the bots in the sandbox, whatever the file says (Linux only)
     #[arg(long)]
     sandbox: bool,
     /// How to print the tables
@@ -100,12 +98,12 @@ impl Args {
     }
 
     fn forecast(&self, tournament: &Tournament, jobs: usize) -> Result<()> {
-        let (plan, bots) = (&tournament.plan, tournament.bots.len());
+        let (plan, bots) = (&tournament.plan, tournament.names());
         let out = &mut output::stdout();
         let (mut total, mut seconds) = (0, 0.0);
         let mut games = Vec::new();
         for (index, entry) in plan.games.iter().enumerate() {
-            let matches = match_count(plan, bots, index, self.shard);
+            let matches = plan.format.match_count(plan, &bots, index, self.shard);
             total += matches;
             seconds += time_at_full_clocks(entry)?.as_secs_f64() * matches as f64;
             games.push(format!(
@@ -113,16 +111,18 @@ impl Args {
                 entry.game, entry.players, entry.clock
             ));
         }
-        let qualifier = match plan.format {
-            FormatKind::Knockout => ", and any tie-breaks",
-            _ if plan.until_error.is_some() => " at most",
-            _ => "",
+        let qualifier = if plan.format.has_tie_breaks() {
+            ", and any tie-breaks"
+        } else if plan.until_error.is_some() {
+            " at most"
+        } else {
+            ""
         };
         writeln!(
             out,
             "{}{qualifier}, among {}",
             count(total, "match", "matches"),
-            count(bots, "bot", "bots")
+            count(bots.len(), "bot", "bots")
         )?;
         writeln!(out, "{}", games.join("\n"))?;
         writeln!(

@@ -1,4 +1,4 @@
-//! `palestra verify`
+//! `palestra verify` checks logged matches against the rules and the schedule.
 
 use std::{
     io::{self, Write},
@@ -10,8 +10,7 @@ use anyhow::{Result, ensure};
 use super::{Exit, output};
 use crate::{
     games::Setup,
-    league::Manifest,
-    league::{LoggedMatches, audit},
+    league::{LoggedMatches, Manifest, audit},
     record::{LogReader, Record},
     text::{count, printable},
     tournament::Schedule,
@@ -23,7 +22,7 @@ Exits with 1 when it finds a fault. In a results folder it also looks for missin
 Example:
   palestra verify results/demo other.jsonl";
 
-/// How many games with their options are kept set up.
+/// This many games are kept set up with their options, because setting one up is slow.
 const SETUPS: usize = 32;
 
 #[derive(clap::Args)]
@@ -47,13 +46,13 @@ impl Args {
         let mut verifier = Verifier::default();
         for path in &self.paths {
             let manifest = Manifest::read(path)?;
-            let finished = verifier.check_log(
+            let logged = verifier.check_log(
                 path,
                 manifest.as_ref().map(|it| Schedule::new(&it.settings)),
                 out,
             )?;
             if let Some(manifest) = manifest {
-                verifier.check_schedule(path, &manifest, finished, out)?;
+                verifier.check_schedule(path, &manifest, logged, out)?;
             }
         }
         let Verifier { matches, faults, .. } = verifier;
@@ -74,17 +73,17 @@ impl Verifier {
         schedule: Option<Schedule>,
         out: &mut impl Write,
     ) -> Result<LoggedMatches> {
-        let mut finished = LoggedMatches::default();
+        let mut logged = LoggedMatches::default();
         let mut reader = LogReader::open(path)?;
         while let Some(line) = reader.next_line()? {
             let record: Record = line.parse()?;
             self.matches += 1;
-            finished.add(&record.id, &record.ranks, record.round);
+            logged.add(&record.id, &record.ranks, record.round);
             if let Err(fault) = self.check(&record, schedule.as_ref()) {
                 self.report(&format!("{}: match {}: {fault:#}", line.place(), record.id), out)?;
             }
         }
-        Ok(finished)
+        Ok(logged)
     }
 
     fn check(&mut self, record: &Record, schedule: Option<&Schedule>) -> Result<()> {
@@ -100,14 +99,14 @@ impl Verifier {
         &mut self,
         dir: &Path,
         manifest: &Manifest,
-        mut finished: LoggedMatches,
+        mut logged: LoggedMatches,
         out: &mut impl Write,
     ) -> Result<()> {
         let dir = dir.display();
-        for id in finished.index() {
+        for id in logged.index() {
             self.report(&format!("{dir}: match {id} is logged more than once"), out)?;
         }
-        let audit = audit(manifest, &finished)?;
+        let audit = audit(manifest, &logged)?;
         for named in &audit.named {
             self.report(&format!("{dir}: missing match {named}"), out)?;
         }

@@ -7,35 +7,36 @@ use anyhow::Result;
 use super::{logged::LoggedMatches, manifest::Manifest};
 use crate::tournament::{DealPlayer, Deals, OnDealEnd, Schedule};
 
-/// How many missing matches are named.
-const NAMED: usize = 20;
+/// This many missing matches are named.
+const MAX_NAMED: usize = 20;
 
 /// Counting stops here, since a schedule may have billions.
-const COUNTED: u64 = 100_000;
+const MAX_COUNTED: u64 = 100_000;
 
+/// What a log lacks.
 #[derive(Default)]
 pub(crate) struct Audit {
-    /// The first of the missing matches, in words.
+    /// These describe the first few of the missing matches.
     pub named: Vec<String>,
     pub missing: u64,
     /// There are more than `missing`, or what follows them is not yet known.
     pub is_partial: bool,
-    /// The deals before the first that lacks a match.
+    /// This counts the deals before the first one that lacks a match.
     pub unbroken_deals: u64,
 }
 
-pub(crate) fn audit(manifest: &Manifest, finished: &LoggedMatches) -> Result<Audit> {
-    let left = manifest.outcome.cut_after_deals.unwrap_or(u64::MAX);
-    let mut auditor = Auditor { manifest, finished, left, audit: Audit::default() };
+pub(crate) fn audit(manifest: &Manifest, logged: &LoggedMatches) -> Result<Audit> {
+    let deals_left = manifest.outcome.cut_after_deals.unwrap_or(u64::MAX);
+    let mut auditor = Auditor { manifest, logged, deals_left, audit: Audit::default() };
     Schedule::new(&manifest.settings).play(&mut auditor)?;
     Ok(auditor.audit)
 }
 
 struct Auditor<'a> {
     manifest: &'a Manifest,
-    finished: &'a LoggedMatches,
-    /// Deals until the league was cut short on purpose.
-    left: u64,
+    logged: &'a LoggedMatches,
+    /// The league was cut short on purpose after this many more deals.
+    deals_left: u64,
     audit: Audit,
 }
 
@@ -45,21 +46,21 @@ impl DealPlayer for Auditor<'_> {
         deals: Deals<'q>,
         on_deal_end: OnDealEnd<'q>,
     ) -> Result<ControlFlow<()>> {
-        let Self { manifest, finished, left, audit } = self;
+        let Self { manifest, logged, deals_left, audit } = self;
         for deal in deals {
-            audit.is_partial = audit.missing >= COUNTED;
-            if *left == 0 || audit.is_partial {
+            audit.is_partial = audit.missing >= MAX_COUNTED;
+            if *deals_left == 0 || audit.is_partial {
                 return Ok(ControlFlow::Break(()));
             }
-            *left -= 1;
+            *deals_left -= 1;
             let mut results = Vec::new();
             for (id, seating) in &deal.matches {
-                if let Some(ranks) = finished.ranks(*id, seating.len()) {
+                if let Some(ranks) = logged.ranks(*id, seating.len()) {
                     results.push(ranks);
                     continue;
                 }
                 audit.missing += 1;
-                if audit.named.len() < NAMED {
+                if audit.named.len() < MAX_NAMED {
                     let names: Vec<_> = seating
                         .iter()
                         .map(|&bot| manifest.settings.bots[bot].name.as_str())

@@ -1,4 +1,5 @@
-//! Spares a league the bots that fail before their first move, match after match.
+//! A bot that fails before its first move, match after match, is benched: it forfeits without being
+//! started, which saves the league its waiting time.
 //!
 //! A bot that makes moves is never benched, however often it forfeits later on.
 
@@ -6,19 +7,21 @@ use std::collections::HashMap;
 
 use crate::record::{Forfeit, ForfeitKind};
 
-/// Failures in a row that bench a bot which has never made a move in a game, and one that has.
+/// This many failures in a row bench a bot that has never made a move in a game.
 const FAILURES: u32 = 5;
-const FAILURES_ONCE_PROVEN: u32 = 30;
+
+/// This many failures in a row bench a bot that has made a move before.
+const FAILURES_AFTER_A_MOVE: u32 = 30;
 
 /// A benched bot gets another try once in this many matches.
-const PROBATION: u32 = 100;
+const RETRY_PERIOD: u32 = 100;
 
-/// By bot and game entry.
+/// The key is the index of a bot and the index of a game.
 #[derive(Default)]
-pub(super) struct Bench(HashMap<(usize, usize), Form>);
+pub(super) struct Bench(HashMap<(usize, usize), StartHistory>);
 
 #[derive(Default)]
-struct Form {
+struct StartHistory {
     has_moved: bool,
     failures: u32,
     benched_for: Option<Forfeit>,
@@ -26,15 +29,15 @@ struct Form {
 }
 
 impl Bench {
-    /// The forfeit to log for a bot in place of starting it.
+    /// For a benched bot, returns the forfeit to log in place of starting it.
     pub fn sits_out(&mut self, bot: usize, entry: usize) -> Option<Forfeit> {
-        let form = self.0.get_mut(&(bot, entry))?;
-        let forfeit = form.benched_for.as_ref()?;
-        form.matches_out += 1;
-        (form.matches_out % PROBATION != 0).then(|| forfeit.clone())
+        let history = self.0.get_mut(&(bot, entry))?;
+        let forfeit = history.benched_for.as_ref()?;
+        history.matches_out += 1;
+        (history.matches_out % RETRY_PERIOD != 0).then(|| forfeit.clone())
     }
 
-    /// Takes in a match that the bot was started for. `true` if that has just benched it.
+    /// Notes a match that the bot was started for, and returns true if that match has benched it.
     pub fn note(
         &mut self,
         bot: usize,
@@ -42,20 +45,20 @@ impl Bench {
         moved: bool,
         forfeit: Option<&Forfeit>,
     ) -> bool {
-        let form = self.0.entry((bot, entry)).or_default();
+        let history = self.0.entry((bot, entry)).or_default();
         if moved {
-            *form = Form { has_moved: true, ..Form::default() };
+            *history = StartHistory { has_moved: true, ..StartHistory::default() };
             return false;
         }
         let Some(forfeit) = forfeit.filter(|forfeit| forfeit.kind != ForfeitKind::Resign) else {
             return false;
         };
-        form.failures += 1;
+        history.failures += 1;
         let is_benched =
-            form.failures == if form.has_moved { FAILURES_ONCE_PROVEN } else { FAILURES };
+            history.failures == if history.has_moved { FAILURES_AFTER_A_MOVE } else { FAILURES };
         if is_benched {
             let detail = forfeit.cause().to_owned();
-            form.benched_for = Some(Forfeit { detail, benched: true, ..forfeit.clone() });
+            history.benched_for = Some(Forfeit { detail, benched: true, ..forfeit.clone() });
         }
         is_benched
     }

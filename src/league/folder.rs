@@ -20,7 +20,7 @@ const LOCK_FILE: &str = ".lock";
 
 pub(crate) struct ResultsFolder {
     path: PathBuf,
-    /// The kernel lets go of it when the process ends, however it ends.
+    /// The kernel releases the lock when the process ends, however it ends.
     lock: File,
 }
 
@@ -68,12 +68,12 @@ impl ResultsFolder {
         self.path.join(LOG_FILE)
     }
 
-    /// Where the bots that run from a copy have it.
+    /// Returns the folder for the copies that some bots run from.
     pub(crate) fn builds(&self) -> PathBuf {
         self.path.join("builds")
     }
 
-    /// The results folders beside and around this one. A shard's hold the same seed.
+    /// Lists the results folders beside and around this one, which hold the same seed if it is a shard.
     pub(crate) fn relatives(&self) -> Vec<PathBuf> {
         let parent = self.path.join("..");
         let beside = fs::read_dir(&parent).into_iter().flatten().flatten();
@@ -82,7 +82,8 @@ impl ResultsFolder {
         beside.chain(is_inside.then_some(parent)).collect()
     }
 
-    /// How the matches here were played. `None` if there are none, so that anything goes.
+    /// Returns the settings that the matches here were played with. With no matches there are
+    /// none, so any new settings are allowed.
     pub fn manifest(&self) -> Result<Option<Manifest>> {
         if !has_matches(&self.path) {
             return Ok(None);
@@ -96,14 +97,14 @@ impl ResultsFolder {
         Ok(manifest)
     }
 
-    /// Also cuts off a torn last line.
-    pub(crate) fn finished(&self) -> Result<LoggedMatches> {
+    /// Reads the log, and cuts off a torn last line.
+    pub(crate) fn logged(&self) -> Result<LoggedMatches> {
         LogWriter::open(&self.log(), Sharing::Exclusive)?;
         LoggedMatches::read(&self.log())
     }
 
     /// Moves the matches of these bots from the log to a new file beside it.
-    pub(crate) fn put_away(&self, names: &[String]) -> Result<()> {
+    pub(crate) fn move_matches_aside(&self, names: &[String]) -> Result<()> {
         #[derive(Deserialize)]
         struct Seats {
             bots: Vec<String>,
@@ -126,7 +127,7 @@ pub(crate) fn has_matches(dir: &Path) -> bool {
     fs::metadata(dir.join(LOG_FILE)).is_ok_and(|log| log.len() > 0)
 }
 
-/// The names that `--redo` gives, one after another, to the files of old lines.
+/// Returns, in order, the names of the files that lines are moved aside to.
 pub(crate) fn replaced_files(dir: &Path) -> impl Iterator<Item = PathBuf> {
     (1..).map(|number| dir.join(format!("replaced-{number}.jsonl")))
 }

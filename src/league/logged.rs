@@ -1,4 +1,4 @@
-//! The matches that a log already holds, in 16 bytes each.
+//! Remembers the matches that a log already holds, in 16 bytes each.
 
 use std::{borrow::Cow, path::Path};
 
@@ -7,12 +7,12 @@ use serde::Deserialize;
 
 use crate::{record::LogReader, tournament::MatchId};
 
-/// Ranks by seat, with zeros after the last seat.
+/// A match's ranks by seat, with zeros after the last seat.
 type PackedRanks = [u8; 8];
 
 #[derive(Default)]
 pub(crate) struct LoggedMatches {
-    /// In order of id.
+    /// These are sorted by id once `index` has been called.
     matches: Vec<(MatchId, PackedRanks)>,
     last_round: u64,
 }
@@ -26,14 +26,14 @@ impl LoggedMatches {
             ranks: Vec<u32>,
             round: Option<u64>,
         }
-        let mut finished = Self::default();
+        let mut logged = Self::default();
         let mut reader = LogReader::open(log)?;
         while let Some(line) = reader.next_line()? {
             let Outline { id, ranks, round } = line.parse()?;
-            finished.add(&id, &ranks, round);
+            logged.add(&id, &ranks, round);
         }
-        finished.index();
-        Ok(finished)
+        logged.index();
+        Ok(logged)
     }
 
     /// An id that Palestra did not make is in no schedule, and is passed over.
@@ -43,7 +43,7 @@ impl LoggedMatches {
         self.last_round = self.last_round.max(round.unwrap_or(0));
     }
 
-    /// Readies what was added for looking up, and returns the ids that came more than once.
+    /// Sorts the matches for looking up, and returns the ids that came more than once.
     pub fn index(&mut self) -> Vec<MatchId> {
         self.matches.sort_unstable();
         let runs = self.matches.chunk_by(|a, b| a.0 == b.0);

@@ -16,7 +16,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Manifest {
     format: u32,
-    /// The version of Palestra that wrote the file.
+    /// This version of Palestra wrote the file.
     pub version: String,
     #[serde(flatten)]
     pub settings: Settings,

@@ -1,4 +1,4 @@
-//! Puts a finished match on record: its line, its debug output, and a word on what went wrong.
+//! Stores a finished match: it logs the line, saves the bots' debug output, and warns of forfeits.
 
 use std::{collections::HashSet, sync::Mutex};
 
@@ -11,24 +11,24 @@ use crate::{
     threads::lock,
 };
 
-/// What one run keeps of a bot's debug output, so that a chatty bot cannot fill the disk. Matches
+/// One run keeps this much of a bot's debug output, so that a chatty bot cannot fill the disk. Matches
 /// that it forfeits may take as much again.
 const DEBUG_BYTES: u64 = 64 << 20;
 
-/// What the smallest file takes of a disk.
+/// Even the smallest file takes this much of a disk.
 const BLOCK_BYTES: u64 = 4096;
 
 pub(super) struct MatchWriter<'a> {
     folder: &'a ResultsFolder,
     log: LogWriter,
-    /// By bot.
-    accounts: Mutex<Vec<Account>>,
+    /// There is one for each bot.
+    outputs: Mutex<Vec<BotOutput>>,
 }
 
 #[derive(Clone, Default)]
-struct Account {
+struct BotOutput {
     debug_bytes: u64,
-    /// What has been said of the bot. Each thing is said once.
+    /// These warnings about the bot have been given. Each is given once.
     notices: HashSet<Notice>,
 }
 
@@ -41,17 +41,17 @@ enum Notice {
 
 impl<'a> MatchWriter<'a> {
     pub fn new(folder: &'a ResultsFolder, bots: usize) -> Result<Self> {
-        let accounts = Mutex::new(vec![Account::default(); bots]);
-        Ok(Self { folder, log: LogWriter::open(&folder.log(), Sharing::Exclusive)?, accounts })
+        let outputs = Mutex::new(vec![BotOutput::default(); bots]);
+        Ok(Self { folder, log: LogWriter::open(&folder.log(), Sharing::Exclusive)?, outputs })
     }
 
     /// `seating` has the bot of each seat.
-    pub fn file(&self, played: &PlayedMatch, seating: &[usize]) -> Result<()> {
+    pub fn write(&self, played: &PlayedMatch, seating: &[usize]) -> Result<()> {
         let record = &played.record;
         self.log.append(record)?;
         for (seat, (report, &bot)) in played.seats.iter().zip(seating).enumerate() {
             if !report.debug.is_empty() || report.dropped_info || record.forfeit(seat).is_some() {
-                self.file_seat(record, seat, report, bot)?;
+                self.write_seat(record, seat, report, bot)?;
             }
         }
         Ok(())
@@ -62,7 +62,7 @@ impl<'a> MatchWriter<'a> {
         self.folder.check_still_locked()
     }
 
-    fn file_seat(
+    fn write_seat(
         &self,
         record: &Record,
         seat: usize,
@@ -71,8 +71,8 @@ impl<'a> MatchWriter<'a> {
     ) -> Result<()> {
         let name = &record.bots[seat];
         let forfeit = record.forfeit(seat).filter(|forfeit| forfeit.kind != ForfeitKind::Resign);
-        let mut accounts = lock(&self.accounts);
-        let Account { debug_bytes, notices } = &mut accounts[bot];
+        let mut outputs = lock(&self.outputs);
+        let BotOutput { debug_bytes, notices } = &mut outputs[bot];
 
         let has_room = *debug_bytes < DEBUG_BYTES * if forfeit.is_some() { 2 } else { 1 };
         let keeps_debug = has_room && !report.debug.is_empty();
@@ -101,7 +101,7 @@ impl<'a> MatchWriter<'a> {
                 forfeit.cause()
             );
         }
-        drop(accounts);
+        drop(outputs);
         if keeps_debug {
             write_debug(self.folder.path(), record, seat, &report.debug)
         } else {

@@ -6,6 +6,7 @@ mod folder;
 mod logged;
 mod manifest;
 mod match_writer;
+mod options;
 pub(crate) mod resume;
 mod workers;
 
@@ -18,7 +19,7 @@ pub(crate) use self::{
     folder::{ResultsFolder, has_matches, replaced_files},
     logged::LoggedMatches,
     manifest::Manifest,
-    workers::{Ending, Observer, RunOptions, Stop},
+    options::{Ending, Observer, RunOptions, Stop},
 };
 use self::{manifest::State, workers::WorkerPool};
 use crate::{
@@ -27,7 +28,7 @@ use crate::{
     roster::Roster,
     seed::random_seed,
     text::count,
-    tournament::{Schedule, Settings, Shard, Tournament, match_count},
+    tournament::{Schedule, Settings, Shard, Tournament, sprt::play_until_verdict},
 };
 
 /// A tournament in its results folder, which it keeps locked.
@@ -35,12 +36,13 @@ pub(crate) struct League {
     manifest: Manifest,
     folder: ResultsFolder,
     players: Vec<Player>,
-    finished: LoggedMatches,
+    logged: LoggedMatches,
     time_limit: Option<Duration>,
 }
 
 impl League {
-    /// Builds the bots and takes up the folder's earlier results, but for those of the bots in `redo`.
+    /// Builds the bots and reads the folder's earlier results. The matches of the bots in `redo`
+    /// are moved aside, to be played again.
     pub fn open(
         tournament: Tournament,
         dir: &Path,
@@ -84,10 +86,13 @@ impl League {
         let mut manifest =
             Manifest::new(settings, State { set_aside, is_submitted, ..State::default() });
         let stale = resume::reconcile(earlier.as_ref(), &mut manifest, redo, dir)?;
-        folder.put_away(&stale)?;
+        folder.move_matches_aside(&stale)?;
+        let logged = folder.logged()?;
+        if let Some(earlier) = &earlier {
+            resume::check_rounds(earlier, &manifest, logged.last_round(), dir)?;
+        }
         manifest.write(dir)?;
-        let finished = folder.finished()?;
-        Ok(Self { manifest, folder, players: roster.players, finished, time_limit })
+        Ok(Self { manifest, folder, players: roster.players, logged, time_limit })
     }
 
     pub fn manifest(&self) -> &Manifest {
@@ -96,13 +101,13 @@ impl League {
 
     /// Returns the matches that earlier runs finished.
     pub fn logged(&self) -> &LoggedMatches {
-        &self.finished
+        &self.logged
     }
 
     pub fn match_count(&self) -> u64 {
-        let Settings { plan, bots, shard, .. } = &self.manifest.settings;
-        let counts =
-            (0..plan.games.len()).map(|entry| match_count(plan, bots.len(), entry, *shard));
+        let settings @ Settings { plan, shard, .. } = &self.manifest.settings;
+        let count = |entry| plan.format.match_count(plan, &settings.names(), entry, *shard);
+        let counts = (0..plan.games.len()).map(count);
         counts.sum::<u128>().try_into().unwrap_or(u64::MAX)
     }
 
@@ -115,23 +120,24 @@ impl League {
         self.conclude(ending, is_cut.then_some(dealt))
     }
 
-    /// Plays deals until `sprt` has a verdict, and shows it to `watch` after each.
+    /// Plays until `sprt` has a verdict, and shows it to `watch` after each deal.
     pub fn test(
         &mut self,
         options: &RunOptions,
         sprt: &mut Sprt,
-        watch: impl FnMut(&Sprt) + Send,
+        watch: &(dyn Fn(&Sprt) + Sync),
     ) -> Result<Ending> {
         let mut pool = WorkerPool::new(self, options)?;
-        let tested = Schedule::new(&self.manifest.settings).test(&mut pool, sprt, watch);
+        let tested =
+            play_until_verdict(&Schedule::new(&self.manifest.settings), &mut pool, sprt, watch);
         let (ending, _) = pool.close()?;
         tested?;
         self.conclude(ending, Some(sprt.deals()))
     }
 
     fn conclude(&mut self, ending: Ending, cut_after_deals: Option<u64>) -> Result<Ending> {
-        // The tables come next, and need the memory.
-        self.finished = LoggedMatches::default();
+        // The rating tables come next, and they need the memory.
+        self.logged = LoggedMatches::default();
         self.manifest.outcome.cut_after_deals = cut_after_deals;
         if matches!(ending, Ending::Complete | Ending::Precise) {
             self.manifest.state.redoing.clear();

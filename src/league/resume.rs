@@ -1,17 +1,16 @@
-//! Which changes a league may go on with, so that old and new results never mix in silence.
+//! Decides which changes a league may go on with, so that old and new results never mix unnoticed.
 
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 
 use super::manifest::Manifest;
-use crate::{
-    roster::BotEntry,
-    text::suggestion,
-    tournament::{FormatKind, GameEntry},
-};
+use crate::{roster::BotEntry, text::suggestion, tournament::GameEntry};
 
-/// Carries what `earlier` remembers over to `now`, and returns the bots whose matches must go.
+const AFRESH: &str = "pass another --out, or delete that folder, to start afresh";
+
+/// Checks that the league in `dir` may go on with the settings of `now`, and carries the state of
+/// `earlier` over to `now`. Returns the bots whose matches must be moved aside.
 pub(crate) fn reconcile(
     earlier: Option<&Manifest>,
     now: &mut Manifest,
@@ -28,14 +27,13 @@ pub(crate) fn reconcile(
         ensure!(is_known, "--redo: no bot is named `{name}`{}", suggestion(name, names()));
     }
     let Some(earlier) = earlier else { return Ok(Vec::new()) };
-    let afresh = "pass another --out, or delete that folder, to start afresh";
     if let Some(change) = difference(earlier, now) {
-        bail!("{} was played with {change}; change that back to go on, or {afresh}", dir.display());
+        bail!("{} was played with {change}; change that back to go on, or {AFRESH}", dir.display());
     }
     let format = now.settings.plan.format;
     ensure!(
         redo.is_empty() || !format.follows_results(),
-        "--redo would change who meets whom in a {format}; {afresh}"
+        "--redo would change who meets whom in a {format}; {AFRESH}"
     );
 
     let (mut stale, mut changes, mut flags) = (Vec::new(), Vec::new(), Vec::new());
@@ -66,14 +64,35 @@ pub(crate) fn reconcile(
     let redo = if format.follows_results() { "" } else { &redo };
     ensure!(
         changes.is_empty(),
-        "since {} was played, {}; {redo}{afresh}",
+        "since {} was played, {}; {redo}{AFRESH}",
         dir.display(),
         changes.join(", ")
     );
     Ok(stale)
 }
 
-/// What `part` was played with that `whole` has not, so that its matches do not all belong there.
+/// Refuses a change of `rounds` that the format does not allow once `last_round` has begun.
+pub(super) fn check_rounds(
+    earlier: &Manifest,
+    now: &Manifest,
+    last_round: u64,
+    dir: &Path,
+) -> Result<()> {
+    let format = now.settings.plan.format;
+    for (index, &GameEntry { rounds, .. }) in earlier.settings.plan.games.iter().enumerate() {
+        let new = counterpart(earlier, now, index).map_or(rounds, |game| game.rounds);
+        ensure!(
+            format.may_change_rounds(rounds, new, last_round),
+            "{} was played with rounds = {rounds}, and rounds = {new} could change who won this \
+             {format}; change that back to go on, or {AFRESH}",
+            dir.display()
+        );
+    }
+    Ok(())
+}
+
+/// Names a setting or a bot that `part` was played with and that `whole` lacks. If there is one,
+/// not all the matches of `part` belong in `whole`.
 pub(crate) fn excess(part: &Manifest, whole: &Manifest) -> Option<String> {
     let changed = |bot: &BotEntry| {
         let change = change(bot, whole.bot(&bot.name)?)?;
@@ -91,6 +110,7 @@ pub(crate) fn excess(part: &Manifest, whole: &Manifest) -> Option<String> {
         .or_else(|| (0..part.settings.plan.games.len()).find_map(longer))
 }
 
+/// Names what has changed about a bot, if anything has.
 fn change(old: &BotEntry, new: &BotEntry) -> Option<&'static str> {
     let changes = [
         (old.command != new.command, "its command"),
@@ -101,14 +121,10 @@ fn change(old: &BotEntry, new: &BotEntry) -> Option<&'static str> {
     changes.into_iter().find_map(|(is_changed, what)| is_changed.then_some(what))
 }
 
-/// What `earlier` had that `now` does not, if that makes them different tournaments.
+/// Names a setting of `earlier` that makes it a different tournament from `now`.
 fn difference(earlier: &Manifest, now: &Manifest) -> Option<String> {
     let (old, new) = (&earlier.settings.plan, &now.settings.plan);
-    let is_same_field = earlier.settings.bots.iter().map(|bot| &bot.name).eq(now
-        .settings
-        .bots
-        .iter()
-        .map(|bot| &bot.name));
+    let is_same_field = earlier.settings.names() == now.settings.names();
     let is_field_fixed = old.format.follows_results() || old.tables.is_some();
     let differences = [
         (
@@ -139,7 +155,7 @@ fn difference(earlier: &Manifest, now: &Manifest) -> Option<String> {
     plain.or_else(|| (0..old.games.len()).find_map(|index| game_difference(earlier, now, index)))
 }
 
-/// The entry of `now` that has the same deals as the entry `index` of `earlier`.
+/// Finds the game of `now` that has the same deals as the game number `index` of `earlier`.
 fn counterpart<'a>(earlier: &Manifest, now: &'a Manifest, index: usize) -> Option<&'a GameEntry> {
     let old = &earlier.settings.plan.games[index];
     let twins =
@@ -149,20 +165,15 @@ fn counterpart<'a>(earlier: &Manifest, now: &'a Manifest, index: usize) -> Optio
 
 fn game_difference(earlier: &Manifest, now: &Manifest, index: usize) -> Option<String> {
     let old = &earlier.settings.plan.games[index];
-    let GameEntry { game, players, options, opening_plies, clock, rounds } = old;
+    let GameEntry { game, players, options, opening_plies, clock, .. } = old;
     let Some(new) = counterpart(earlier, now, index) else {
         let options = crate::text::shortened(&serde_json::json!(options).to_string(), 120);
         return Some(format!(
             "{game} for {players} players, with the options {options} and opening_plies = {opening_plies}"
         ));
     };
-    if new.clock != *clock {
-        let (margin, start) = (clock.margin_ms, clock.start_ms);
-        return Some(format!(
-            "another clock for {game} ({clock}, margin {margin}ms, start_time {start}ms)"
-        ));
-    }
-    // Longer ties could have other winners.
-    (earlier.settings.plan.format == FormatKind::Knockout && new.rounds != *rounds)
-        .then(|| format!("rounds = {rounds}"))
+    let (margin, start) = (clock.margin_ms, clock.start_ms);
+    (new.clock != *clock).then(|| {
+        format!("another clock for {game} ({clock}, margin {margin}ms, start_time {start}ms)")
+    })
 }

@@ -11,12 +11,8 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use rustix::fs::{Access, access};
 
-/// An argument with one of these endings is the bot itself, so it has to exist.
-const SCRIPT_ENDINGS: [&str; 11] =
-    ["py", "js", "mjs", "cjs", "ts", "java", "jar", "sh", "rb", "pl", "lua"];
-
-/// The absolute path of `name`, for a command that runs in `dir`. Links are not followed, since a
-/// virtual environment's interpreter is one.
+/// Returns the absolute path of the program `name`, for a command that runs in `dir`. Links are
+/// not followed, because a virtual environment's interpreter is one.
 pub(crate) fn locate(name: &str, dir: &Path) -> Result<PathBuf> {
     let path = if name.contains('/') { dir.join(name) } else { search(name, dir)? };
     let shown = path.display();
@@ -30,30 +26,14 @@ pub(crate) fn locate(name: &str, dir: &Path) -> Result<PathBuf> {
     Ok(path)
 }
 
-/// Refuses `python3 missing.py`, which would otherwise forfeit every match.
-pub(crate) fn check_script(arguments: &[String], dir: &Path) -> Result<()> {
-    let is_switch = |word: &&String| ["-u", "-jar"].contains(&word.as_str());
-    if let Some(word) = arguments.iter().find(|word| !is_switch(word)) {
-        let script = dir.join(word);
-        let is_script =
-            script.extension().is_some_and(|end| SCRIPT_ENDINGS.iter().any(|e| end == *e));
-        ensure!(
-            !is_script || word.starts_with('-') || script.exists(),
-            "cannot find {}",
-            script.display()
-        );
-    }
-    Ok(())
-}
-
-/// Whether `program` belongs to the machine, like an interpreter, rather than to a bot.
+/// Says whether `program` belongs to the machine, as an interpreter does, and not to a bot.
 pub(crate) fn is_installed(program: &Path) -> bool {
     let Some(folder) = program.parent() else { return false };
     let mut system = search_path().chain(["/bin", "/usr/bin"].map(PathBuf::from));
     system.any(|system| system == folder) || folder.with_file_name("pyvenv.cfg").exists()
 }
 
-/// A sandboxed linker cannot set the execute bit itself, and archives often lose it.
+/// Sets the execute bit, which a sandboxed linker cannot set and which archives often lose.
 pub(crate) fn make_executable(program: &Path) -> io::Result<()> {
     let metadata = fs::symlink_metadata(program)?;
     if !metadata.is_file() {
@@ -82,13 +62,13 @@ fn is_executable(path: &Path) -> bool {
     access(path, Access::EXEC_OK).is_ok()
 }
 
-/// The program that a script's #! line names.
+/// Returns the program that a script's #! line names.
 pub(super) fn interpreter(script: &Path) -> Option<PathBuf> {
     let head = head(script);
     Some(String::from_utf8_lossy(head.strip_prefix(b"#!")?).split_whitespace().next()?.into())
 }
 
-/// As much of a program as the kernel looks at. It can be executable without being readable.
+/// Returns as much of a program as the kernel looks at, or nothing if it may be run but not read.
 fn head(program: &Path) -> Vec<u8> {
     let mut head = Vec::new();
     let _ = File::open(program).and_then(|file| file.take(256).read_to_end(&mut head));

@@ -10,7 +10,7 @@ pub(crate) struct Clock {
     pub move_ms: u64,
     pub bank_ms: u64,
     pub increment_ms: u64,
-    /// A grace that bots are not told of.
+    /// A bot may be late by this much, and is not told so.
     pub margin_ms: u64,
     pub start_ms: u64,
 }

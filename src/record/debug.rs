@@ -1,4 +1,4 @@
-//! Bots' debug output: a text file for each seat of each match that had any.
+//! Stores the bots' debug output, in a text file for each seat of each match that had any.
 
 use std::{
     fs,
@@ -23,14 +23,14 @@ fn write_text(dir: &Path, id: &str, seat: usize, text: &str) -> Result<()> {
         .with_context(|| format!("cannot write {}", path.display()))
 }
 
-/// `None` where the seat printed nothing, or it was not kept.
+/// Returns `None` if the seat printed nothing, or it was not kept.
 pub(crate) fn read_debug(dir: &Path, id: &str, seat: usize) -> Option<String> {
     // An id from a foreign log must not lead out of the folder.
     let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric());
     is_plain.then(|| fs::read_to_string(debug_path(dir, id, seat)).ok()).flatten()
 }
 
-/// From one results folder to another, if the seat has any.
+/// Copies a seat's debug output, if it has any, from one results folder to another.
 pub(crate) fn copy_debug(from: &Path, to: &Path, id: &str, seat: usize) -> Result<()> {
     read_debug(from, id, seat).map_or(Ok(()), |text| write_text(to, id, seat, &text))
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Forfeit {
     pub seat: usize,
-    /// `None` for a seat that never got ready.
+    /// A seat that never got ready has no ply.
     #[serde(default)]
     pub ply: Option<usize>,
     pub kind: ForfeitKind,
@@ -19,7 +19,7 @@ pub(crate) struct Forfeit {
 }
 
 impl Forfeit {
-    /// The detail without the bot's own output, which is quoted after its first line.
+    /// Returns the detail's first line, which leaves out the bot's own output.
     pub fn cause(&self) -> &str {
         self.detail.lines().next().unwrap_or_default()
     }
@@ -36,7 +36,7 @@ pub(crate) enum ForfeitKind {
     Processes,
     Scratch,
     Resign,
-    /// From another release or another harness.
+    /// A later release or another harness may log kinds that this one does not know.
     #[serde(untagged)]
     Other(String),
 }
@@ -47,7 +47,7 @@ impl fmt::Display for ForfeitKind {
     }
 }
 
-/// Each seat's rank: by score, above the forfeits, of which a later one is above an earlier one.
+/// Ranks the seats by score. Seats that forfeit come last, and a later forfeit beats an earlier one.
 pub(crate) fn ranks(players: usize, scores: Option<&[u32]>, forfeits: &[Forfeit]) -> Vec<u32> {
     #[derive(PartialEq, PartialOrd)]
     enum Finish {

@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-/// For a bot with all of its children.
+/// These limits hold for a bot together with all of its child processes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Limits {
-    /// Resident bytes.
+    /// This is counted in bytes of resident memory.
     pub memory: Option<u64>,
     /// Each thread counts as one.
     pub processes: usize,
-    /// Bytes in the scratch folder of a sandboxed bot.
+    /// A sandboxed bot may keep this many bytes in its scratch folder.
     pub scratch: u64,
     pub cores: usize,
 }

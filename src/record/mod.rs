@@ -1,4 +1,4 @@
-//! What a results folder stores: above all, one [`Record`] for each match.
+//! Reads and writes what a results folder stores, which is above all one [`Record`] for each match.
 
 mod batch;
 mod clock;
@@ -40,26 +40,26 @@ pub(crate) const MANIFEST_FILE: &str = "league.json";
 
 /// A finished match: one line of a log, with all that it takes to replay it.
 ///
-/// Lists that are not by ply are by seat.
+/// Its lists have an item for each seat, except `moves` and `times_us`, which have one for each ply.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Record {
     pub format: u32,
     pub id: String,
     pub game: String,
     pub options: Map<String, Value>,
-    /// Shared by the matches that have the same cards and opening.
+    /// The matches that have the same cards and opening share this label.
     pub deal: String,
     pub seed: Seed,
     pub bots: Vec<String>,
     pub moves: Vec<String>,
-    /// `None` when forfeits ended the match before the game was over.
+    /// There are no scores when forfeits ended the match before the game was over.
     pub scores: Option<Vec<u32>>,
     pub ranks: Vec<u32>,
     pub forfeits: Vec<Forfeit>,
-    /// Counts from 1. A lone match has none.
+    /// The first round is 1. A match of `palestra play` has no round.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub round: Option<u64>,
-    /// Tells apart the deals that one table has in one round.
+    /// This tells apart the deals that one table has in one round.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub leg: u64,
     #[serde(default)]
@@ -73,19 +73,19 @@ pub(crate) struct Record {
     /// Each bot has a hash of the code that its script imports, or "" if there is none.
     #[serde(default, skip_serializing_if = "are_all_empty")]
     pub source_hashes: Vec<String>,
-    /// Wall time by ply; 0 for the plies that the referee played.
+    /// Each ply took this much wall time. It is 0 for the plies that the referee played.
     #[serde(default)]
     pub times_us: Vec<u64>,
-    /// Wall time over the match's plies.
+    /// Each bot took this much wall time over all its plies.
     #[serde(default)]
     pub think_us: Vec<u64>,
-    /// Processor time, with that of threads and children.
+    /// Each bot used this much processor time, with its threads and child processes.
     #[serde(default)]
     pub cpu_us: Vec<u64>,
-    /// What the bots said of their moves, by ply.
+    /// This holds what the bots said about their moves, by ply.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub info: BTreeMap<usize, Value>,
-    /// Of Palestra.
+    /// This version of Palestra wrote the line.
     #[serde(default)]
     pub version: String,
 }

@@ -43,7 +43,7 @@ pub(crate) fn for_each_line(
     Ok(())
 }
 
-/// Logs and results folders. A file that is named twice comes once.
+/// Opens each log or results folder. A file that is named twice is opened once.
 pub(crate) fn open_each(paths: &[PathBuf]) -> impl Iterator<Item = Result<LogReader>> {
     let mut files = HashSet::new();
     paths.iter().map(|path| LogReader::open(path)).filter(move |log| {
@@ -66,7 +66,7 @@ impl LogReader {
         Ok(Self { source, path, bytes: Vec::new(), number: 0 })
     }
 
-    /// `None` at the end. A torn last line is passed over with a warning.
+    /// Returns `None` at the end. A torn last line is skipped with a warning.
     pub fn next_line(&mut self) -> Result<Option<Line<'_>>> {
         loop {
             self.bytes.clear();
@@ -99,8 +99,8 @@ impl LogReader {
     }
 }
 
-/// Whether the end of a log, after its last newline, is a write that was cut short. A power cut
-/// can leave zeros in place of the bytes that never reached the disk.
+/// Says whether the end of a log, after its last newline, is a write that was cut short. A power
+/// cut can leave zeros in place of the bytes that never reached the disk.
 pub(super) fn is_torn(tail: &[u8]) -> bool {
     let unfinished = |error: serde_json::Error| error.is_eof() || tail.starts_with(b"{");
     // A whole value with more after it is damage, or a log with other line endings.
@@ -109,12 +109,12 @@ pub(super) fn is_torn(tail: &[u8]) -> bool {
 }
 
 impl<'a> Line<'a> {
-    /// A line that is in no file.
+    /// Wraps a line that is in no file.
     pub fn detached(text: &'a str) -> Self {
         Self { text, number: 1, path: Path::new("a new match") }
     }
 
-    /// The same for lines that are equal as JSON values. Compare it within one run; never store it.
+    /// Returns a hash that is the same for lines that are equal as JSON. It must never be stored.
     pub fn identity(&self) -> u64 {
         ValueHash::of_json(self.text).0
     }
@@ -125,7 +125,7 @@ impl<'a> Line<'a> {
         serde_json::from_str(self.text).map_err(|error| self.damaged(&error))
     }
 
-    /// "FILE, line N".
+    /// Returns the place in the form "FILE, line N".
     pub fn place(&self) -> String {
         place(self.path, self.number)
     }

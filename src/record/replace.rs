@@ -20,7 +20,8 @@ pub(crate) fn replace_file(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
     replace_file_with(path, |out| Ok(out.write_all(bytes.as_ref())?))
 }
 
-/// For content too large to hold. If `fill` fails, the old file stays.
+/// Replaces a file with what `fill` writes, which may be too large for memory. If `fill` fails, the
+/// old file stays.
 pub(crate) fn replace_file_with<T>(
     path: &Path,
     fill: impl FnOnce(&mut dyn Write) -> Result<T>,

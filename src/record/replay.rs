@@ -1,4 +1,4 @@
-//! A logged match through the engines again.
+//! Plays a logged match through the engines again.
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -13,8 +13,8 @@ impl Record {
         Ok(Setup::new(self.game.parse()?, self.bots.len(), &self.options)?)
     }
 
-    /// Shows `visit` each position with the number of plies before it, from the deal to the last,
-    /// which it returns.
+    /// Shows `visit` each position, from the deal on, with the number of plies before it. Returns
+    /// the last position.
     pub fn replay(
         &self,
         setup: &Setup,

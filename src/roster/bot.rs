@@ -8,46 +8,46 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{process, record::Limits, text::shortened};
+use super::command::{BUILTIN, Command};
+use crate::{process::Program, record::Limits, text::shortened};
 
-pub(crate) const BUILTIN: &str = "builtin:";
-
-/// Longer than any folder's name, which is what a submission is called.
+/// A submission is named after its folder, and no folder's name is longer than this.
 const MAX_NAME_CHARACTERS: usize = 255;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Bot {
     pub name: String,
-    /// Never empty.
-    pub command: Vec<String>,
-    /// Run once, before the first match.
-    pub build: Option<Vec<String>>,
-    /// Where both run. It is absolute.
+    pub command: Command,
+    /// This command is run once, before the first match.
+    pub build: Option<Command>,
+    /// Both commands run in this folder. The path is absolute.
     pub dir: PathBuf,
-    /// These variables are set for its command and its build.
+    /// These variables are set for both commands.
     pub env: BTreeMap<String, String>,
     pub origin: Origin,
-    /// More that it may read in the sandbox.
+    /// In the sandbox, the bot may read these paths as well as its own folder.
     pub read: Vec<PathBuf>,
-    /// What to fingerprint, in place of the files that its commands name.
+    /// If the user has listed the bot's files, they are fingerprinted in place of those that its
+    /// commands name.
     pub files: Option<Vec<PathBuf>>,
     pub limits: Limits,
 }
 
+/// Whose folder a bot's `dir` is.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Origin {
-    /// Its `dir` is the tournament's, or the current one.
+    /// It is the tournament's folder or the current one, which other bots may use too.
     Shared,
-    /// Its `dir` is its own.
+    /// It is the bot's own folder.
     OwnFolder,
-    /// Its `dir` is a stranger's submission, and its commands are the stranger's too.
+    /// It is a student's submission, so neither its files nor its commands can be trusted.
     Submitted,
 }
 
 impl Bot {
     pub fn new(
         name: String,
-        command: Vec<String>,
+        command: Command,
         dir: PathBuf,
         origin: Origin,
         limits: Limits,
@@ -74,7 +74,7 @@ impl Bot {
         let mut bots: Vec<Self> = Vec::new();
         for argument in arguments {
             let (name, line) = split_name(argument);
-            let command = split_words(line).with_context(|| format!("bot `{argument}`"))?;
+            let command = line.parse::<Command>().with_context(|| format!("bot `{argument}`"))?;
             let name = name.map_or_else(|| default_name(&command, &dir), str::to_owned);
             check_name(&name)?;
             let free = free_name(&name, |name| bots.iter().any(|bot| bot.name == name));
@@ -83,26 +83,54 @@ impl Bot {
         Ok(bots)
     }
 
-    /// For `builtin:NAME …`, the arguments of `palestra bot`.
-    pub fn builtin(&self) -> Option<Vec<String>> {
-        let name = self.command[0].strip_prefix(BUILTIN)?;
-        Some([name.to_owned()].into_iter().chain(self.command[1..].iter().cloned()).collect())
+    /// Returns the file or folder that holds its code, if its command names one.
+    pub fn script(&self) -> Option<PathBuf> {
+        self.command.script(&self.dir)
     }
 
-    pub fn is_person(&self) -> bool {
-        self.command[0].strip_prefix(BUILTIN) == Some("human")
+    /// Returns `dir` if that is the bot's own, or else the folder of the code that it runs.
+    pub(super) fn own_folder(&self) -> Option<PathBuf> {
+        if self.origin != Origin::Shared || self.command.searches_working_folder() {
+            return self.dir.canonicalize().ok();
+        }
+        let source = || self.build.as_ref()?.named_files(&self.dir).pop_first();
+        let script = self.script().or_else(source)?;
+        // A program that is yet to be built may lie in a folder that is yet to be made.
+        script.ancestors().find(|folder| folder.is_dir())?.canonicalize().ok()
     }
 
-    /// The file or folder that holds its code, if its command names one.
-    pub(crate) fn script(&self) -> Option<PathBuf> {
-        script(&self.command, &self.dir)
+    /// Returns the files that its command and its build command name.
+    pub(super) fn named_files(&self) -> impl Iterator<Item = PathBuf> {
+        [&self.command].into_iter().chain(&self.build).flat_map(|it| it.named_files(&self.dir))
     }
-}
 
-pub(crate) fn split_words(line: &str) -> Result<Vec<String>> {
-    let words = shell_words::split(line).context("a quote in the command is not closed")?;
-    ensure!(!words.is_empty(), "the command is empty");
-    Ok(words)
+    /// Says how to start `command`, which is this bot's command or its build command.
+    pub(super) fn program(&self, command: &Command) -> Result<Program> {
+        let (path, mut arguments, dir) = match command.builtin() {
+            Some(arguments) => (
+                env::current_exe().context("cannot find Palestra's own program")?,
+                arguments,
+                "/".into(),
+            ),
+            None => (command.locate(&self.dir)?, command.arguments().to_vec(), self.dir.clone()),
+        };
+        let is_text = dir.to_str().and(path.to_str()).is_some();
+        ensure!(is_text, "the path {} is not UTF-8; rename it", dir.display());
+        // A JVM sizes its heap by the machine, and lets garbage fill it. The bot's own -Xmx still wins.
+        if let Some(memory) =
+            self.limits.memory.filter(|_| *command == self.command && command.is_java())
+        {
+            arguments.insert(0, format!("-Xmx{}k", memory / 2 / 1024));
+        }
+        Ok(Program {
+            path,
+            arguments,
+            dir,
+            env: self.env.clone(),
+            limits: self.limits,
+            sandbox: None,
+        })
+    }
 }
 
 pub(crate) fn check_name(name: &str) -> Result<()> {
@@ -115,13 +143,13 @@ pub(crate) fn check_name(name: &str) -> Result<()> {
     Ok(())
 }
 
-/// `name`, with `#2` or a higher number where that is taken.
+/// Returns `name`, with `#2` or a higher number added if it is taken.
 pub(crate) fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let mut names = [name.to_owned()].into_iter().chain((2..).map(|n| format!("{name}#{n}")));
     names.find(|name| !is_taken(name)).unwrap_or_default()
 }
 
-/// In `python3 bot.py --depth=3`, the `=` is the bot's own.
+/// Splits `NAME=BOT`. In `python3 bot.py --depth=3` there is no name, and the `=` is the bot's own.
 fn split_name(argument: &str) -> (Option<&str>, &str) {
     let is_word = |&at: &usize| !argument[..at].contains([' ', '\'', '"']);
     match argument.find(&format!("={BUILTIN}")).or(argument.find('=').filter(is_word)) {
@@ -130,12 +158,12 @@ fn split_name(argument: &str) -> (Option<&str>, &str) {
     }
 }
 
-/// `ana` for `python3 ana.py` and for `python3 ana/bot.py`.
-pub(crate) fn default_name(command: &[String], dir: &Path) -> String {
-    if let Some(name) = command[0].strip_prefix(BUILTIN) {
+/// Names a bot after its code: both `python3 ana.py` and `python3 ana/bot.py` are called `ana`.
+pub(crate) fn default_name(command: &Command, dir: &Path) -> String {
+    if let Some(name) = command.program().strip_prefix(BUILTIN) {
         return name.to_owned();
     }
-    let path = script(command, dir).unwrap_or_else(|| PathBuf::from(&command[0]));
+    let path = command.script(dir).unwrap_or_else(|| command.program().into());
     let stem = path.file_stem().unwrap_or(path.as_os_str()).to_string_lossy();
     let folder = path.parent().filter(|folder| *folder != dir).and_then(Path::file_name);
     match folder {
@@ -144,18 +172,4 @@ pub(crate) fn default_name(command: &[String], dir: &Path) -> String {
         }
         _ => stem.into(),
     }
-}
-
-fn script(command: &[String], dir: &Path) -> Option<PathBuf> {
-    let (program, arguments) =
-        command.split_first().filter(|(first, _)| !first.starts_with(BUILTIN))?;
-    let argument = arguments
-        .iter()
-        .filter(|word| !word.is_empty())
-        .map(|word| dir.join(word))
-        .find(|path| path.exists());
-    let path = dir.join(program);
-    let runs_argument = argument.is_some() && path.parent().is_some_and(process::is_bin);
-    let is_interpreter = !program.contains('/') || process::is_installed(&path) || runs_argument;
-    if is_interpreter { argument } else { Some(path) }
 }

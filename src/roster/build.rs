@@ -1,27 +1,22 @@
-//! A bot's `build` command, and the copy of its folder that some bots run from.
+//! Runs a bot's `build` command, and makes the copy of its folder that some bots run from.
 
 use std::{
     fs::{self, File},
     io,
-    path::Path,
+    path::{Path, PathBuf},
     time::Duration,
 };
 
 use anyhow::{Context, Result, bail};
 
 use super::{
-    claim::build_once,
+    Bot, Command, Origin,
+    access::AccessRules,
+    build_lock::build_once,
     files::{self, CannotWrite},
     fingerprint,
-    grants::{Grants, own_folder},
-    program,
 };
-use crate::{
-    process,
-    record::Limits,
-    roster::bot::{Bot, Origin},
-    seed::Seed,
-};
+use crate::{process, record::Limits, seed::Seed};
 
 const BUILD_TIME: Duration = Duration::from_secs(300);
 
@@ -29,47 +24,48 @@ const BUILD_TIME: Duration = Duration::from_secs(300);
 const BUILD_MEMORY: u64 = 2 << 30;
 const BUILD_SCRATCH: u64 = 2 << 30;
 
-/// The bot as it is to be run: built, and in a copy under `builds` if it needs one.
-pub(super) fn make_ready(bot: &Bot, grants: &Grants, builds: &Path) -> Result<Bot> {
+/// Builds the bot and returns it as it is to be run, which may be from a copy under `builds`.
+pub(super) fn make_ready(bot: &Bot, access: &AccessRules, builds: &Path) -> Result<Bot> {
     if bot.origin == Origin::Submitted {
-        return copy_submission(bot, grants, builds);
+        return copy_submission(bot, access, builds);
     }
-    let Some(words) = &bot.build else { return Ok(bot.clone()) };
-    let folder = own_folder(bot).unwrap_or_else(|| bot.dir.clone());
-    let hidden = grants.hidden_from(bot);
+    let Some(command) = &bot.build else { return Ok(bot.clone()) };
+    let folder = bot.own_folder().unwrap_or_else(|| bot.dir.clone());
+    let hidden = access.hidden_from(bot);
     // The right to write in a folder cannot leave out the results or the other bots inside it.
     if !hidden.iter().any(|secret| secret.starts_with(&folder)) {
-        build_once(bot, words, &folder, || build(bot, bot, &folder, grants))?;
+        build_once(bot, command, &folder, || build(bot, bot, &folder, access))?;
         return Ok(bot.clone());
     }
-    let copy = Bot { dir: workplace(builds, &[bot.name.as_bytes()])?, ..bot.clone() };
+    let copy = Bot { dir: copy_folder(builds, &[bot.name.as_bytes()])?, ..bot.clone() };
     let place = folder
         .strip_prefix(&bot.dir)
         .context("to build it in the sandbox, give it a `dir` of its own")?;
     clear(&copy.dir)?;
     files::copy(&folder, &hidden, &copy.dir.join(place))?;
-    build(bot, &copy, &copy.dir, grants)?;
+    build(bot, &copy, &copy.dir, access)?;
     Ok(Bot { origin: Origin::OwnFolder, ..copy })
 }
 
-/// What was handed in stays as it is, and a resume does not compile it again.
-fn copy_submission(bot: &Bot, grants: &Grants, builds: &Path) -> Result<Bot> {
-    let fingerprint = fingerprint::of(bot, grants.private())?;
+/// Builds a submission in a copy, so that what was handed in stays as it is. A resume finds the
+/// copy, and does not build it again.
+fn copy_submission(bot: &Bot, access: &AccessRules, builds: &Path) -> Result<Bot> {
+    let fingerprint = fingerprint::of(bot, access.private())?;
     let copy = Bot {
-        dir: workplace(builds, &[bot.name.as_bytes(), fingerprint.as_bytes()])?,
+        dir: copy_folder(builds, &[bot.name.as_bytes(), fingerprint.as_bytes()])?,
         ..bot.clone()
     };
-    let done = copy.dir.with_extension("built");
-    if !done.exists() {
+    let built_mark = copy.dir.with_extension("built");
+    if !built_mark.exists() {
         clear(&copy.dir)?;
         files::copy(&bot.dir, &[], &copy.dir)?;
-        build(bot, &copy, &copy.dir, grants)?;
-        File::create(&done).map_err(|error| CannotWrite(done, error))?;
+        build(bot, &copy, &copy.dir, access)?;
+        File::create(&built_mark).map_err(|error| CannotWrite(built_mark, error))?;
     }
     Ok(copy)
 }
 
-fn workplace(builds: &Path, key: &[&[u8]]) -> Result<std::path::PathBuf> {
+fn copy_folder(builds: &Path, key: &[&[u8]]) -> Result<PathBuf> {
     let made = fs::create_dir_all(builds).and_then(|()| builds.canonicalize());
     let builds = made.map_err(|error| CannotWrite(builds.to_owned(), error))?;
     Ok(builds.join(Seed::from(0).derive("build", key).label()))
@@ -84,36 +80,33 @@ fn clear(folder: &Path) -> Result<(), CannotWrite> {
     }
 }
 
-/// Runs the build, if any, of `ready`, which is `bot` or its copy, with `folder` to write in.
-fn build(bot: &Bot, ready: &Bot, folder: &Path, grants: &Grants) -> Result<()> {
-    if let Some(words) = &ready.build {
+/// Runs the build command of `ready`, if it has one. `ready` is `bot` or its copy, and the build
+/// may write in `folder`.
+fn build(bot: &Bot, ready: &Bot, folder: &Path, access: &AccessRules) -> Result<()> {
+    if let Some(command) = &ready.build {
         tracing::info!("building {}", bot.name);
         // Two bots in one folder, or two runs, must not write the same files at once.
-        let _turn = File::open(folder).inspect(|folder| drop(folder.lock()));
-        allow_to_run(words, ready, folder);
-        let mut program = program(words, ready)?;
+        let _lock = File::open(folder).inspect(|folder| drop(folder.lock()));
+        allow_to_run(command, ready, folder);
+        let mut program = ready.program(command)?;
         program.limits = Limits {
             memory: bot.limits.memory.map(|memory| memory.max(BUILD_MEMORY)),
             scratch: BUILD_SCRATCH,
             ..Limits::default()
         };
-        let sandbox = grants.sandbox(bot, ready, &program.path);
+        let sandbox = access.sandbox(bot, ready, &program.path);
         program.sandbox = sandbox.map(|sandbox| sandbox.building_in(folder.to_owned()));
 
         let ended = process::run_to_end(&program, BUILD_TIME)?;
         if !ended.status.is_some_and(|status| status.success()) {
             process::check_room(program.sandbox.is_some().then_some(bot.limits.scratch))?;
             let too_long = || format!("took over {}", humantime::format_duration(BUILD_TIME));
-            let manner = ended
+            let failure = ended
                 .exceeded_limit
                 .map(|exceeded_limit| exceeded_limit.to_string())
                 .or(ended.exit_description())
                 .unwrap_or_else(too_long);
-            bail!(
-                "the build failed: `{}` {manner}\n{}",
-                shell_words::join(words),
-                ended.debug.trim_end()
-            );
+            bail!("the build failed: `{command}` {failure}\n{}", ended.debug.trim_end());
         }
     }
     allow_to_run(&ready.command, ready, folder);
@@ -121,10 +114,10 @@ fn build(bot: &Bot, ready: &Bot, folder: &Path, grants: &Grants) -> Result<()> {
 }
 
 /// Sets the execute bit on a command's program, if that is in `folder`.
-fn allow_to_run(words: &[String], bot: &Bot, folder: &Path) {
-    let program = bot.dir.join(&words[0]).canonicalize();
+fn allow_to_run(command: &Command, bot: &Bot, folder: &Path) {
+    let program = bot.dir.join(command.program()).canonicalize();
     if let Some(program) =
-        program.ok().filter(|path| words[0].contains('/') && path.starts_with(folder))
+        program.ok().filter(|path| command.program().contains('/') && path.starts_with(folder))
     {
         // If this fails, the program is refused with its cause when it is located.
         let _ = process::make_executable(&program);

@@ -4,21 +4,24 @@ use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
+use super::Command;
 use crate::record::Limits;
 
+/// A bot as league.json stores it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct BotEntry {
     pub name: String,
-    pub command: Vec<String>,
+    pub command: Command,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, String>,
     pub fingerprint: String,
     pub limits: Limits,
-    /// It is an entry of a class contest.
+    /// This is true for an entry of a class contest.
     #[serde(default)]
     pub submitted: bool,
 }
 
+/// A submission that cannot play.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SetAside {
     pub name: String,

@@ -1,4 +1,4 @@
-//! The files of a bot's folder.
+//! Lists and copies the files of a bot's folder.
 
 use std::{
     fs::{self, File},
@@ -9,21 +9,23 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use super::claim;
+/// The names of Palestra's own lock files in a bot's folder begin with this.
+pub(super) const BUILD_LOCK_PREFIX: &str = ".palestra-build-";
 
 const MAX_FILES: usize = 20_000;
 const MAX_BYTES: u64 = 1 << 30;
 
-/// What tools leave behind, and make again when it is missing.
+/// Tools leave these behind, and make them again when they are missing.
 const CACHES: [&str; 7] =
     ["__pycache__", ".mypy_cache", ".ruff_cache", ".git", ".DS_Store", "__MACOSX", "target"];
 
-/// The fault of the results folder, not of the bot that was being copied into it.
+/// An error that is the fault of the results folder, and not of the bot that is copied into it.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot write {}: {}", .0.display(), .1)]
 pub(super) struct CannotWrite(pub PathBuf, pub io::Error);
 
-/// The plain files below `folder`, in order, but for caches and `skipped`. Links are not followed.
+/// Lists the plain files below `folder` in order, without caches and `skipped`. Links are not
+/// followed.
 pub(super) fn list(folder: &Path, skipped: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let (mut files, mut folders) = (Vec::new(), vec![folder.to_owned()]);
     let (mut entries, mut bytes) = (0, 0);
@@ -34,8 +36,8 @@ pub(super) fn list(folder: &Path, skipped: &[PathBuf]) -> Result<Vec<PathBuf>> {
             let entry = entry?;
             let (path, metadata) = (entry.path(), entry.metadata()?);
             let name = entry.file_name();
-            let is_claim = name.as_encoded_bytes().starts_with(claim::FILE_PREFIX.as_bytes());
-            if is_claim || CACHES.iter().any(|cache| name == *cache) || skipped.contains(&path) {
+            let is_lock = name.as_encoded_bytes().starts_with(BUILD_LOCK_PREFIX.as_bytes());
+            if is_lock || CACHES.iter().any(|cache| name == *cache) || skipped.contains(&path) {
                 continue;
             }
             entries += 1;

@@ -1,9 +1,8 @@
-//! A hash of what a bot is, so that two builds are never rated as one in silence.
+//! A fingerprint is a hash of a bot's commands and files. It keeps two builds from being rated as one.
 //!
-//! Results folders store it, so how it is computed may not change.
+//! Results folders store it, so the way it is computed may not change.
 
 use std::{
-    collections::BTreeSet,
     fs::File,
     io::{BufRead, BufReader},
     path::{Path, PathBuf},
@@ -12,14 +11,14 @@ use std::{
 use anyhow::{Context, Result};
 use sha2::{Digest, Sha256};
 
-use super::files;
-use crate::{
-    process,
-    roster::bot::{Bot, Origin},
-    seed::Seed,
+use super::{
+    bot::{Bot, Origin},
+    files,
 };
+use crate::seed::Seed;
 
-/// Of its commands and its files' contents, wherever they lie. Nothing in `private` counts.
+/// Returns the bot's fingerprint, which does not depend on where its folder is. No file in
+/// `private` counts.
 pub(crate) fn of(bot: &Bot, private: &[PathBuf]) -> Result<String> {
     let commands = serde_json::to_vec(&(&bot.command, &bot.build))?;
     let mut hash = Seed::from(0).derive("commands", &[&commands]);
@@ -29,7 +28,7 @@ pub(crate) fn of(bot: &Bot, private: &[PathBuf]) -> Result<String> {
     let roots = match (&bot.files, bot.origin) {
         (Some(files), _) => files.clone(),
         (None, Origin::Submitted) => vec![bot.dir.clone()],
-        (None, _) => sources(bot, private),
+        (None, _) => default_files(bot, private),
     };
     for root in roots {
         let files = if root.is_dir() { files::list(&root, private)? } else { vec![root.clone()] };
@@ -43,52 +42,23 @@ pub(crate) fn of(bot: &Bot, private: &[PathBuf]) -> Result<String> {
     Ok(hash.label())
 }
 
-/// The files that the words of a command name, but for an installed interpreter.
-pub(super) fn named(words: &[String], dir: &Path) -> BTreeSet<PathBuf> {
-    let program =
-        words.first().filter(|word| word.contains('/') && !process::is_installed(&dir.join(word)));
-    // `--weights=net.bin` names a file too, and so does `java Bot`.
-    let values = words
-        .iter()
-        .skip(1)
-        .flat_map(|word| [Some(word.as_str()), word.split_once('=').map(|(_, value)| value)]);
-    let paths =
-        program.map(String::as_str).into_iter().chain(values.flatten()).map(|word| dir.join(word));
-    let class = words
-        .last()
-        .filter(|_| words[0].ends_with("java"))
-        .map(|name| dir.join(format!("{name}.class")));
-    paths.chain(class).filter(|path| path.is_file()).collect()
-}
-
-fn sources(bot: &Bot, private: &[PathBuf]) -> Vec<PathBuf> {
-    let run = named(&bot.command, &bot.dir);
-    let built = named(bot.build.as_deref().unwrap_or_default(), &bot.dir);
+/// Returns the files and folders to fingerprint when the user has listed none.
+fn default_files(bot: &Bot, private: &[PathBuf]) -> Vec<PathBuf> {
+    let run = bot.command.named_files(&bot.dir);
+    let built = bot.build.as_ref().map(|build| build.named_files(&bot.dir)).unwrap_or_default();
     // What both commands name is the build's product, which need not come out the same twice.
     let mut sources: Vec<_> = run.symmetric_difference(&built).cloned().collect();
     if sources.is_empty() {
         sources.extend(run);
     }
     if bot.build.is_none() {
-        sources.extend(whole(bot));
+        sources.extend(bot.command.folder_or_installed_bot(&bot.dir));
     }
     let is_result = |path: &PathBuf| {
         path.canonicalize().is_ok_and(|path| private.iter().any(|secret| path.starts_with(secret)))
     };
     sources.retain(|path| !is_result(path) || bot.script().as_ref() == Some(path));
     sources
-}
-
-/// The folder that an interpreter runs, or a program on `PATH` that is itself the bot.
-fn whole(bot: &Bot) -> Option<PathBuf> {
-    if let Some(script) = bot.script() {
-        // Not the folder that it runs in, nor one above, where other bots and the results may lie.
-        let folder = script.canonicalize().ok().filter(|path| path.is_dir())?;
-        return (!bot.dir.starts_with(&folder)).then_some(folder);
-    }
-    let runs_code =
-        bot.command.iter().any(|word| ["-c", "-e", "-m", "-cp"].contains(&word.as_str()));
-    process::locate(&bot.command[0], &bot.dir).ok().filter(|_| !runs_code)
 }
 
 fn digest(path: &Path) -> std::io::Result<Vec<u8>> {

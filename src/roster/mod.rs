@@ -1,41 +1,41 @@
 //! Turns bots into programs that can be started: found, built, fingerprinted and confined.
 
+mod access;
 mod bot;
 mod build;
-mod claim;
+mod build_lock;
+mod command;
 mod entry;
 mod files;
 pub(crate) mod fingerprint;
-mod grants;
 
-use std::{
-    env,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, ensure};
 
 pub(crate) use self::{
-    bot::{BUILTIN, Bot, Origin, check_name, default_name, free_name, split_words},
+    bot::{Bot, Origin, check_name, default_name, free_name},
+    command::Command,
     entry::{BotEntry, SetAside},
 };
 use crate::{
-    process::{self, Program, StartError},
+    process::{self, StartError},
     referee::{Player, PlayerKind},
     threads::{allowed_cores, in_parallel},
 };
-use grants::Grants;
+use access::AccessRules;
 
+/// The bots of a tournament, ready to be started.
 #[derive(Default)]
 pub(crate) struct Roster {
     pub players: Vec<Player>,
-    /// The same bots, as the manifest keeps them.
+    /// These are the same bots, as league.json stores them.
     pub entries: Vec<BotEntry>,
     pub set_aside: Vec<SetAside>,
 }
 
 impl Roster {
-    /// What can be checked before anything is built.
+    /// Checks what can be checked before anything is built.
     pub fn check(bots: &[Bot], sandbox: bool) -> Result<()> {
         if sandbox {
             process::check_sandbox()
@@ -46,9 +46,8 @@ impl Roster {
                 bot.limits.memory.is_none() || process::MEASURES_MEMORY,
                 "a `memory` limit needs Linux"
             );
-            if bot.origin != Origin::Submitted && !bot.is_person() {
-                let first =
-                    bot.build.as_ref().map_or_else(|| command(bot), |build| program(build, bot));
+            if bot.origin != Origin::Submitted && !bot.command.is_person() {
+                let first = bot.program(bot.build.as_ref().unwrap_or(&bot.command));
                 first.with_context(|| format!("bot `{}`", bot.name))?;
             }
         }
@@ -67,15 +66,15 @@ impl Roster {
         Ok(cores / wanted)
     }
 
-    /// For the bots of a command line, which have nothing to build.
+    /// Checks and prepares the bots of a command line, which have nothing to build.
     pub fn of_arguments(bots: &[Bot], sandbox: bool, private: &[PathBuf]) -> Result<Vec<Player>> {
         Self::check(bots, sandbox)?;
         Self::fitting_jobs(bots)?;
         Ok(Self::prepare(bots, sandbox, private, Path::new(""))?.players)
     }
 
-    /// A submission that fails is set aside; any other bot that fails is an error. No sandboxed bot
-    /// can read `private`, and `builds` is for the bots that run from a copy.
+    /// Builds the bots. A submission that fails is set aside, and any other bot that fails is an
+    /// error. No sandboxed bot can read `private`. Bots that run from a copy have it in `builds`.
     pub fn prepare(
         bots: &[Bot],
         sandbox: bool,
@@ -83,9 +82,9 @@ impl Roster {
         builds: &Path,
     ) -> Result<Self> {
         process::prepare().map_err(StartError::Host)?;
-        let grants = Grants::new(bots, private, sandbox);
+        let access = AccessRules::new(bots, private, sandbox);
         let mut roster = Self::default();
-        let players = in_parallel(bots, |bot| enter(bot, &grants, builds));
+        let players = in_parallel(bots, |bot| prepare_player(bot, &access, builds));
         for (bot, player) in bots.iter().zip(players) {
             match player {
                 Ok(player) => {
@@ -116,9 +115,9 @@ fn is_hosts_fault(error: &Error) -> bool {
     error.is::<files::CannotWrite>() || matches!(error.downcast_ref(), Some(StartError::Host(_)))
 }
 
-fn enter(bot: &Bot, grants: &Grants, builds: &Path) -> Result<Player> {
+fn prepare_player(bot: &Bot, access: &AccessRules, builds: &Path) -> Result<Player> {
     let name = bot.name.clone();
-    if bot.is_person() {
+    if bot.command.is_person() {
         return Ok(Player {
             name,
             fingerprint: String::new(),
@@ -126,41 +125,9 @@ fn enter(bot: &Bot, grants: &Grants, builds: &Path) -> Result<Player> {
             kind: PlayerKind::Person,
         });
     }
-    let ready = build::make_ready(bot, grants, builds)?;
-    let mut program = command(&ready)?;
-    // A JVM sizes its heap by the machine, and lets garbage fill it. The bot's own -Xmx still wins.
-    if let Some(memory) = bot.limits.memory.filter(|_| program.path.ends_with("java")) {
-        program.arguments.insert(0, format!("-Xmx{}k", memory / 2 / 1024));
-    }
-    program.sandbox = grants.sandbox(bot, &ready, &program.path);
-    let fingerprint = fingerprint::of(bot, grants.private())?;
+    let ready = build::make_ready(bot, access, builds)?;
+    let mut program = ready.program(&ready.command)?;
+    program.sandbox = access.sandbox(bot, &ready, &program.path);
+    let fingerprint = fingerprint::of(bot, access.private())?;
     Ok(Player { name, fingerprint, source_hash: String::new(), kind: PlayerKind::Program(program) })
-}
-
-fn command(bot: &Bot) -> Result<Program> {
-    let Some(arguments) = bot.builtin() else { return program(&bot.command, bot) };
-    let path = env::current_exe().context("cannot find Palestra's own program")?;
-    let arguments = ["bot".to_owned()].into_iter().chain(arguments).collect();
-    Ok(Program {
-        path,
-        arguments,
-        dir: "/".into(),
-        env: bot.env.clone(),
-        limits: bot.limits,
-        sandbox: None,
-    })
-}
-
-fn program(words: &[String], bot: &Bot) -> Result<Program> {
-    let (dir, arguments) = (bot.dir.clone(), words[1..].to_vec());
-    let path = process::locate(&words[0], &dir)?;
-    if process::is_installed(&path) {
-        process::check_script(&arguments, &dir)?;
-    }
-    ensure!(
-        dir.to_str().and(path.to_str()).is_some(),
-        "the path {} is not UTF-8; rename it",
-        dir.display()
-    );
-    Ok(Program { path, arguments, dir, env: bot.env.clone(), limits: bot.limits, sandbox: None })
 }

@@ -12,10 +12,8 @@ use anyhow::{Result, ensure};
 
 pub(crate) use self::{
     file::{Size, Source, Time, TournamentFile, Words},
-    formats::{FormatKind, Placing},
-    schedule::{
-        Deal, DealPlayer, Deals, MatchId, OnDealEnd, Schedule, match_count, matches_per_trial,
-    },
+    formats::{FormatKind, Placing, sprt},
+    schedule::{Deal, DealPlayer, Deals, MatchId, OnDealEnd, Schedule},
     settings::{GameEntry, Plan, Settings},
     shard::Shard,
 };
@@ -29,17 +27,21 @@ use crate::{
 /// What is to be played, as a file or a command line gave it.
 pub(crate) struct Tournament {
     pub name: String,
-    /// `None` takes the results folder's, or else a random one.
+    /// Without a seed, the league takes the one in its results folder, or else a random one.
     pub seed: Option<Seed>,
     pub plan: Plan,
     pub bots: Vec<Bot>,
     pub set_aside: Vec<SetAside>,
     pub time_limit: Option<Duration>,
-    /// What no sandboxed bot may read, besides the results.
+    /// No sandboxed bot may read these paths, nor the results.
     pub private: Vec<PathBuf>,
 }
 
 impl Tournament {
+    pub fn names(&self) -> Vec<&str> {
+        self.bots.iter().map(|bot| bot.name.as_str()).collect()
+    }
+
     /// Refuses what could not be played, without starting or writing anything.
     pub fn check(&self, shard: Option<Shard>) -> Result<()> {
         if shard.is_some() {
@@ -51,7 +53,7 @@ impl Tournament {
         Roster::check(&self.bots, self.plan.sandbox)
     }
 
-    /// The same for as long as the bots and the settings are, however many rounds there are.
+    /// Returns a short hash of the bots and the settings. The number of rounds does not change it.
     pub fn label(&self) -> Result<String> {
         let games = self.plan.games.iter().map(|entry| GameEntry { rounds: 0, ..entry.clone() });
         let plan = Plan { games: games.collect(), ..self.plan.clone() };
@@ -69,7 +71,7 @@ pub(crate) fn check_opening(setup: &Setup, plies: usize) -> Result<(), EndlessOp
     (0..3).try_for_each(|seed| draw_opening(setup, Seed::from(seed), plies, 300).map(drop))
 }
 
-/// About how long a match of `entry` takes when every ply uses its whole clock.
+/// Estimates how long a match of `entry` takes when every ply uses its whole clock.
 pub(crate) fn time_at_full_clocks(entry: &GameEntry) -> Result<Duration> {
     const SAMPLES: u32 = 20;
     let setup = entry.setup()?;

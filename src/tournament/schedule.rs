@@ -1,4 +1,4 @@
-//! Who meets whom, and with which cards. All of it follows from the settings and the results.
+//! A schedule says who meets whom, and with which cards. It follows from the settings and the results.
 //!
 //! A resume works the schedule out again and looks its matches up by id, so neither the seeds nor
 //! the choices made here may change between releases.
@@ -7,7 +7,7 @@ use std::{fmt, num::ParseIntError, ops::ControlFlow, str::FromStr};
 
 use anyhow::Result;
 
-use super::{FormatKind, GameEntry, Placing, Plan, Settings, Shard, formats::round_robin};
+use super::{GameEntry, Placing, Settings};
 use crate::{record::Record, seed::Seed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -29,37 +29,38 @@ impl FromStr for MatchId {
 
 /// One set of cards, and the matches that are played with it.
 pub(crate) struct Deal {
-    /// Which of the settings's games.
+    /// This is the game's index in the plan.
     pub entry: usize,
     pub round: u64,
     pub leg: u64,
     pub seed: Seed,
-    /// Each with the bot of each seat.
+    /// Each match has its id and the bot of each seat.
     pub matches: Vec<(MatchId, Vec<usize>)>,
 }
 
 pub(crate) type Deals<'a> = &'a mut (dyn Iterator<Item = Deal> + Send);
 
-/// Takes the ranks of a deal's matches, in whatever order the deals end. It may end the batch.
+/// This is called with the ranks of a deal's matches, in whatever order the deals end. It may end
+/// the batch.
 pub(crate) type OnDealEnd<'a> = &'a mut (dyn FnMut(&Deal, &[Vec<u32>]) -> ControlFlow<()> + Send);
 
-/// Where deals get their results.
+/// Something that finds the results of deals, by playing them or by looking them up in a log.
 pub(crate) trait DealPlayer {
     /// Returns once the batch is done, or with `Break` once the schedule cannot go on.
     fn play<'q>(&mut self, deals: Deals<'q>, on_deal_end: OnDealEnd<'q>)
     -> Result<ControlFlow<()>>;
 
-    /// Whether, after `round`, no rating's error is over `goal`.
+    /// Says whether, after `round`, no rating's error is over `goal`.
     fn is_precise(&mut self, round: u64, goal: f64) -> Result<bool>;
 }
 
 pub(crate) struct Schedule<'a> {
     pub(super) settings: &'a Settings,
-    /// By game entry. It does not depend on the entry's place in the file.
+    /// Each game has a seed, which does not depend on the game's place in the file.
     pub(super) seeds: Vec<Seed>,
 }
 
-/// Which of a table's deals, where a round has several.
+/// A deal's place in the schedule. The leg tells apart one table's deals in one round.
 #[derive(Clone, Copy)]
 pub(super) struct DealSlot {
     pub entry: usize,
@@ -84,37 +85,25 @@ impl<'a> Schedule<'a> {
         Self { settings, seeds: games.iter().enumerate().map(seed).collect() }
     }
 
-    /// Plays until the end or until the player breaks off. Where the format has placings, returns
-    /// those of the games that are finished.
+    /// Plays until the end, or until `player` stops. Where the format has placings, returns those
+    /// of the games that are finished.
     pub(crate) fn play(&self, player: &mut dyn DealPlayer) -> Result<Vec<Vec<Placing>>> {
-        let event = match self.settings.plan.format {
-            FormatKind::RoundRobin | FormatKind::Gauntlet => {
-                return self.round_robin(player).map(|_| Vec::new());
-            }
-            FormatKind::Sprt => {
-                return player.play(&mut self.trials(), &mut go_on).map(|_| Vec::new());
-            }
-            FormatKind::Swiss => Self::swiss,
-            FormatKind::Knockout => Self::knockout,
-        };
-        (0..self.seeds.len()).map_while(|entry| event(self, entry, player).transpose()).collect()
+        self.settings.plan.format.play(self, player)
     }
 
-    /// Whether this league gives the record's id and deal to its game, round and bots.
+    /// Says whether this league gives the record's id and deal to its game, round and bots.
     pub fn has_dealt(&self, record: &Record) -> bool {
-        let Settings { plan, bots, .. } = self.settings;
-        let seated = || record.bots.iter().map(String::as_str);
-        let mut table: Vec<_> = seated().collect();
+        let plan = &self.settings.plan;
+        let seated = Vec::from_iter(record.bots.iter().map(String::as_str));
+        let mut table = seated.clone();
         table.sort_unstable();
-        if plan.format == FormatKind::Sprt && table.len() > 2 {
-            table = bots.iter().take(2).map(|bot| bot.name.as_str()).collect();
-        }
+        let table = plan.format.deal_names(self.settings, table);
         plan.games.iter().enumerate().any(|(entry, game)| {
             let slot = DealSlot { entry, round: record.round.unwrap_or(0), leg: record.leg };
             (game.game.name(), &game.options, game.opening_plies)
                 == (&record.game, &record.options, record.opening_plies)
-                && self.named_seed("match", slot, seated()).label() == record.id
-                && self.named_seed("deal", slot, table.iter().copied()) == record.seed
+                && self.seed_of_names("match", slot, &seated).label() == record.id
+                && self.seed_of_names("deal", slot, &table) == record.seed
         })
     }
 
@@ -122,7 +111,7 @@ impl<'a> Schedule<'a> {
         &self.settings.bots[bot].name
     }
 
-    /// A table's deal in each rotation of its seats.
+    /// Returns a table's deal, with a match for each rotation of its seats.
     pub(super) fn deal(&self, slot: DealSlot, mut table: Vec<usize>) -> Deal {
         table.sort_by_key(|&bot| self.name(bot));
         let seed = self.seed("deal", slot, &table);
@@ -133,54 +122,38 @@ impl<'a> Schedule<'a> {
             table[seat..=seat + (order % choices) as usize].rotate_right(1);
             order /= choices;
         }
-        self.deal_to(slot, seed, rotations(table))
+        self.deal_to(slot, seed, rotations(&table))
     }
 
-    pub(super) fn deal_to(
-        &self,
-        slot: DealSlot,
-        seed: Seed,
-        seatings: impl Iterator<Item = Vec<usize>>,
-    ) -> Deal {
+    /// Returns a deal that has one match for each of the `seatings`.
+    pub(super) fn deal_to(&self, slot: DealSlot, seed: Seed, seatings: Vec<Vec<usize>>) -> Deal {
         let with_id = |seating: Vec<usize>| {
             (MatchId(self.seed("match", slot, &seating).bits() as u64), seating)
         };
-        Deal {
-            entry: slot.entry,
-            round: slot.round,
-            leg: slot.leg,
-            seed,
-            matches: seatings.map(with_id).collect(),
-        }
+        let DealSlot { entry, round, leg } = slot;
+        Deal { entry, round, leg, seed, matches: seatings.into_iter().map(with_id).collect() }
     }
 
     pub(super) fn seed(&self, label: &str, slot: DealSlot, bots: &[usize]) -> Seed {
-        self.named_seed(label, slot, bots.iter().map(|&bot| self.name(bot)))
+        self.seed_of_names(label, slot, &Vec::from_iter(bots.iter().map(|&bot| self.name(bot))))
     }
 
-    fn named_seed<'n>(
-        &self,
-        label: &str,
-        slot: DealSlot,
-        names: impl Iterator<Item = &'n str>,
-    ) -> Seed {
-        let DealSlot { entry, round, leg } = slot;
-        let (round, leg) = (round.to_le_bytes(), leg.to_le_bytes());
-        let names = names.map(|name| name.as_bytes());
-        self.seeds[entry]
-            .derive(label, &[&round[..], &leg].into_iter().chain(names).collect::<Vec<_>>())
+    fn seed_of_names(&self, label: &str, slot: DealSlot, names: &[&str]) -> Seed {
+        let (round, leg) = (slot.round.to_le_bytes(), slot.leg.to_le_bytes());
+        let parts = [&round[..], &leg].into_iter().chain(names.iter().map(|name| name.as_bytes()));
+        self.seeds[slot.entry].derive(label, &Vec::from_iter(parts))
     }
 }
 
-pub(super) fn rotations(table: Vec<usize>) -> impl Iterator<Item = Vec<usize>> {
-    (0..table.len()).map(move |turn| [&table[turn..], &table[..turn]].concat())
+pub(super) fn rotations(table: &[usize]) -> Vec<Vec<usize>> {
+    (0..table.len()).map(|turn| [&table[turn..], &table[..turn]].concat()).collect()
 }
 
-pub(super) fn go_on(_: &Deal, _: &[Vec<u32>]) -> ControlFlow<()> {
+pub(super) fn ignore_results(_: &Deal, _: &[Vec<u32>]) -> ControlFlow<()> {
     ControlFlow::Continue(())
 }
 
-/// What each bot made of a deal, in half points: two for each opponent beaten, one for each tied.
+/// Scores a deal for each bot: two half points for each opponent beaten, and one for each tied.
 pub(super) fn half_points(deal: &Deal, results: &[Vec<u32>]) -> Vec<(usize, u64)> {
     let earned = |bot: usize| {
         let seats = deal.matches.iter().zip(results).flat_map(|((_, seating), ranks)| {
@@ -194,23 +167,4 @@ pub(super) fn half_points(deal: &Deal, results: &[Vec<u32>]) -> Vec<(usize, u64)
         seats.map(|outcome| (outcome as i64 + 1) as u64).sum()
     };
     deal.matches[0].1.iter().map(|&bot| (bot, earned(bot))).collect()
-}
-
-/// How many matches `bots` bots play of the plan's game `entry`, without a knockout's tie-breaks.
-pub(crate) fn match_count(plan: &Plan, bots: usize, entry: usize, shard: Option<Shard>) -> u128 {
-    let GameEntry { players, rounds, .. } = plan.games[entry];
-    let (seats, rounds) = (players as u128, u128::from(rounds));
-    match plan.format {
-        FormatKind::RoundRobin | FormatKind::Gauntlet => {
-            round_robin::deal_count(plan, bots, entry, shard) * seats
-        }
-        FormatKind::Swiss => (bots / players) as u128 * rounds * seats,
-        FormatKind::Knockout => (bots as u128).saturating_sub(1) * rounds * seats,
-        FormatKind::Sprt => rounds * u128::from(matches_per_trial(players)),
-    }
-}
-
-/// In an SPRT, a deal is played twice head to head; otherwise NEW and OLD each play it from every seat.
-pub(crate) fn matches_per_trial(players: usize) -> u64 {
-    if players == 2 { 2 } else { 2 * players as u64 }
 }

@@ -22,6 +22,12 @@ pub(crate) struct Settings {
     pub shard: Option<Shard>,
 }
 
+impl Settings {
+    pub fn names(&self) -> Vec<&str> {
+        self.bots.iter().map(|bot| bot.name.as_str()).collect()
+    }
+}
+
 /// What a tournament asks for, whoever plays in it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Plan {
@@ -29,7 +35,7 @@ pub(crate) struct Plan {
     pub format: FormatKind,
     /// A round of a round robin samples this many tables.
     pub tables: Option<u64>,
-    /// The bots that a gauntlet is about.
+    /// In a gauntlet, these bots meet all the others.
     pub challengers: Vec<String>,
     pub until_error: Option<f64>,
     pub restart: bool,
@@ -37,6 +43,7 @@ pub(crate) struct Plan {
     pub games: Vec<GameEntry>,
 }
 
+/// One of a tournament's games, with its options and its clock.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct GameEntry {
     pub game: GameKind,
@@ -52,7 +59,7 @@ impl GameEntry {
         Ok(Setup::new(self.game, self.players, &self.options)?)
     }
 
-    /// Whether the two have the same deals, round for round.
+    /// Says whether the two have the same deals, round for round.
     pub fn deals_like(&self, other: &Self) -> bool {
         (self.game, self.players, &self.options, self.opening_plies)
             == (other.game, other.players, &other.options, other.opening_plies)

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 /// One of `count` shares of a league's deals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Shard {
-    /// From 1.
+    /// The first shard is number 1.
     pub number: u32,
     pub count: u32,
 }

@@ -1,4 +1,4 @@
-//! A class's folder of entries, one bot in each subfolder.
+//! Reads a class's folder of entries, which has one bot in each subfolder.
 
 mod recipe;
 mod search;
@@ -18,8 +18,8 @@ use crate::{
     roster::{Bot, Origin, SetAside, free_name},
 };
 
-/// The entries that can be run, and the others. None takes the name of one of the `listed` bots,
-/// and none of the `private` paths is an entry.
+/// Returns the entries that can be run, and those that cannot. No entry takes the name of one of
+/// the `listed` bots, and none of the `private` paths is an entry.
 pub(crate) fn find_entries(
     folder: &Path,
     limits: Limits,
@@ -75,7 +75,7 @@ fn own_name(entry: &Path) -> String {
     Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("unnamed").to_owned()
 }
 
-/// The folder that an entry's bot runs in, and how.
+/// Returns the folder that an entry's bot runs in, and its commands.
 fn open(entry: &Path) -> Result<(PathBuf, Recipe)> {
     ensure!(!entry.is_symlink(), "it is a link, and links are not followed; copy the folder");
     ensure!(entry.is_dir(), "it is a file; unpack or move it into a folder of its own");

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::recipe::{RECIPE_FILE, Recipe, ending};
 use crate::text::printable;
 
-/// How many folders down a bot is looked for: enough for `ana/project/src/main/java/ana/`.
+/// A bot is looked for this many folders down, which is enough for `ana/project/src/main/java/ana/`.
 const MAX_DEPTH: usize = 6;
 const MAX_FILES: usize = 20_000;
 
@@ -22,18 +22,18 @@ const BUILD_FOLDER_MARKS: [&str; 3] = ["pyvenv.cfg", "CACHEDIR.TAG", "maven-stat
 
 const ARCHIVES: [&str; 7] = ["zip", "tar", "gz", "tgz", "xz", "7z", "rar"];
 
-/// In order of precedence.
+/// What marks a file as the entry's main one. The strongest sign comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Claim {
+enum MainFileSign {
     Recipe,
     NamedBot,
     NamedMain,
 }
 
-/// The `bot.toml`, `bot.*` or `main.*` nearest the top of `entry`, or else its only source file.
+/// Finds the `bot.toml`, `bot.*` or `main.*` nearest the top of `entry`, or else its only source file.
 pub(super) fn main_file(entry: &Path) -> Result<PathBuf> {
     let files = files(entry)?;
-    let rank = |file: &Path| Some((file.components().count(), claim(file)?));
+    let rank = |file: &Path| Some((file.components().count(), main_file_sign(file)?));
     let candidates: Vec<&PathBuf> = match files.iter().filter_map(|file| rank(file)).min() {
         Some(best) => files.iter().filter(|file| rank(file) == Some(best)).collect(),
         None => files.iter().filter(|file| Recipe::knows(file)).collect(),
@@ -52,7 +52,7 @@ pub(super) fn main_file(entry: &Path) -> Result<PathBuf> {
         [] => bail!("it has no bot, only {}; {fix}", listed(&files)),
         [first, ..] => {
             let keep = "keep one, or add a bot.toml at the top that says which";
-            let fix = if claim(first).is_some() { keep } else { fix };
+            let fix = if main_file_sign(first).is_some() { keep } else { fix };
             bail!("more than one file could be its bot: {}; {fix}", listed(candidates))
         }
     }
@@ -75,17 +75,17 @@ pub(super) fn is_archive(path: &Path) -> bool {
     ARCHIVES.contains(&&*ending(path))
 }
 
-fn claim(file: &Path) -> Option<Claim> {
+fn main_file_sign(file: &Path) -> Option<MainFileSign> {
     let stem = file.file_stem().filter(|_| Recipe::knows(file)).unwrap_or_default();
-    let claims = [
-        (file.file_name()?.eq_ignore_ascii_case(RECIPE_FILE), Claim::Recipe),
-        (stem.eq_ignore_ascii_case("bot"), Claim::NamedBot),
-        (stem.eq_ignore_ascii_case("main"), Claim::NamedMain),
+    let signs = [
+        (file.file_name()?.eq_ignore_ascii_case(RECIPE_FILE), MainFileSign::Recipe),
+        (stem.eq_ignore_ascii_case("bot"), MainFileSign::NamedBot),
+        (stem.eq_ignore_ascii_case("main"), MainFileSign::NamedMain),
     ];
-    claims.into_iter().find_map(|(holds, claim)| holds.then_some(claim))
+    signs.into_iter().find_map(|(holds, sign)| holds.then_some(sign))
 }
 
-/// The plain files and the links below `entry`, in order.
+/// Lists the plain files and the links below `entry`, in order.
 fn files(entry: &Path) -> Result<Vec<PathBuf>> {
     let (mut files, mut folders, mut seen) = (Vec::new(), vec![(entry.to_owned(), 0)], 0);
     while let Some((folder, depth)) = folders.pop() {
@@ -112,7 +112,7 @@ fn files(entry: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// The first few, on one line.
+/// Names the first few files on one line.
 fn listed<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> String {
     let mut shown = files.into_iter().map(|file| printable(&file.to_string_lossy()));
     let first = Vec::from_iter(shown.by_ref().take(4)).join(", ");

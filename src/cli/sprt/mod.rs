@@ -1,4 +1,4 @@
-//! `palestra sprt`
+//! `palestra sprt` tests whether a new bot is stronger than an old one.
 
 mod summary;
 
@@ -23,8 +23,7 @@ use crate::{
     record::{LOG_FILE, LogWriter, Sharing},
     roster::Bot,
     text::count,
-    tournament::{FormatKind, GameEntry, Plan},
-    tournament::{Time, Tournament, matches_per_trial},
+    tournament::{FormatKind, GameEntry, Plan, Time, Tournament, sprt::matches_per_deal},
 };
 use summary::{Summary, status};
 
@@ -78,7 +77,7 @@ pub(super) struct Args {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
-    /// A fresh process for every match
+    /// Start a fresh process for every match
     #[arg(long)]
     restart: bool,
     #[command(flatten)]
@@ -112,15 +111,15 @@ impl Args {
 
         let mut sprt = Sprt::new(hypotheses).with_players(self.players);
         let progress = Progress::status();
-        let watch = |sprt: &Sprt| progress.show(|| status(sprt, matches_per_trial(self.players)));
+        let watch = |sprt: &Sprt| progress.show(|| status(sprt, matches_per_deal(self.players)));
         let log = |record: &_| copy.as_ref().map_or(Ok(()), |copy| copy.append(record));
         let ending =
-            self.workers.run(jobs, &log, |running| league.test(running, &mut sprt, watch))?;
+            self.workers.run(jobs, &log, |options| league.test(options, &mut sprt, &watch))?;
         drop(progress);
         copy.as_ref().map_or(Ok(()), LogWriter::sync)?;
 
         let summary =
-            Summary::new(&sprt, hypotheses, matches_per_trial(self.players), &league, &dir)?;
+            Summary::new(&sprt, hypotheses, matches_per_deal(self.players), &league, &dir)?;
         let out = &mut output::stdout();
         if self.json {
             writeln!(out, "{}", serde_json::to_string(&summary)?)?;
@@ -146,11 +145,11 @@ impl Args {
             self.players,
             count(others, "--opponent", "--opponent bots")
         );
-        let rounds = self.max_matches / matches_per_trial(self.players);
+        let rounds = self.max_matches / matches_per_deal(self.players);
         ensure!(
             rounds > 0,
             "--max-matches must allow one deal of {} matches",
-            matches_per_trial(self.players)
+            matches_per_deal(self.players)
         );
 
         let opponents = if self.opponents.is_empty() {

@@ -161,5 +161,5 @@ fn prepare(dir: &Path, mut manifest: Manifest) -> Result<bool> {
     manifest.state.is_submitted = true;
     resume::reconcile(folder.manifest()?.as_ref(), &mut manifest, &[], dir)?;
     manifest.write(dir)?;
-    Ok(audit(&manifest, &folder.finished()?)?.missing == 0)
+    Ok(audit(&manifest, &folder.logged()?)?.missing == 0)
 }

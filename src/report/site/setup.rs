@@ -1,5 +1,5 @@
-//! How a league was set up, as far as a public page should tell. The seed stays out, since it gives
-//! away the deals of rounds that are still to be played.
+//! Describes a league's settings for a public page. The seed is left out, because it gives away
+//! the deals of rounds that are still to be played.
 
 use bytesize::ByteSize;
 
@@ -12,7 +12,7 @@ use crate::{
     tournament::GameEntry,
 };
 
-/// Each a term and its text.
+/// Returns the league's settings as pairs of a term and its text.
 pub(super) fn facts(manifest: &Manifest) -> Vec<(&'static str, String)> {
     let plan = &manifest.settings.plan;
     let names =
@@ -51,7 +51,7 @@ pub(super) fn describe(bot: &BotEntry, debug: bool) -> String {
         Some(format!("build {}", shown(&bot.fingerprint))),
         bot.limits.memory.map(|bytes| format!("{} of memory", ByteSize(bytes))),
         (bot.limits.cores > 1).then(|| many(bot.limits.cores, "core", "cores")),
-        debug.then(|| printable(&shell_words::join(&bot.command))),
+        debug.then(|| printable(&bot.command.to_string())),
     ];
     Vec::from_iter(parts.into_iter().flatten()).join(" · ")
 }

@@ -16,7 +16,7 @@ use toml::Spanned;
 pub(crate) use source::Source;
 pub(crate) use values::{Size, Time, Words};
 
-use super::{FormatKind, GameEntry, Plan, Tournament, check_opening};
+use super::{FormatKind, GameEntry, Plan, Tournament, check_opening, formats::FormatKey};
 use crate::{
     games::Setup,
     input,
@@ -72,10 +72,11 @@ impl<'a> TournamentFile<'a> {
         }
         self.check_count(bots.len())?;
 
+        let names = Vec::from_iter(bots.iter().map(|bot| bot.name.as_str()));
         Ok(Tournament {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
             seed: self.keys.seed,
-            plan: self.plan(&bots, bots.len() + set_aside.len())?,
+            plan: self.plan(&names, bots.len() + set_aside.len())?,
             bots,
             set_aside,
             time_limit: self.keys.time_limit.map(|time| time.0),
@@ -83,7 +84,8 @@ impl<'a> TournamentFile<'a> {
         })
     }
 
-    fn plan(&self, bots: &[Bot], entered: usize) -> Result<Plan> {
+    /// `entered` counts the bots together with the submissions that are set aside.
+    fn plan(&self, bots: &[&str], entered: usize) -> Result<Plan> {
         let file = &self.keys;
         let path = self.source.path.display();
         ensure!(
@@ -99,23 +101,20 @@ impl<'a> TournamentFile<'a> {
             |_| format != FormatKind::Sprt,
             "an SPRT is a command, `palestra sprt`, not a format",
         )?;
-        let sandbox = file.sandbox.unwrap_or(file.submissions.is_some());
-        let games = file.games.iter().map(|table| self.game(table, format, entered));
+        let games = file.games.iter().map(|table| self.game(table, entered));
         let games: Vec<_> = games.collect::<Result<_>>()?;
-        self.require(
-            &file.tables,
-            |_| format == FormatKind::RoundRobin,
-            "`tables` is for a round robin",
-        )?;
+        let takes = |key| format.own_keys().contains(&key);
+        let wrong_format = |key| format!("`{key}` does not apply to format = \"{format}\"");
+        self.require(&file.tables, |_| takes(FormatKey::Tables), wrong_format("tables"))?;
         self.require(
             &file.challengers,
-            |_| format == FormatKind::Gauntlet,
-            "`challengers` needs format = \"gauntlet\"",
+            |_| takes(FormatKey::Challengers),
+            wrong_format("challengers"),
         )?;
         self.require(
             &file.until_error,
-            |_| !format.follows_results(),
-            "`until_error` is for a round robin or a gauntlet",
+            |_| takes(FormatKey::UntilError),
+            wrong_format("until_error"),
         )?;
         self.require(
             &file.until_error,
@@ -129,21 +128,22 @@ impl<'a> TournamentFile<'a> {
             "`until_error` plays up to `rounds`; set that high, such as rounds = 10000",
         )?;
 
-        Ok(Plan {
+        let challengers = takes(FormatKey::Challengers).then(|| self.challengers(bots));
+        let plan = Plan {
             format,
             tables: file.tables.as_ref().map(|tables| tables.get_ref().get().into()),
-            challengers: if format == FormatKind::Gauntlet {
-                self.challengers(bots, &games)?
-            } else {
-                Vec::new()
-            },
+            challengers: challengers.transpose()?.unwrap_or_default(),
             until_error: file.until_error.as_ref().map(|elo| *elo.get_ref()),
             restart: file.restart,
-            sandbox,
+            sandbox: file.sandbox.unwrap_or(file.submissions.is_some()),
             games,
-        })
+        };
+        let line = file.format.as_ref().map(Spanned::span).unwrap_or_default();
+        format.check(&plan, bots).map_err(|error| self.source.error(line, error))?;
+        Ok(plan)
     }
 
+    /// Refuses a key that is set to a value for which `holds` is false.
     fn require<T>(
         &self,
         key: &Option<Spanned<T>>,
@@ -156,35 +156,23 @@ impl<'a> TournamentFile<'a> {
         }
     }
 
-    fn challengers(&self, bots: &[Bot], games: &[GameEntry]) -> Result<Vec<String>> {
+    fn challengers(&self, bots: &[&str]) -> Result<Vec<String>> {
         let key = &self.keys.challengers;
         let Some(named) = key else {
-            return Ok(bots.iter().take(1).map(|bot| bot.name.clone()).collect());
+            return Ok(bots.iter().take(1).map(|&name| name.into()).collect());
         };
         let mut names = named.get_ref().clone();
         names.sort();
         names.dedup();
         for name in &names {
-            let known = || bots.iter().map(|bot| bot.name.as_str());
-            let rule = format!("no bot is named `{name}`{}", suggestion(name, known()));
-            self.require(key, |_| known().any(|known| known == name), rule)?;
+            let rule = format!("no bot is named `{name}`{}", suggestion(name, bots.to_vec()));
+            self.require(key, |_| bots.contains(&name.as_str()), rule)?;
         }
         self.require(key, |_| !names.is_empty(), "name at least one challenger")?;
-        let is_fillable = games.iter().all(|entry| bots.len() - names.len() >= entry.players - 1);
-        self.require(
-            key,
-            |_| is_fillable,
-            "too few other bots are left to fill a challenger's table",
-        )?;
         Ok(names)
     }
 
-    fn game(
-        &self,
-        spanned: &Spanned<GameTable>,
-        format: FormatKind,
-        bots: usize,
-    ) -> Result<GameEntry> {
+    fn game(&self, spanned: &Spanned<GameTable>, bots: usize) -> Result<GameEntry> {
         let (file, table) = (&self.keys, spanned.get_ref());
         let at_table = |error: Error| self.source.error(spanned.span(), error);
         let players = table.players.as_ref().map_or(2, |players| *players.get_ref());
@@ -200,11 +188,6 @@ impl<'a> TournamentFile<'a> {
             );
             return Err(self.source.error(seats, cause));
         }
-        self.require(
-            &table.players,
-            |_| format != FormatKind::Knockout || players == 2,
-            "a knockout is for two players",
-        )?;
 
         let at_options = |error: Error| {
             self.source.error(table.options.as_ref().map_or(spanned.span(), Spanned::span), error)
@@ -233,7 +216,7 @@ impl<'a> TournamentFile<'a> {
         })
     }
 
-    /// An option's value, which `{ file = "…" }` keeps elsewhere.
+    /// Returns an option's value, which is read from a file if it is `{ file = "…" }`.
     fn option(&self, value: &Value) -> Result<Value> {
         match value
             .as_object()

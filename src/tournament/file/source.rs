@@ -1,4 +1,4 @@
-//! A TOML file, for errors that name a line of it.
+//! Keeps the text of a TOML file, so that an error can quote the line that is wrong.
 
 use std::{fmt::Display, ops::Range, path::Path};
 

@@ -1,4 +1,4 @@
-//! The values that people type into a tournament file or a flag, each with its fix when wrong.
+//! The values that people type into a tournament file or a flag. Each error says what to write.
 
 use std::{fmt, marker::PhantomData, str::FromStr, time::Duration};
 
@@ -9,7 +9,7 @@ use serde::{
     de::{self, SeqAccess, Visitor, value::SeqAccessDeserializer},
 };
 
-use crate::{record::Clock, roster::split_words};
+use crate::{record::Clock, roster::Command};
 
 const MAX_TIME: Duration = Duration::from_secs(366 * 24 * 3600);
 
@@ -19,7 +19,7 @@ const MAX_TIME: Duration = Duration::from_secs(366 * 24 * 3600);
 pub(crate) struct Time(#[cfg_attr(test, schemars(with = "String"))] pub Duration);
 
 impl Time {
-    /// The clock with this `move_time`, `bank`, `increment`, `margin` and `start_time`.
+    /// Returns the clock with this `move_time`, `bank`, `increment`, `margin` and `start_time`.
     pub fn clock(
         [move_time, bank, increment, margin, start_time]: [Option<Self>; 5],
     ) -> Result<Clock> {
@@ -76,7 +76,7 @@ impl FromStr for Size {
     }
 }
 
-/// Reads a string through `FromStr`, and a bare number too, to say that it lacks its unit.
+/// Reads a string through `FromStr`. It takes a bare number too, in order to ask for its unit.
 struct WithUnit<T>(PhantomData<T>);
 
 impl<T: FromStr<Err = Error>> Visitor<'_> for WithUnit<T> {
@@ -138,7 +138,7 @@ impl VariableValue {
 
 /// A command line with shell-style quoting, or a list of its words. No shell runs it.
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(extend("type" = ["string", "array"])))]
-pub(crate) struct Words(pub Vec<String>);
+pub(crate) struct Words(#[cfg_attr(test, schemars(with = "Vec<String>"))] pub Command);
 
 impl<'de> Deserialize<'de> for Words {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
@@ -149,18 +149,17 @@ impl<'de> Deserialize<'de> for Words {
 struct LineOrList;
 
 impl<'de> Visitor<'de> for LineOrList {
-    type Value = Vec<String>;
+    type Value = Command;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("a command line, or a list of its words")
     }
 
     fn visit_str<E: de::Error>(self, line: &str) -> Result<Self::Value, E> {
-        split_words(line).map_err(E::custom)
+        line.parse().map_err(E::custom)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, words: A) -> Result<Self::Value, A::Error> {
-        let words = Vec::deserialize(SeqAccessDeserializer::new(words))?;
-        if words.is_empty() { Err(de::Error::custom("the command is empty")) } else { Ok(words) }
+        Command::deserialize(SeqAccessDeserializer::new(words))
     }
 }

@@ -1,17 +1,21 @@
-//! Knockout: a seeded bracket of ties between two bots. A bot's seed is its place in the file.
+//! A knockout is a seeded bracket of ties between two bots. A bot's seed is its place in the file.
 
 use std::ops::{ControlFlow, Range};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use crate::tournament::Placing;
-use crate::tournament::schedule::{DealPlayer, DealSlot, Schedule, half_points};
+use super::{Format, Placing};
+use crate::tournament::{
+    Plan, Shard,
+    schedule::{DealPlayer, DealSlot, Schedule, half_points},
+};
 
 /// A level tie goes on one deal at a time. After this many more, the better seed goes through.
 const TIE_BREAKS: u64 = 10;
 
+/// A tie is all the deals that two bots play to decide which goes on.
 struct Tie {
-    /// The better seed first.
+    /// The better seed comes first.
     bots: [usize; 2],
     half_points: [u64; 2],
 }
@@ -21,7 +25,7 @@ impl Tie {
         self.half_points[0] == self.half_points[1]
     }
 
-    /// As a side: 0 or 1.
+    /// Returns the winner's index in `bots`.
     fn winner(&self) -> usize {
         usize::from(self.half_points[1] > self.half_points[0])
     }
@@ -32,87 +36,112 @@ impl Tie {
     }
 }
 
-impl Schedule<'_> {
-    pub(crate) fn knockout(
-        &self,
-        entry: usize,
-        player: &mut dyn DealPlayer,
-    ) -> Result<Option<Vec<Placing>>> {
-        let (bots, legs) = (self.settings.bots.len(), self.settings.plan.games[entry].rounds);
-        let mut field = bracket(bots.next_power_of_two());
-        let mut placings = Vec::new();
-        for round in 1..=u64::from(field.len().ilog2()) {
-            let pairs = field.chunks(2).map(|pair| [pair[0].min(pair[1]), pair[0].max(pair[1])]);
-            let mut ties: Vec<_> = pairs.map(|bots| Tie { bots, half_points: [0, 0] }).collect();
-            let extra = (legs..legs + TIE_BREAKS).map(|leg| leg..leg + 1);
-            for legs in std::iter::once(0..legs).chain(extra) {
-                if self.play_level_ties(entry, round, legs, &mut ties, player)?.is_break() {
-                    return Ok(None);
-                }
-            }
+pub(super) struct Knockout;
 
-            let stage = match ties.len() {
-                1 => "the final".into(),
-                2 => "the semifinal".into(),
-                4 => "the quarterfinal".into(),
-                _ => format!("the round of {}", field.len()),
-            };
-            // A seed past the last bot is a bye.
-            for tie in ties.iter().filter(|tie| tie.bots[1] < bots) {
-                let mut place = |side: usize, place, verb| {
-                    let result = format!(
-                        "{verb} {stage} {} against {}",
-                        tie.score(side),
-                        self.name(tie.bots[1 - side])
-                    );
-                    placings.push(Placing {
-                        place,
-                        name: self.name(tie.bots[side]).to_owned(),
-                        result,
-                    });
-                };
-                place(1 - tie.winner(), ties.len() + 1, "lost");
-                if ties.len() == 1 {
-                    place(tie.winner(), 1, "won");
-                }
-            }
-            field = ties.iter().map(|tie| tie.bots[tie.winner()]).collect();
-        }
-        placings.sort_by_key(|placing| placing.place);
-        Ok(Some(placings))
+impl Format for Knockout {
+    fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Vec<Placing>>> {
+        (0..schedule.seeds.len())
+            .map_while(|entry| play_game(schedule, entry, player).transpose())
+            .collect()
     }
 
-    fn play_level_ties(
-        &self,
-        entry: usize,
-        round: u64,
-        legs: Range<u64>,
-        ties: &mut [Tie],
-        player: &mut dyn DealPlayer,
-    ) -> Result<ControlFlow<()>> {
-        let open =
-            ties.iter().filter(|tie| tie.is_level() && tie.bots[1] < self.settings.bots.len());
-        let tables: Vec<_> = open.map(|tie| tie.bots.to_vec()).collect();
-        if tables.is_empty() {
-            return Ok(ControlFlow::Continue(()));
-        }
-        let mut deals = legs.flat_map(|leg| {
-            tables.iter().map(move |table| self.deal(DealSlot { entry, round, leg }, table.clone()))
-        });
-        player.play(&mut deals, &mut |deal, results| {
-            for (bot, earned) in half_points(deal, results) {
-                let sides =
-                    ties.iter_mut().flat_map(|tie| tie.bots.iter().zip(&mut tie.half_points));
-                sides
-                    .filter(|&(&seated, _)| seated == bot)
-                    .for_each(|(_, points)| *points += earned);
-            }
-            ControlFlow::Continue(())
-        })
+    fn match_count(&self, plan: &Plan, bots: &[&str], entry: usize, _: Option<Shard>) -> u128 {
+        2 * (bots.len() as u128).saturating_sub(1) * u128::from(plan.games[entry].rounds)
+    }
+
+    fn has_tie_breaks(&self) -> bool {
+        true
+    }
+
+    fn check(&self, plan: &Plan, _: &[&str]) -> Result<()> {
+        ensure!(plan.games.iter().all(|game| game.players == 2), "a knockout is for two players");
+        Ok(())
+    }
+
+    /// Longer or shorter ties could have other winners.
+    fn may_change_rounds(&self, old: u64, new: u64, _: u64) -> bool {
+        old == new
     }
 }
 
-/// Seeds in the order that has the best meet the worst, and keeps the best two apart until the final.
+/// Plays the game number `entry`, and returns its placings unless `player` stops first.
+fn play_game(
+    schedule: &Schedule,
+    entry: usize,
+    player: &mut dyn DealPlayer,
+) -> Result<Option<Vec<Placing>>> {
+    let (bots, legs) = (schedule.settings.bots.len(), schedule.settings.plan.games[entry].rounds);
+    let mut field = bracket(bots.next_power_of_two());
+    let mut placings = Vec::new();
+    for round in 1..=u64::from(field.len().ilog2()) {
+        let pairs = field.chunks(2).map(|pair| [pair[0].min(pair[1]), pair[0].max(pair[1])]);
+        let mut ties: Vec<_> = pairs.map(|bots| Tie { bots, half_points: [0, 0] }).collect();
+        let extra = (legs..legs + TIE_BREAKS).map(|leg| leg..leg + 1);
+        for legs in std::iter::once(0..legs).chain(extra) {
+            if play_level_ties(schedule, entry, round, legs, &mut ties, player)?.is_break() {
+                return Ok(None);
+            }
+        }
+
+        let stage = match ties.len() {
+            1 => "the final".into(),
+            2 => "the semifinal".into(),
+            4 => "the quarterfinal".into(),
+            _ => format!("the round of {}", field.len()),
+        };
+        // A seed past the last bot is a bye.
+        for tie in ties.iter().filter(|tie| tie.bots[1] < bots) {
+            let mut place = |side: usize, place, verb| {
+                let result = format!(
+                    "{verb} {stage} {} against {}",
+                    tie.score(side),
+                    schedule.name(tie.bots[1 - side])
+                );
+                placings.push(Placing {
+                    place,
+                    name: schedule.name(tie.bots[side]).to_owned(),
+                    result,
+                });
+            };
+            place(1 - tie.winner(), ties.len() + 1, "lost");
+            if ties.len() == 1 {
+                place(tie.winner(), 1, "won");
+            }
+        }
+        field = ties.iter().map(|tie| tie.bots[tie.winner()]).collect();
+    }
+    placings.sort_by_key(|placing| placing.place);
+    Ok(Some(placings))
+}
+
+/// Plays these `legs` of every tie that is still level.
+fn play_level_ties(
+    schedule: &Schedule,
+    entry: usize,
+    round: u64,
+    legs: Range<u64>,
+    ties: &mut [Tie],
+    player: &mut dyn DealPlayer,
+) -> Result<ControlFlow<()>> {
+    let open =
+        ties.iter().filter(|tie| tie.is_level() && tie.bots[1] < schedule.settings.bots.len());
+    let tables: Vec<_> = open.map(|tie| tie.bots.to_vec()).collect();
+    if tables.is_empty() {
+        return Ok(ControlFlow::Continue(()));
+    }
+    let mut deals = legs.flat_map(|leg| {
+        tables.iter().map(move |table| schedule.deal(DealSlot { entry, round, leg }, table.clone()))
+    });
+    player.play(&mut deals, &mut |deal, results| {
+        for (bot, earned) in half_points(deal, results) {
+            let sides = ties.iter_mut().flat_map(|tie| tie.bots.iter().zip(&mut tie.half_points));
+            sides.filter(|&(&seated, _)| seated == bot).for_each(|(_, points)| *points += earned);
+        }
+        ControlFlow::Continue(())
+    })
+}
+
+/// Orders the seeds so that the best meets the worst, and the best two meet only in the final.
 fn bracket(size: usize) -> Vec<usize> {
     match size {
         1 => vec![0],

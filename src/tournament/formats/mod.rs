@@ -1,16 +1,24 @@
-//! The tournament formats.
+//! The tournament formats. Each is a module that implements [`Format`].
+//!
+//! To add one, write its module, and add it to [`FormatKind`] in this file.
 
+mod gauntlet;
 mod knockout;
-pub(super) mod round_robin;
+mod repeated_tables;
+mod round_robin;
 mod sample;
-mod sprt;
+pub(crate) mod sprt;
 mod swiss;
 mod swiss_tables;
 
-use std::fmt;
+use std::{fmt, ops::Deref};
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::{DealPlayer, Plan, Schedule, Settings, Shard};
+
+/// The name of a format, as it is written in a tournament file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(rename = "Pairing"))]
 #[serde(rename_all = "kebab-case")]
@@ -20,15 +28,23 @@ pub(crate) enum FormatKind {
     Gauntlet,
     Swiss,
     Knockout,
-    /// Of the `sprt` command: the first two bots are NEW and OLD.
+    /// Only the `sprt` command uses this format.
     #[cfg_attr(test, schemars(skip))]
     Sprt,
 }
 
-impl FormatKind {
-    /// Whether what is played next depends on the results so far.
-    pub fn follows_results(self) -> bool {
-        !matches!(self, Self::RoundRobin | Self::Gauntlet)
+/// This lets every method of [`Format`] be called on the format's name.
+impl Deref for FormatKind {
+    type Target = dyn Format;
+
+    fn deref(&self) -> &Self::Target {
+        match self {
+            Self::RoundRobin => &round_robin::RoundRobin,
+            Self::Gauntlet => &gauntlet::Gauntlet,
+            Self::Swiss => &swiss::Swiss,
+            Self::Knockout => &knockout::Knockout,
+            Self::Sprt => &sprt::SprtFormat,
+        }
     }
 }
 
@@ -38,10 +54,61 @@ impl fmt::Display for FormatKind {
     }
 }
 
+/// The rules that say who meets whom. A list of `bots` holds their names, in the order of the file.
+pub(crate) trait Format {
+    /// Hands batches of deals to `player` until the end, or until `player` stops. A format that
+    /// has placings returns them for each game that is finished.
+    fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Vec<Placing>>>;
+
+    /// Counts the matches of the plan's game number `entry`, without tie-breaks.
+    fn match_count(&self, plan: &Plan, bots: &[&str], entry: usize, shard: Option<Shard>) -> u128;
+
+    /// Says whether the next deals depend on the results so far. If they do, the league cannot be
+    /// split into shards, and no bot can be added or played again.
+    fn follows_results(&self) -> bool {
+        true
+    }
+
+    /// Says whether level results lead to more matches than [`Self::match_count`] counts.
+    fn has_tie_breaks(&self) -> bool {
+        false
+    }
+
+    /// Lists the keys of a tournament file that only some formats take, and this one does.
+    fn own_keys(&self) -> &[FormatKey] {
+        &[]
+    }
+
+    /// Refuses a plan that these bots cannot play in this format.
+    fn check(&self, _plan: &Plan, _bots: &[&str]) -> Result<()> {
+        Ok(())
+    }
+
+    /// Says whether a game's `rounds` may go from `old` to `new` when the log holds matches up to
+    /// the round `last_round`.
+    fn may_change_rounds(&self, _old: u64, _new: u64, _last_round: u64) -> bool {
+        true
+    }
+
+    /// Returns the names that the seed of a deal is made from, given the sorted names at its table.
+    fn deal_names<'a>(&self, _settings: &'a Settings, table: Vec<&'a str>) -> Vec<&'a str> {
+        table
+    }
+}
+
+/// A key of the tournament file that only some formats take.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum FormatKey {
+    Tables,
+    Challengers,
+    UntilError,
+}
+
+/// A bot's final place in a Swiss or a knockout.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Placing {
     pub place: usize,
     pub name: String,
-    /// What earned the place, in words.
+    /// This says in words what earned the place.
     pub result: String,
 }

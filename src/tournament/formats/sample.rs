@@ -1,4 +1,5 @@
-//! Tables for a field too large to seat every way: all play equally often, and meet about equally.
+//! Samples tables when there are too many bots to seat in every way. All bots play equally often,
+//! and all pairs meet about equally often.
 
 use crate::seed::Rng;
 
@@ -27,7 +28,8 @@ impl Sampler {
         table
     }
 
-    /// Squared, so that one pair's third meeting counts for more than two pairs' second.
+    /// Measures how often `bot` has met the others. The counts are squared, so that one pair's
+    /// third meeting weighs more than two pairs' second.
     fn familiarity(&self, bot: usize, table: &[usize]) -> u64 {
         table.iter().map(|&other| u64::from(self.meetings[bot][other]).pow(2)).sum()
     }

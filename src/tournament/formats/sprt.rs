@@ -4,52 +4,78 @@ use std::{collections::BTreeMap, ops::ControlFlow};
 
 use anyhow::Result;
 
-use crate::rating::sprt::{Sprt, share_beaten};
-use crate::tournament::schedule::{Deal, DealPlayer, DealSlot, Schedule, rotations};
+use super::{Format, Placing};
+use crate::{
+    rating::sprt::{Sprt, share_beaten},
+    tournament::{
+        Plan, Settings, Shard,
+        schedule::{Deal, DealPlayer, DealSlot, Schedule, ignore_results, rotations},
+    },
+};
 
 const NEW: usize = 0;
 const OLD: usize = 1;
 
-impl Schedule<'_> {
-    /// Plays until `sprt` has a verdict or the deals run out.
-    pub(crate) fn test(
-        &self,
-        player: &mut dyn DealPlayer,
-        sprt: &mut Sprt,
-        mut watch: impl FnMut(&Sprt) + Send,
-    ) -> Result<()> {
-        // Deals count in the order of the schedule, or the quick ones would bias the stop.
-        let mut early = BTreeMap::new();
-        let mut is_decided = false;
-        let mut on_deal_end = |deal: &Deal, results: &[Vec<u32>]| {
-            early.insert(deal.round, score(deal, results));
-            while !is_decided && let Some(score) = early.remove(&(sprt.deals() + 1)) {
-                sprt.add(score);
-                watch(sprt);
-                is_decided = sprt.verdict().is_some();
-            }
-            if is_decided { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        };
-        player.play(&mut self.trials(), &mut on_deal_end).map(drop)
+pub(super) struct SprtFormat;
+
+impl Format for SprtFormat {
+    fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Vec<Placing>>> {
+        player.play(&mut deals(schedule), &mut ignore_results).map(|_| Vec::new())
     }
 
-    pub(crate) fn trials(&self) -> impl Iterator<Item = Deal> + Send {
-        (1..=self.settings.plan.games[0].rounds).map(|round| {
-            let slot = DealSlot { entry: 0, round, leg: 0 };
-            let mut opponents: Vec<_> = (OLD + 1..self.settings.bots.len()).collect();
-            if opponents.is_empty() {
-                return self.deal(slot, vec![NEW, OLD]);
-            }
-            let turn = round as usize % opponents.len();
-            opponents.rotate_left(turn);
-            let seatings = [NEW, OLD].map(|tested| rotations([&[tested], &opponents[..]].concat()));
-            self.deal_to(slot, self.seed("deal", slot, &[NEW, OLD]), seatings.into_iter().flatten())
-        })
+    fn match_count(&self, plan: &Plan, _: &[&str], entry: usize, _: Option<Shard>) -> u128 {
+        let game = &plan.games[entry];
+        u128::from(game.rounds * matches_per_deal(game.players))
+    }
+
+    fn deal_names<'a>(&self, settings: &'a Settings, table: Vec<&'a str>) -> Vec<&'a str> {
+        if table.len() > 2 { settings.names().into_iter().take(2).collect() } else { table }
     }
 }
 
-/// Half of one plus NEW's mean share of opponents beaten less OLD's. Head to head, that is simply
-/// NEW's share of the points.
+/// With two seats a deal is played twice. With more, NEW and OLD each play it from every seat.
+pub(crate) fn matches_per_deal(players: usize) -> u64 {
+    if players == 2 { 2 } else { 2 * players as u64 }
+}
+
+/// Plays until `sprt` has a verdict or the deals run out, and shows it to `watch` after each deal.
+pub(crate) fn play_until_verdict(
+    schedule: &Schedule,
+    player: &mut dyn DealPlayer,
+    sprt: &mut Sprt,
+    watch: &(dyn Fn(&Sprt) + Sync),
+) -> Result<()> {
+    // Deals count in the order of the schedule, or the quick ones would bias the stop.
+    let mut ended_early = BTreeMap::new();
+    let mut is_decided = false;
+    let mut on_deal_end = |deal: &Deal, results: &[Vec<u32>]| {
+        ended_early.insert(deal.round, score(deal, results));
+        while !is_decided && let Some(score) = ended_early.remove(&(sprt.deals() + 1)) {
+            sprt.add(score);
+            watch(sprt);
+            is_decided = sprt.verdict().is_some();
+        }
+        if is_decided { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    player.play(&mut deals(schedule), &mut on_deal_end).map(drop)
+}
+
+fn deals(schedule: &Schedule) -> impl Iterator<Item = Deal> + Send {
+    (1..=schedule.settings.plan.games[0].rounds).map(|round| {
+        let slot = DealSlot { entry: 0, round, leg: 0 };
+        let mut opponents: Vec<_> = (OLD + 1..schedule.settings.bots.len()).collect();
+        if opponents.is_empty() {
+            return schedule.deal(slot, vec![NEW, OLD]);
+        }
+        let turn = round as usize % opponents.len();
+        opponents.rotate_left(turn);
+        let seatings = [NEW, OLD].map(|tested| rotations(&[&[tested], &opponents[..]].concat()));
+        schedule.deal_to(slot, schedule.seed("deal", slot, &[NEW, OLD]), seatings.concat())
+    })
+}
+
+/// Scores a deal for NEW, from 0 to 1. It is a half when NEW and OLD beat the same share of their
+/// opponents. With two seats, it is simply NEW's share of the points.
 fn score(deal: &Deal, results: &[Vec<u32>]) -> f64 {
     let share = |bot: usize| {
         let played = deal.matches.iter().zip(results);

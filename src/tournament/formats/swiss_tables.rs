@@ -1,12 +1,13 @@
-//! Seats one Swiss round: down the standings, then with swaps to undo repeated meetings.
+//! Seats one Swiss round. It goes down the standings, and then swaps bots that have met before.
 
 use std::cmp::Reverse;
 
 use crate::seed::Rng;
 
-/// The most swaps that one round tries. Where repeats cannot be avoided, it tries them all.
+/// One round tries at most this many swaps. Where repeats cannot be avoided, it tries them all.
 const SWAPS: usize = 2000;
 
+/// Who has met whom, and who has had a bye.
 pub(super) struct History {
     seats: usize,
     meetings: Vec<Vec<u32>>,
@@ -26,7 +27,7 @@ impl History {
         self.byes[bot]
     }
 
-    /// The next round's tables and byes, for bots in the `order` of their standings.
+    /// Returns the next round's tables and byes, for bots in the `order` of their standings.
     pub fn seat(&mut self, mut order: Vec<usize>, rng: &mut Rng) -> (Vec<Vec<usize>>, Vec<usize>) {
         // The lowest of those with the fewest byes go to the end, where there is no full table.
         let seated = self.seated();
@@ -34,7 +35,7 @@ impl History {
             let at = (0..=end).min_by_key(|&at| (self.byes[order[at]], Reverse(at))).unwrap_or(end);
             order[at..=end].rotate_left(1);
         }
-        let mut places = self.untangle(order, rng);
+        let mut places = self.reduce_repeats(order, rng);
         let byes = places.split_off(seated);
         let tables: Vec<_> = places.chunks(self.seats).map(<[usize]>::to_vec).collect();
         byes.iter().for_each(|&bot| self.byes[bot] += 1);
@@ -53,8 +54,9 @@ impl History {
         self.byes.len() / self.seats * self.seats
     }
 
-    /// A local search: the nearest swap that removes the most repeats, or one by lot when none does.
-    fn untangle(&self, mut places: Vec<usize>, rng: &mut Rng) -> Vec<usize> {
+    /// Searches for a seating with fewer repeats. Each step takes the nearest swap that removes the
+    /// most repeats, or a random swap when none removes any.
+    fn reduce_repeats(&self, mut places: Vec<usize>, rng: &mut Rng) -> Vec<usize> {
         let mut best = (i64::MAX, Vec::new());
         for _ in 0..SWAPS {
             let repeats: Vec<_> =
@@ -63,11 +65,11 @@ impl History {
             if total < best.0 {
                 best = (total, places.clone());
             }
-            let tangled: Vec<_> = (0..repeats.len()).filter(|&at| repeats[at] > 0).collect();
-            if tangled.is_empty() {
+            let repeating: Vec<_> = (0..repeats.len()).filter(|&at| repeats[at] > 0).collect();
+            if repeating.is_empty() {
                 break;
             }
-            let at = tangled[rng.below(tangled.len())];
+            let at = repeating[rng.below(repeating.len())];
             let swaps: Vec<_> = (0..places.len())
                 .filter_map(|with| Some((self.gain(&places, at, with)?, with)))
                 .collect();
@@ -76,7 +78,7 @@ impl History {
             else {
                 continue;
             };
-            // Mostly sideways, but now and then uphill, out of a dead end.
+            // One random swap in eight may add repeats, which leads out of a dead end.
             let floor = if rng.below(8) == 0 { i64::MIN } else { gain };
             let open: Vec<_> = swaps.iter().filter(|swap| swap.0 >= floor).collect();
             places.swap(at, if gain > 0 { nearest } else { open[rng.below(open.len())].1 });
@@ -84,14 +86,15 @@ impl History {
         best.1
     }
 
-    /// How often `bot` has met the others at the table of place `at`.
+    /// Counts how often `bot` has met the others at the table of place `at`.
     fn repeats(&self, places: &[usize], bot: usize, at: usize) -> i64 {
         let first = at / self.seats * self.seats;
         let others = (first..first + self.seats).filter(|&other| other != at && at < self.seated());
         others.map(|other| i64::from(self.meetings[bot][places[other]])).sum()
     }
 
-    /// The repeats that a swap would remove. `None` if it changes nothing or makes a bye unfair.
+    /// Counts the repeats that a swap would remove. Returns `None` if the swap changes nothing or
+    /// makes a bye unfair.
     fn gain(&self, places: &[usize], at: usize, with: usize) -> Option<i64> {
         let (bot, other) = (places[at], places[with]);
         let is_unfair = with >= self.seated() && self.byes[bot] > self.byes[other];
@@ -106,7 +109,7 @@ mod tests {
     use super::*;
     use crate::seed::Seed;
 
-    /// Whether `free` can be seated in pairs that have not met, by trying every way.
+    /// Says whether `free` can be seated in pairs that have not met, by trying every way.
     fn can_pair(history: &History, free: &[usize]) -> bool {
         let Some((&bot, rest)) = free.split_first() else { return true };
         rest.iter().filter(|&&other| history.meetings(bot, other) == 0).any(|&other| {

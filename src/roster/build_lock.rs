@@ -11,56 +11,54 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use super::fingerprint;
-use crate::{roster::bot::Bot, seed::Seed};
+use super::{Bot, Command, files::BUILD_LOCK_PREFIX, fingerprint};
+use crate::seed::Seed;
 
-pub(super) const FILE_PREFIX: &str = ".palestra-build-";
-
-/// Calls `build`, unless a live run has built `bot` from the same files. Until this process ends,
-/// no other builds it again.
+/// Calls `build`, which runs `command`, unless a run that is still going has built `bot` from the
+/// same files. No other run builds it again until this process ends.
 pub(super) fn build_once(
     bot: &Bot,
-    words: &[String],
+    command: &Command,
     folder: &Path,
     build: impl Fn() -> Result<()>,
 ) -> Result<()> {
-    let key = Vec::from_iter(words.iter().map(String::as_bytes));
-    let name = FILE_PREFIX.to_owned() + &Seed::from(0).derive("build", &key).label();
+    let key = Vec::from_iter(command.words().iter().map(String::as_bytes));
+    let name = BUILD_LOCK_PREFIX.to_owned() + &Seed::from(0).derive("build", &key).label();
     let mut options = File::options();
     // A sandboxed build may write in this folder, so a link could lead anywhere.
     options.read(true).write(true).create(true).custom_flags(libc::O_NOFOLLOW);
     // Where the folder is read-only or has no locks, there is nothing to hold.
-    let Ok(claim) = options.open(folder.join(name)) else { return build() };
-    let recipe = Bot { command: words.to_vec(), build: None, files: None, ..bot.clone() };
+    let Ok(lock) = options.open(folder.join(name)) else { return build() };
+    let sources = Bot { command: command.clone(), build: None, files: None, ..bot.clone() };
 
     let mut has_built = false;
     let built_from = loop {
-        match claim.try_lock() {
+        match lock.try_lock() {
             Ok(()) => {
-                claim.set_len(0)?;
+                lock.set_len(0)?;
                 build()?;
                 has_built = true;
-                claim.write_all_at(fingerprint::of(&recipe, &[])?.as_bytes(), 0)?;
+                lock.write_all_at(fingerprint::of(&sources, &[])?.as_bytes(), 0)?;
             }
             Err(TryLockError::WouldBlock) => {}
             Err(TryLockError::Error(_)) => return build(),
         }
-        claim.lock_shared()?;
-        let mut stamp = [0; 64];
-        match claim.read_at(&mut stamp, 0)? {
+        lock.lock_shared()?;
+        let mut fingerprint = [0; 64];
+        match lock.read_at(&mut fingerprint, 0)? {
             // The run that was building it failed.
-            0 => claim.unlock()?,
-            length => break stamp[..length].to_vec(),
+            0 => lock.unlock()?,
+            length => break fingerprint[..length].to_vec(),
         }
     };
     if !has_built {
         ensure!(
-            built_from == fingerprint::of(&recipe, &[])?.as_bytes(),
+            built_from == fingerprint::of(&sources, &[])?.as_bytes(),
             "another run is playing an earlier build of it; wait for that run, or build a copy"
         );
         tracing::info!("{} is built and in use, so it is not built again", bot.name);
     }
-    // The kernel lets go of it when the process ends.
-    std::mem::forget(claim);
+    // The kernel releases the lock when the process ends.
+    std::mem::forget(lock);
     Ok(())
 }

@@ -1,0 +1,106 @@
+//! One worker plays the matches of a deal that the log does not hold yet, and has them logged.
+
+use std::{sync::atomic::Ordering::Relaxed, time::Duration};
+
+use anyhow::Result;
+
+use super::WorkerPool;
+use crate::{
+    league::Ending,
+    process::check_room,
+    record::{ForfeitKind, Record},
+    referee::{MatchSpec, NoResult, Referee, SeatedPlayer},
+    threads::lock,
+    tournament::{Deal, MatchId, Settings},
+};
+
+pub(super) struct Worker<'a, 'r> {
+    pub pool: &'a WorkerPool<'a>,
+    pub referee: &'a mut Referee<'r>,
+}
+
+impl Worker<'_, '_> {
+    /// Returns the ranks of each of the deal's matches, or `None` if one is left unplayed.
+    pub async fn play_deal(&mut self, deal: &Deal) -> Result<Option<Vec<Vec<u32>>>> {
+        let mut results = Vec::with_capacity(deal.matches.len());
+        for (id, seating) in &deal.matches {
+            results.push(match self.pool.league.logged.ranks(*id, seating.len()) {
+                Some(ranks) => Some(ranks),
+                None => self.play_match(deal, *id, seating).await?,
+            });
+        }
+        Ok(results.into_iter().collect())
+    }
+
+    async fn play_match(
+        &mut self,
+        deal: &Deal,
+        id: MatchId,
+        seating: &[usize],
+    ) -> Result<Option<Vec<u32>>> {
+        let pool = self.pool;
+        let interrupted = || {
+            lock(&pool.progress).cut = Some(Ending::Interrupted);
+            Ok(None)
+        };
+        if pool.options.stop.soon.load(Relaxed) {
+            return interrupted();
+        }
+        let entry = &pool.league.manifest.settings.plan.games[deal.entry];
+        let seat = |&bot: &usize| SeatedPlayer {
+            player: &pool.league.players[bot],
+            benched: lock(&pool.bench).sits_out(bot, deal.entry),
+        };
+        let spec = MatchSpec {
+            id: id.to_string(),
+            round: Some(deal.round),
+            setup: &pool.setups[deal.entry],
+            clock: entry.clock,
+            opening_plies: entry.opening_plies,
+            seed: deal.seed,
+            seats: seating.iter().map(seat).collect(),
+        };
+        let mut played = match self.referee.play(&spec).await {
+            Ok(played) => played,
+            Err(NoResult::Interrupted) => return interrupted(),
+            Err(NoResult::MachineTooBusy) => {
+                lock(&pool.progress).unplayed += 1;
+                return Ok(None);
+            }
+            Err(no_result) => return Err(no_result.into()),
+        };
+        played.record.leg = deal.leg;
+        if !self.can_blame_bots(&played.record).await? {
+            return interrupted();
+        }
+        pool.writer.write(&played, seating)?;
+        for (seat, &bot) in seating.iter().enumerate() {
+            let (moved, forfeit) = (played.seats[seat].moved, played.record.forfeit(seat));
+            if spec.seats[seat].benched.is_none()
+                && lock(&pool.bench).note(bot, deal.entry, moved, forfeit)
+            {
+                let (name, game) = (&played.record.bots[seat], entry.game);
+                tracing::warn!("{name} is benched in {game}: it never gets as far as a move");
+            }
+        }
+        (pool.options.observer)(&played.record)?;
+        Ok(Some(played.record.ranks))
+    }
+
+    /// A crash or a timeout can be the machine's fault. This returns false when the run is being
+    /// killed, and an error when the machine has no room left for the bots.
+    async fn can_blame_bots(&self, record: &Record) -> Result<bool> {
+        let has =
+            |kind| record.forfeits.iter().any(|forfeit| forfeit.kind == kind && !forfeit.benched);
+        if !has(ForfeitKind::Crash) && !has(ForfeitKind::Timeout) {
+            return Ok(true);
+        }
+        // Slurm signals every process of a job, and the bots may hear of it before the referee.
+        if std::env::var_os("SLURM_JOB_ID").is_some() {
+            tokio::time::sleep(Duration::from_millis(500)).await;
+        }
+        let Settings { plan, bots, .. } = &self.pool.league.manifest.settings;
+        check_room(bots.iter().map(|bot| bot.limits.scratch).max().filter(|_| plan.sandbox))?;
+        Ok(!self.pool.options.stop.now.load(Relaxed))
+    }
+}

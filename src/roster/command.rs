@@ -1,0 +1,146 @@
+//! A bot's command or build command, and all that Palestra concludes from its words.
+//!
+//! Fingerprints depend on which files are found here, so those answers may not change.
+
+use std::{
+    collections::BTreeSet,
+    fmt,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
+
+use anyhow::{Context, Error, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::process;
+
+pub(super) const BUILTIN: &str = "builtin:";
+
+/// An interpreter's first argument is the bot itself when it has one of these endings.
+const SCRIPT_ENDINGS: [&str; 11] =
+    ["py", "js", "mjs", "cjs", "ts", "java", "jar", "sh", "rb", "pl", "lua"];
+
+/// After one of these flags comes code, or the name of a module, and not a script.
+const CODE_FLAGS: [&str; 4] = ["-c", "-e", "-m", "-cp"];
+
+/// A program and its arguments. No shell runs it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<String>")]
+pub(crate) struct Command(Vec<String>);
+
+impl Command {
+    pub fn words(&self) -> &[String] {
+        &self.0
+    }
+
+    pub fn program(&self) -> &str {
+        &self.0[0]
+    }
+
+    pub fn arguments(&self) -> &[String] {
+        &self.0[1..]
+    }
+
+    /// For `builtin:NAME …`, returns the arguments with which Palestra itself is that bot.
+    pub fn builtin(&self) -> Option<Vec<String>> {
+        let name = self.program().strip_prefix(BUILTIN)?;
+        Some([&["bot".to_owned(), name.to_owned()], self.arguments()].concat())
+    }
+
+    pub fn is_person(&self) -> bool {
+        self.program().strip_prefix(BUILTIN) == Some("human")
+    }
+
+    pub(super) fn is_java(&self) -> bool {
+        Path::new(self.program()).ends_with("java")
+    }
+
+    /// Finds the program, and refuses `python3 missing.py`, which would forfeit every match.
+    pub(super) fn locate(&self, dir: &Path) -> Result<PathBuf> {
+        let program = process::locate(self.program(), dir)?;
+        let first = self.arguments().iter().find(|word| !["-u", "-jar"].contains(&word.as_str()));
+        if let Some(word) =
+            first.filter(|it| !it.starts_with('-') && process::is_installed(&program))
+        {
+            let path = dir.join(word);
+            let is_script = SCRIPT_ENDINGS.iter().any(|end| path.extension() == Some(end.as_ref()));
+            ensure!(!is_script || path.exists(), "cannot find {}", path.display());
+        }
+        Ok(program)
+    }
+
+    /// Returns the file or folder that holds the bot's code: an interpreter's first argument that
+    /// exists, or else the program.
+    pub fn script(&self, dir: &Path) -> Option<PathBuf> {
+        if self.builtin().is_some() {
+            return None;
+        }
+        let arguments = self.arguments().iter().filter(|word| !word.is_empty());
+        let argument = arguments.map(|word| dir.join(word)).find(|path| path.exists());
+        let program = dir.join(self.program());
+        let is_runtime = argument.is_some() && program.parent().is_some_and(process::is_bin);
+        if is_runtime || !self.has_own_program(dir) { argument } else { Some(program) }
+    }
+
+    /// Returns the files that the words name, apart from an installed interpreter.
+    pub(super) fn named_files(&self, dir: &Path) -> BTreeSet<PathBuf> {
+        let mut names =
+            Vec::from_iter(self.has_own_program(dir).then(|| self.program().to_owned()));
+        for word in self.arguments() {
+            names.push(word.clone());
+            // `--weights=net.bin` names a file too.
+            names.extend(word.split_once('=').map(|(_, value)| value.to_owned()));
+        }
+        let class = self.0.last().filter(|_| self.program().ends_with("java"));
+        names.extend(class.map(|class| format!("{class}.class")));
+        names.iter().map(|name| dir.join(name)).filter(|path| path.is_file()).collect()
+    }
+
+    /// Returns code that [`Self::named_files`] leaves out: a folder that an interpreter runs, or a
+    /// program on `PATH` that is itself the bot.
+    pub(super) fn folder_or_installed_bot(&self, dir: &Path) -> Option<PathBuf> {
+        if let Some(script) = self.script(dir) {
+            // The working folder and those above it may hold other bots and the results.
+            let folder = script.canonicalize().ok().filter(|path| path.is_dir())?;
+            return (!dir.starts_with(&folder)).then_some(folder);
+        }
+        let is_interpreter = self.0.iter().any(|word| CODE_FLAGS.contains(&word.as_str()));
+        process::locate(self.program(), dir).ok().filter(|_| !is_interpreter)
+    }
+
+    /// `python3 -m` and a class path of several parts look for their code in the working folder.
+    pub(super) fn searches_working_folder(&self) -> bool {
+        let searches =
+            |pair: &[String]| pair[0] == "-m" || (pair[0] == "-cp" && pair[1].contains(':'));
+        !self.program().contains('/') && self.0.windows(2).take(2).any(searches)
+    }
+
+    /// Says whether the program is the bot's own file, and not one that is installed on the machine.
+    fn has_own_program(&self, dir: &Path) -> bool {
+        self.program().contains('/') && !process::is_installed(&dir.join(self.program()))
+    }
+}
+
+impl TryFrom<Vec<String>> for Command {
+    type Error = Error;
+
+    fn try_from(words: Vec<String>) -> Result<Self> {
+        ensure!(!words.is_empty(), "the command is empty");
+        Ok(Self(words))
+    }
+}
+
+impl FromStr for Command {
+    type Err = Error;
+
+    /// Splits a line into words, with the quoting rules of a shell.
+    fn from_str(line: &str) -> Result<Self> {
+        shell_words::split(line).context("a quote in the command is not closed")?.try_into()
+    }
+}
+
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&shell_words::join(&self.0))
+    }
+}
