@@ -1,6 +1,7 @@
 //! A results folder that this process alone is writing to.
 
 use std::{
+    collections::{HashMap, HashSet},
     fs::{self, File, TryLockError},
     path::{Path, PathBuf},
     thread,
@@ -12,8 +13,12 @@ use serde::Deserialize;
 
 use super::{logged::LoggedMatches, manifest::Manifest};
 use crate::{
-    record::{FileStamp, LOG_FILE, Line, LogWriter, Sharing, copy_log},
+    record::{
+        FileStamp, LOG_FILE, Line, LogWriter, Sharing, copy_log, for_each_line, move_debug_aside,
+        replace_file,
+    },
     text::count,
+    tournament::{FormatKind, MatchId},
 };
 
 const LOCK_FILE: &str = ".lock";
@@ -97,10 +102,16 @@ impl ResultsFolder {
         Ok(manifest)
     }
 
-    /// Reads the log, and cuts off a torn last line.
+    /// Reads the log, after tidying the folder: a torn last line is cut off, and a second result
+    /// for one match is moved aside, as is the debug output of matches that the log does not hold.
     pub(crate) fn logged(&self) -> Result<LoggedMatches> {
         LogWriter::open(&self.log(), Sharing::Exclusive)?;
-        LoggedMatches::read(&self.log())
+        let mut logged = LoggedMatches::read(&self.log())?;
+        if logged.has_repeated_ids && self.move_second_results_aside()? {
+            logged = LoggedMatches::read(&self.log())?;
+        }
+        move_debug_aside(&self.path, &|id| id.parse().is_ok_and(|id| !logged.contains(id)))?;
+        Ok(logged)
     }
 
     /// Moves the matches of these bots from the log to a new file beside it.
@@ -112,14 +123,62 @@ impl ResultsFolder {
         if names.is_empty() {
             return Ok(());
         }
-        let is_theirs =
-            |line: &Line| Ok(line.parse::<Seats>()?.bots.iter().any(|bot| names.contains(bot)));
-        let aside = replaced_files(&self.path).find(|file| !file.exists()).unwrap_or_default();
+        self.move_lines_aside(&|line| {
+            Ok(line.parse::<Seats>()?.bots.iter().any(|bot| names.contains(bot)))
+        })
+    }
+
+    /// Moves all the matches and their settings aside, so that the next run starts from nothing.
+    /// A folder of another format than `format` is refused.
+    pub(crate) fn start_afresh(&self, format: FormatKind) -> Result<()> {
+        let Some(earlier) = self.manifest()? else { return Ok(()) };
+        let held = earlier.settings.plan.format;
+        ensure!(held == format, "{} holds a {held}; pass another --out", self.path.display());
+        let aside = self.next_replaced_file();
+        replace_file(&aside.with_extension("json"), serde_json::to_string_pretty(&earlier)?)?;
+        fs::rename(self.log(), &aside)
+            .with_context(|| format!("cannot write {}", aside.display()))?;
+        tracing::info!("moved the old matches to {}", aside.display());
+        Ok(())
+    }
+
+    /// Returns whether there were any. Exact copies of a line stay, because they count once anyway.
+    fn move_second_results_aside(&self) -> Result<bool> {
+        #[derive(Deserialize)]
+        struct Named {
+            id: String,
+        }
+        let (mut first_results, mut second_results) = (HashMap::new(), HashSet::new());
+        for_each_line(&[self.log()], |line| {
+            let id = line.parse::<Named>()?.id.parse::<MatchId>().ok();
+            if id.is_some()
+                && *first_results.entry(id).or_insert(line.identity()) != line.identity()
+            {
+                second_results.insert(line.number);
+            }
+            Ok(())
+        })?;
+        if !second_results.is_empty() {
+            tracing::warn!(
+                "{} has more than one result for some matches; the first counts",
+                self.log().display()
+            );
+            self.move_lines_aside(&|line| Ok(second_results.contains(&line.number)))?;
+        }
+        Ok(!second_results.is_empty())
+    }
+
+    fn move_lines_aside(&self, is_moved: &dyn Fn(&Line) -> Result<bool>) -> Result<()> {
+        let aside = self.next_replaced_file();
         // In this order, a crash between the two leaves a copy too many rather than too few.
-        let moved = copy_log(&self.log(), &aside, is_theirs)?;
-        copy_log(&self.log(), &self.log(), |line| is_theirs(line).map(|theirs: bool| !theirs))?;
+        let moved = copy_log(&self.log(), &aside, is_moved)?;
+        copy_log(&self.log(), &self.log(), &|line| Ok(!is_moved(line)?))?;
         tracing::info!("moved {} to {}", count(moved, "old match", "old matches"), aside.display());
         Ok(())
+    }
+
+    fn next_replaced_file(&self) -> PathBuf {
+        replaced_files(&self.path).find(|file| !file.exists()).unwrap_or_default()
     }
 }
 

@@ -15,6 +15,7 @@ pub(crate) struct LoggedMatches {
     /// These are sorted by id once `index` has been called.
     matches: Vec<(MatchId, PackedRanks)>,
     last_round: u64,
+    pub(super) has_repeated_ids: bool,
 }
 
 impl LoggedMatches {
@@ -32,7 +33,7 @@ impl LoggedMatches {
             let Outline { id, ranks, round } = line.parse()?;
             logged.add(&id, &ranks, round);
         }
-        logged.index();
+        logged.has_repeated_ids = !logged.index().is_empty();
         Ok(logged)
     }
 
@@ -54,6 +55,10 @@ impl LoggedMatches {
 
     pub fn len(&self) -> usize {
         self.matches.len()
+    }
+
+    pub(super) fn contains(&self, id: MatchId) -> bool {
+        self.ranks(id, 0).is_some()
     }
 
     pub(super) fn last_round(&self) -> u64 {

@@ -25,7 +25,7 @@ use self::{manifest::State, workers::WorkerPool};
 use crate::{
     rating::sprt::Sprt,
     referee::Player,
-    roster::Roster,
+    roster::{CodeWatch, Roster},
     seed::random_seed,
     text::count,
     tournament::{Schedule, Settings, Shard, Tournament, sprt::play_until_verdict},
@@ -36,6 +36,8 @@ pub(crate) struct League {
     manifest: Manifest,
     folder: ResultsFolder,
     players: Vec<Player>,
+    /// There is one for each player.
+    watches: Vec<CodeWatch>,
     logged: LoggedMatches,
     time_limit: Option<Duration>,
 }
@@ -82,6 +84,7 @@ impl League {
             .or(earlier.as_ref().map(|earlier| earlier.settings.seed))
             .map_or_else(random_seed, Ok)?;
         let settings = Settings { name, seed, plan, bots: roster.entries, shard };
+        settings.plan.format.check(&settings.plan, &settings.names())?;
         let is_submitted = earlier.as_ref().is_some_and(|earlier| earlier.state.is_submitted);
         let mut manifest =
             Manifest::new(settings, State { set_aside, is_submitted, ..State::default() });
@@ -92,7 +95,14 @@ impl League {
             resume::check_rounds(earlier, &manifest, logged.last_round(), dir)?;
         }
         manifest.write(dir)?;
-        Ok(Self { manifest, folder, players: roster.players, logged, time_limit })
+        Ok(Self {
+            manifest,
+            folder,
+            players: roster.players,
+            watches: roster.watches,
+            logged,
+            time_limit,
+        })
     }
 
     pub fn manifest(&self) -> &Manifest {

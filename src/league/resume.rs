@@ -7,8 +7,6 @@ use anyhow::{Result, bail, ensure};
 use super::manifest::Manifest;
 use crate::{roster::BotEntry, text::suggestion, tournament::GameEntry};
 
-const AFRESH: &str = "pass another --out, or delete that folder, to start afresh";
-
 /// Checks that the league in `dir` may go on with the settings of `now`, and carries the state of
 /// `earlier` over to `now`. Returns the bots whose matches must be moved aside.
 pub(crate) fn reconcile(
@@ -27,13 +25,14 @@ pub(crate) fn reconcile(
         ensure!(is_known, "--redo: no bot is named `{name}`{}", suggestion(name, names()));
     }
     let Some(earlier) = earlier else { return Ok(Vec::new()) };
-    if let Some(change) = difference(earlier, now) {
-        bail!("{} was played with {change}; change that back to go on, or {AFRESH}", dir.display());
-    }
     let format = now.settings.plan.format;
+    let afresh = format.how_to_start_afresh();
+    if let Some(change) = difference(earlier, now) {
+        bail!("{} was played with {change}; change that back to go on, or {afresh}", dir.display());
+    }
     ensure!(
         redo.is_empty() || !format.follows_results(),
-        "--redo would change who meets whom in a {format}; {AFRESH}"
+        "--redo would change who meets whom in a {format}; {afresh}"
     );
 
     let (mut stale, mut changes, mut flags) = (Vec::new(), Vec::new(), Vec::new());
@@ -64,7 +63,7 @@ pub(crate) fn reconcile(
     let redo = if format.follows_results() { "" } else { &redo };
     ensure!(
         changes.is_empty(),
-        "since {} was played, {}; {redo}{AFRESH}",
+        "since {} was played, {}; {redo}{afresh}",
         dir.display(),
         changes.join(", ")
     );
@@ -79,12 +78,13 @@ pub(super) fn check_rounds(
     dir: &Path,
 ) -> Result<()> {
     let format = now.settings.plan.format;
+    let afresh = format.how_to_start_afresh();
     for (index, &GameEntry { rounds, .. }) in earlier.settings.plan.games.iter().enumerate() {
         let new = counterpart(earlier, now, index).map_or(rounds, |game| game.rounds);
         ensure!(
             format.may_change_rounds(rounds, new, last_round),
             "{} was played with rounds = {rounds}, and rounds = {new} could change who won this \
-             {format}; change that back to go on, or {AFRESH}",
+             {format}; change that back to go on, or {afresh}",
             dir.display()
         );
     }
@@ -111,12 +111,16 @@ pub(crate) fn excess(part: &Manifest, whole: &Manifest) -> Option<String> {
 }
 
 /// Names what has changed about a bot, if anything has.
-fn change(old: &BotEntry, new: &BotEntry) -> Option<&'static str> {
+fn change(old: &BotEntry, new: &BotEntry) -> Option<String> {
+    let is_same_fingerprint = old.fingerprint == new.fingerprint;
+    let sources = old.sources.as_ref().zip(new.sources.as_ref());
+    let files = sources.and_then(|(old, new)| old.changed_files(new, is_same_fingerprint));
     let changes = [
-        (old.command != new.command, "its command"),
-        (old.env != new.env, "its `env`"),
-        (old.fingerprint != new.fingerprint, "its files"),
-        (old.limits != new.limits, "its limits on memory, processes, scratch or cores"),
+        (old.command != new.command, "its command".into()),
+        (old.env != new.env, "its `env`".into()),
+        (files.is_some(), format!("its files: {}", files.unwrap_or_default())),
+        (!is_same_fingerprint, "its files or its build command".into()),
+        (old.limits != new.limits, "its limits on memory, processes, scratch or cores".into()),
     ];
     changes.into_iter().find_map(|(is_changed, what)| is_changed.then_some(what))
 }

@@ -58,7 +58,7 @@ fn search(name: &str, dir: &Path) -> Result<PathBuf> {
     }
 }
 
-fn is_executable(path: &Path) -> bool {
+pub(crate) fn is_executable(path: &Path) -> bool {
     access(path, Access::EXEC_OK).is_ok()
 }
 

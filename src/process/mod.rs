@@ -33,7 +33,7 @@ use portable as os;
 
 pub(crate) use child::Child;
 pub(crate) use host::{EndedProcess, Host, StartError, check_room, prepare, run_to_end};
-pub(crate) use locate::{is_installed, locate, make_executable};
+pub(crate) use locate::{is_executable, is_installed, locate, make_executable};
 pub(crate) use os::{MEASURES_MEMORY, check_sandbox};
 pub(crate) use pipes::{Event, MAX_LINE_BYTES};
 pub(crate) use program::Program;

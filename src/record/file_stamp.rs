@@ -26,6 +26,11 @@ impl FileStamp {
     pub fn is_same_file(&self, other: &Self) -> bool {
         self.device_and_inode == other.device_and_inode
     }
+
+    /// Says whether both stamps are of one file that shows no sign of a write in between.
+    pub fn is_unwritten_since(&self, earlier: &Self) -> bool {
+        *self == Self { status_changed: self.status_changed, ..*earlier }
+    }
 }
 
 impl From<Metadata> for FileStamp {

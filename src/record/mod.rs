@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub(crate) use clock::Clock;
-pub(crate) use debug::{copy_debug, debug_path, read_debug, write_debug};
+pub(crate) use debug::{copy_debug, debug_path, move_debug_aside, read_debug, write_debug};
 pub(crate) use file_stamp::FileStamp;
 pub(crate) use forfeit::{Forfeit, ForfeitKind, ranks};
 pub(crate) use limits::Limits;

@@ -45,7 +45,7 @@ impl LogWriter {
             check_is_log(path)?;
         }
         if !is_appendable(&file)? {
-            copy_log(path, path, |line| line.parse::<IgnoredAny>().map(|_| true))?;
+            copy_log(path, path, &|line| line.parse::<IgnoredAny>().map(|_| true))?;
             file = open()?;
         }
         let expected = Mutex::new(file.metadata()?.into());
@@ -132,7 +132,7 @@ fn is_appendable(file: &File) -> io::Result<bool> {
 pub(crate) fn copy_log(
     source: &Path,
     target: &Path,
-    mut keep: impl FnMut(&Line) -> Result<bool>,
+    keep: &dyn Fn(&Line) -> Result<bool>,
 ) -> Result<u64> {
     let mut reader = LogReader::open(source)?;
     replace_file_with(target, |out| {

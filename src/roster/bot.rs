@@ -6,9 +6,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
-use super::command::{BUILTIN, Command};
+use super::{
+    command::{BUILTIN, Command},
+    shell_syntax::{check_shell_syntax, sets_variable, shell_syntax_hint},
+};
 use crate::{process::Program, record::Limits, text::shortened};
 
 /// A submission is named after its folder, and no folder's name is longer than this.
@@ -30,6 +33,8 @@ pub(crate) struct Bot {
     /// If the user has listed the bot's files, they are fingerprinted in place of those that its
     /// commands name.
     pub files: Option<Vec<PathBuf>>,
+    /// These files and folders count as its code besides what its command names and imports.
+    pub more_files: Vec<PathBuf>,
     pub limits: Limits,
 }
 
@@ -61,6 +66,7 @@ impl Bot {
             origin,
             read: Vec::new(),
             files: None,
+            more_files: Vec::new(),
             limits,
         }
     }
@@ -75,6 +81,10 @@ impl Bot {
         for argument in arguments {
             let (name, line) = split_name(argument);
             let command = line.parse::<Command>().with_context(|| format!("bot `{argument}`"))?;
+            if name.is_some_and(|name| sets_variable(name, &command, &dir)) {
+                check_shell_syntax(&argument.parse()?)
+                    .with_context(|| format!("bot `{argument}`"))?;
+            }
             let name = name.map_or_else(|| default_name(&command, &dir), str::to_owned);
             check_name(&name)?;
             let free = free_name(&name, |name| bots.iter().any(|bot| bot.name == name));
@@ -104,6 +114,14 @@ impl Bot {
         [&self.command].into_iter().chain(&self.build).flat_map(|it| it.named_files(&self.dir))
     }
 
+    fn locate(&self, command: &Command) -> Result<PathBuf> {
+        check_shell_syntax(command)?;
+        command.locate(&self.dir).map_err(|error| match shell_syntax_hint(command) {
+            Some(hint) => anyhow!("{error:#} ({hint})"),
+            None => error,
+        })
+    }
+
     /// Says how to start `command`, which is this bot's command or its build command.
     pub(super) fn program(&self, command: &Command) -> Result<Program> {
         let (path, mut arguments, dir) = match command.builtin() {
@@ -112,7 +130,7 @@ impl Bot {
                 arguments,
                 "/".into(),
             ),
-            None => (command.locate(&self.dir)?, command.arguments().to_vec(), self.dir.clone()),
+            None => (self.locate(command)?, command.arguments().to_vec(), self.dir.clone()),
         };
         let is_text = dir.to_str().and(path.to_str()).is_some();
         ensure!(is_text, "the path {} is not UTF-8; rename it", dir.display());

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{
     Bot, Command, Origin,
@@ -24,12 +24,11 @@ const BUILD_TIME: Duration = Duration::from_secs(300);
 const BUILD_MEMORY: u64 = 2 << 30;
 const BUILD_SCRATCH: u64 = 2 << 30;
 
-/// Builds the bot and returns it as it is to be run, which may be from a copy under `builds`.
-pub(super) fn make_ready(bot: &Bot, access: &AccessRules, builds: &Path) -> Result<Bot> {
-    if bot.origin == Origin::Submitted {
-        return copy_submission(bot, access, builds);
-    }
-    let Some(command) = &bot.build else { return Ok(bot.clone()) };
+/// Builds a bot that the tournament lists, and returns it as it is to be run, which may be from a
+/// copy under `builds`. A submission is returned as it is.
+pub(super) fn build_listed(bot: &Bot, access: &AccessRules, builds: &Path) -> Result<Bot> {
+    let is_listed = bot.origin != Origin::Submitted;
+    let Some(command) = bot.build.as_ref().filter(|_| is_listed) else { return Ok(bot.clone()) };
     let folder = bot.own_folder().unwrap_or_else(|| bot.dir.clone());
     let hidden = access.hidden_from(bot);
     // The right to write in a folder cannot leave out the results or the other bots inside it.
@@ -49,8 +48,12 @@ pub(super) fn make_ready(bot: &Bot, access: &AccessRules, builds: &Path) -> Resu
 
 /// Builds a submission in a copy, so that what was handed in stays as it is. A resume finds the
 /// copy, and does not build it again.
-fn copy_submission(bot: &Bot, access: &AccessRules, builds: &Path) -> Result<Bot> {
-    let fingerprint = fingerprint::of(bot, access.private())?;
+pub(super) fn build_submission(
+    bot: &Bot,
+    fingerprint: &str,
+    access: &AccessRules,
+    builds: &Path,
+) -> Result<Bot> {
     let copy = Bot {
         dir: copy_folder(builds, &[bot.name.as_bytes(), fingerprint.as_bytes()])?,
         ..bot.clone()
@@ -58,7 +61,11 @@ fn copy_submission(bot: &Bot, access: &AccessRules, builds: &Path) -> Result<Bot
     let built_mark = copy.dir.with_extension("built");
     if !built_mark.exists() {
         clear(&copy.dir)?;
-        files::copy(&bot.dir, &[], &copy.dir)?;
+        files::copy(&bot.dir, access.private(), &copy.dir)?;
+        ensure!(
+            fingerprint::of(&copy, &[])? == fingerprint,
+            "its files changed while they were copied; run the same command again"
+        );
         build(bot, &copy, &copy.dir, access)?;
         File::create(&built_mark).map_err(|error| CannotWrite(built_mark, error))?;
     }

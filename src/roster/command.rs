@@ -104,8 +104,11 @@ impl Command {
             let folder = script.canonicalize().ok().filter(|path| path.is_dir())?;
             return (!dir.starts_with(&folder)).then_some(folder);
         }
-        let is_interpreter = self.0.iter().any(|word| CODE_FLAGS.contains(&word.as_str()));
-        process::locate(self.program(), dir).ok().filter(|_| !is_interpreter)
+        process::locate(self.program(), dir).ok().filter(|_| !self.runs_code_or_module())
+    }
+
+    pub(super) fn runs_code_or_module(&self) -> bool {
+        self.0.iter().any(|word| CODE_FLAGS.contains(&word.as_str()))
     }
 
     /// `python3 -m` and a class path of several parts look for their code in the working folder.

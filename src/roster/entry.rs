@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use super::Command;
+use super::{Command, code::Sources};
 use crate::record::Limits;
 
 /// A bot as league.json stores it.
@@ -15,6 +15,9 @@ pub(crate) struct BotEntry {
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, String>,
     pub fingerprint: String,
+    /// A built-in bot has none. A folder may lack them for any bot, and gains them on resume.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sources: Option<Sources>,
     pub limits: Limits,
     /// This is true for an entry of a class contest.
     #[serde(default)]

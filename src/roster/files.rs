@@ -16,7 +16,7 @@ const MAX_FILES: usize = 20_000;
 const MAX_BYTES: u64 = 1 << 30;
 
 /// Tools leave these behind, and make them again when they are missing.
-const CACHES: [&str; 7] =
+pub(super) const CACHES: [&str; 7] =
     ["__pycache__", ".mypy_cache", ".ruff_cache", ".git", ".DS_Store", "__MACOSX", "target"];
 
 /// An error that is the fault of the results folder, and not of the bot that is copied into it.

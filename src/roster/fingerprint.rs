@@ -15,11 +15,34 @@ use super::{
     bot::{Bot, Origin},
     files,
 };
-use crate::seed::Seed;
+use crate::{record::FileStamp, seed::Seed};
+
+/// A file with the SHA-256 of its content.
+#[derive(Clone)]
+pub(super) struct HashedFile {
+    pub path: PathBuf,
+    /// This was taken before the file was read, so a change during the reading shows later.
+    pub stamp: Option<FileStamp>,
+    pub digest: Vec<u8>,
+}
+
+impl HashedFile {
+    pub fn read(path: &Path) -> Result<Self> {
+        let stamp = FileStamp::of(path);
+        let digest = digest(path).with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(Self { path: path.to_owned(), stamp, digest })
+    }
+}
 
 /// Returns the bot's fingerprint, which does not depend on where its folder is. No file in
 /// `private` counts.
-pub(crate) fn of(bot: &Bot, private: &[PathBuf]) -> Result<String> {
+pub(super) fn of(bot: &Bot, private: &[PathBuf]) -> Result<String> {
+    with_files(bot, private).map(|(fingerprint, _)| fingerprint)
+}
+
+/// Returns the fingerprint together with the files that it is made from.
+pub(super) fn with_files(bot: &Bot, private: &[PathBuf]) -> Result<(String, Vec<HashedFile>)> {
+    let mut hashed = Vec::new();
     let commands = serde_json::to_vec(&(&bot.command, &bot.build))?;
     let mut hash = Seed::from(0).derive("commands", &[&commands]);
     for (name, value) in &bot.env {
@@ -34,12 +57,12 @@ pub(crate) fn of(bot: &Bot, private: &[PathBuf]) -> Result<String> {
         let files = if root.is_dir() { files::list(&root, private)? } else { vec![root.clone()] };
         for file in files {
             let name = file.strip_prefix(&root)?.as_os_str().as_encoded_bytes();
-            let content =
-                digest(&file).with_context(|| format!("cannot read {}", file.display()))?;
-            hash = hash.derive("file", &[name, &content]);
+            let file = HashedFile::read(&file)?;
+            hash = hash.derive("file", &[name, &file.digest]);
+            hashed.push(file);
         }
     }
-    Ok(hash.label())
+    Ok((hash.label(), hashed))
 }
 
 /// Returns the files and folders to fingerprint when the user has listed none.

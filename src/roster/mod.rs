@@ -4,12 +4,19 @@ mod access;
 mod bot;
 mod build;
 mod build_lock;
+mod code;
 mod command;
 mod entry;
 mod files;
-pub(crate) mod fingerprint;
+mod fingerprint;
+mod neighbours;
+mod shell_syntax;
+mod watch;
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Error, Result, ensure};
 
@@ -17,6 +24,7 @@ pub(crate) use self::{
     bot::{Bot, Origin, check_name, default_name, free_name},
     command::Command,
     entry::{BotEntry, SetAside},
+    watch::CodeWatch,
 };
 use crate::{
     process::{self, StartError},
@@ -24,6 +32,8 @@ use crate::{
     threads::{allowed_cores, in_parallel},
 };
 use access::AccessRules;
+use code::{BuildInputs, Code};
+use shell_syntax::shell_syntax_hint;
 
 /// The bots of a tournament, ready to be started.
 #[derive(Default)]
@@ -31,6 +41,8 @@ pub(crate) struct Roster {
     pub players: Vec<Player>,
     /// These are the same bots, as league.json stores them.
     pub entries: Vec<BotEntry>,
+    /// There is one for each of the same bots, unless a person is among them.
+    pub watches: Vec<CodeWatch>,
     pub set_aside: Vec<SetAside>,
 }
 
@@ -82,52 +94,90 @@ impl Roster {
         builds: &Path,
     ) -> Result<Self> {
         process::prepare().map_err(StartError::Host)?;
+        for bot in bots {
+            for hint in [&bot.command].into_iter().chain(&bot.build).filter_map(shell_syntax_hint) {
+                tracing::warn!("bot `{}`: {hint}", bot.name);
+            }
+        }
         let access = AccessRules::new(bots, private, sandbox);
+        // All the listed bots are built before any bot's code is read, since they may share a folder.
+        let built = in_parallel(bots, |bot| {
+            let inputs = BuildInputs::read(bot);
+            let built = build::build_listed(bot, &access, builds);
+            let built =
+                built.and_then(|built| inputs.check_unchanged().map(|()| (bot.clone(), built)));
+            built.with_context(|| format!("bot `{}`", bot.name))
+        });
+        let built = built.into_iter().collect::<Result<Vec<_>>>()?;
+        let scripts = scripts(bots);
+        let prepared = in_parallel(&built, |(bot, built)| {
+            let code = Code::read(bot, &scripts, access.private())?;
+            let ready = match bot.origin {
+                Origin::Submitted => {
+                    build::build_submission(bot, &code.fingerprint, &access, builds)?
+                }
+                _ => built.clone(),
+            };
+            Ok((ready, code))
+        });
+
         let mut roster = Self::default();
-        let players = in_parallel(bots, |bot| prepare_player(bot, &access, builds));
-        for (bot, player) in bots.iter().zip(players) {
-            match player {
-                Ok(player) => {
-                    let (name, fingerprint) = (player.name.clone(), player.fingerprint.clone());
-                    roster.entries.push(BotEntry {
-                        name,
-                        command: bot.command.clone(),
-                        env: bot.env.clone(),
-                        fingerprint,
-                        limits: bot.limits,
-                        submitted: bot.origin == Origin::Submitted,
-                    });
-                    roster.players.push(player);
-                }
+        for (bot, prepared) in bots.iter().zip(prepared) {
+            let added = prepared.and_then(|(ready, code)| roster.add(bot, &ready, code, &access));
+            match added {
                 Err(error) if bot.origin == Origin::Submitted && !is_hosts_fault(&error) => {
-                    roster
-                        .set_aside
-                        .push(SetAside { name: bot.name.clone(), reason: format!("{error:#}") });
+                    let (name, reason) = (bot.name.clone(), format!("{error:#}"));
+                    roster.set_aside.push(SetAside { name, reason });
                 }
-                Err(error) => return Err(error.context(format!("bot `{}`", bot.name))),
+                added => added.with_context(|| format!("bot `{}`", bot.name))?,
             }
         }
         Ok(roster)
     }
+
+    /// Returns a text for each bot that changes whenever its commands or its code do.
+    pub fn labels(bots: &[Bot]) -> Result<Vec<String>> {
+        let scripts = scripts(bots);
+        bots.iter().map(|bot| Ok(Code::read(bot, &scripts, &[])?.label())).collect()
+    }
+
+    /// Adds `bot`, which is to be run as `ready`: the same bot, or its copy.
+    fn add(&mut self, bot: &Bot, ready: &Bot, code: Code, access: &AccessRules) -> Result<()> {
+        let (name, sources) = (bot.name.clone(), code.sources(&bot.dir));
+        let (kind, fingerprint) = if bot.command.is_person() {
+            (PlayerKind::Person, String::new())
+        } else {
+            let mut program = ready.program(&ready.command)?;
+            program.sandbox = access.sandbox(bot, ready, &program.path);
+            self.watches.push(watch(bot, ready, &code, &program.path));
+            (PlayerKind::Program(program), code.fingerprint)
+        };
+        let source_hash = sources.hash.clone();
+        self.entries.push(BotEntry {
+            name: name.clone(),
+            command: bot.command.clone(),
+            env: bot.env.clone(),
+            fingerprint: fingerprint.clone(),
+            sources: bot.command.builtin().is_none().then_some(sources),
+            limits: bot.limits,
+            submitted: bot.origin == Origin::Submitted,
+        });
+        self.players.push(Player { name, fingerprint, source_hash, kind });
+        Ok(())
+    }
+}
+
+/// Watches the files that `ready` runs from. If it is a copy, the original's files no longer matter.
+fn watch(bot: &Bot, ready: &Bot, code: &Code, program: &Path) -> CodeWatch {
+    let hashed = code.files().filter(|_| ready.dir == bot.dir).cloned().collect();
+    let script = ready.script().filter(|script| script.is_file());
+    CodeWatch::new(hashed, script.into_iter().chain([program.to_owned()]).collect())
+}
+
+fn scripts(bots: &[Bot]) -> BTreeSet<PathBuf> {
+    bots.iter().flat_map(Bot::named_files).filter_map(|path| path.canonicalize().ok()).collect()
 }
 
 fn is_hosts_fault(error: &Error) -> bool {
     error.is::<files::CannotWrite>() || matches!(error.downcast_ref(), Some(StartError::Host(_)))
-}
-
-fn prepare_player(bot: &Bot, access: &AccessRules, builds: &Path) -> Result<Player> {
-    let name = bot.name.clone();
-    if bot.command.is_person() {
-        return Ok(Player {
-            name,
-            fingerprint: String::new(),
-            source_hash: String::new(),
-            kind: PlayerKind::Person,
-        });
-    }
-    let ready = build::make_ready(bot, access, builds)?;
-    let mut program = ready.program(&ready.command)?;
-    program.sandbox = access.sandbox(bot, &ready, &program.path);
-    let fingerprint = fingerprint::of(bot, access.private())?;
-    Ok(Player { name, fingerprint, source_hash: String::new(), kind: PlayerKind::Program(program) })
 }

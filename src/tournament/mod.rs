@@ -20,7 +20,7 @@ pub(crate) use self::{
 use crate::{
     games::Setup,
     referee::{EndlessOpening, draw_opening},
-    roster::{self, Bot, Roster, SetAside},
+    roster::{Bot, Roster, SetAside},
     seed::Seed,
 };
 
@@ -57,11 +57,9 @@ impl Tournament {
     pub fn label(&self) -> Result<String> {
         let games = self.plan.games.iter().map(|entry| GameEntry { rounds: 0, ..entry.clone() });
         let plan = Plan { games: games.collect(), ..self.plan.clone() };
-        let bots = self
-            .bots
-            .iter()
-            .map(|bot| Ok((&bot.name, bot.limits, roster::fingerprint::of(bot, &[])?)));
-        let key = serde_json::to_vec(&(plan, self.seed, bots.collect::<Result<Vec<_>>>()?))?;
+        let bots = self.bots.iter().zip(Roster::labels(&self.bots)?);
+        let bots = Vec::from_iter(bots.map(|(bot, label)| (&bot.name, bot.limits, label)));
+        let key = serde_json::to_vec(&(plan, self.seed, bots))?;
         Ok(Seed::from(0).derive("tournament", &[&key]).label()[..8].into())
     }
 }

@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::{GameEntry, Placing, Settings};
 use crate::{record::Record, seed::Seed};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct MatchId(u64);
 
 impl fmt::Display for MatchId {

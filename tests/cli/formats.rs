@@ -143,3 +143,22 @@ fn until_error_stops_once_the_bars_are_small() {
     assert_eq!(folder.logged(), logged);
     resumes(&folder);
 }
+
+#[test]
+fn a_gauntlet_plays_without_a_challenger_that_is_set_aside_but_not_without_all() {
+    let folder = Folder::new();
+    folder.write("class/broken/bot.toml", "build = 'false'\ncommand = './bot'");
+    folder.write("class/empty/notes.txt", "");
+    folder.bot("class/sound/bot", PLAIN);
+    let gauntlet = |challengers: &str, out: &str| {
+        let class = "submissions = 'class'\nsandbox = false";
+        let settings =
+            format!("format = 'gauntlet'\nrounds = 3\nchallengers = {challengers}\n{class}");
+        folder.league(&settings, MUSKETEERS, &["a", "b", "c"]);
+        folder.run(&format!("run t.toml --out {out}"))
+    };
+    gauntlet("['broken', 'empty', 'sound']", "some").ok();
+    folder.run("verify some").ok().prints("18 matches checked, 0 faults");
+    gauntlet("['broken']", "none").refused("no challenger can play").says("the build failed");
+    gauntlet("['empty']", "none").refused("no challenger can play").says("it has no bot");
+}

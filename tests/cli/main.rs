@@ -1,9 +1,11 @@
 //! Tests of the real binary, with real child processes.
 
 mod bots;
+mod changed_code;
 mod check;
 mod class;
 mod clocks;
+mod commands;
 mod export;
 mod faults;
 mod files;

@@ -147,3 +147,27 @@ fn a_change_in_a_folder_that_a_bot_runs_is_seen() {
     folder.write("ana/module", "new");
     folder.run("run t.toml").refused("--redo ana");
 }
+
+#[test]
+fn a_swiss_may_grow_but_not_lose_rounds_that_were_played() {
+    let bots = ["ana", "ben", "cleo", "dev"];
+    let folder = played("format = 'swiss'\nrounds = 2", &bots);
+    let before = folder.read("results/t/league.json");
+    folder.league("format = 'swiss'\nrounds = 1", MUSKETEERS, &bots);
+    folder.run("run t.toml").refused("was played with rounds = 2");
+    assert_eq!(folder.read("results/t/league.json"), before);
+    folder.league("format = 'swiss'\nrounds = 3", MUSKETEERS, &bots);
+    folder.run("run t.toml").ok();
+    folder.run("verify results/t").ok().prints("12 matches");
+}
+
+#[test]
+fn a_second_result_for_one_match_is_moved_aside() {
+    let folder = played("", &["ana", "ben"]);
+    let (before, mut second) = (folder.read(LOG), folder.log().remove(0));
+    second["think_us"] = serde_json::json!([1, 1]);
+    folder.write(LOG, format!("{before}{second}\n"));
+    folder.run("run t.toml").ok().says("more than one result");
+    assert_eq!(folder.read(LOG), before);
+    assert_eq!(folder.lines("results/t/replaced-1.jsonl"), [second]);
+}

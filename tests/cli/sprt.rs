@@ -82,10 +82,61 @@ fn bots_that_always_play_alike_get_a_warning() {
 }
 
 #[test]
-fn a_verdict_that_rests_on_forfeits_says_so() {
+fn a_bot_that_cannot_start_voids_the_test_now_and_on_resume() {
     let folder = Folder::new();
-    let old = folder.bot("old", on_start("exit"));
-    let test = folder.run(&format!("sprt musketeers builtin:random {old} {WIDE} --jobs 1"));
-    let summary = test.ok().says("count as losses").json();
+    let old = folder.bot("old", on_start("[ -e mended ] || exit; ready"));
+    let test = format!("sprt musketeers builtin:greedy {old} {WIDE} --jobs 1");
+    assert_eq!(folder.run(&test).refused("void: old is benched").stdout, "");
+    folder.run(&format!("{test} --max-matches 2 --out short")).refused("void: old does not get");
+    folder.write("mended", "");
+    folder.run(&test).refused("--fresh");
+    let summary = folder.run(&format!("{test} --fresh --max-matches 4")).exits(3).json();
+    assert_eq!((&summary["matches"], &summary["forfeits"]["old"]), (&4.into(), &0.into()));
+    let results = summary["results"].as_str().unwrap();
+    assert_eq!(folder.lines(&format!("{results}/replaced-1.jsonl")).len(), 6);
+}
+
+#[test]
+fn other_forfeits_are_reported_and_can_be_limited() {
+    let folder = Folder::new();
+    let old = folder.bot("old", on_turn("[ $turns = 2 ] && exit; move"));
+    let test = format!("sprt musketeers builtin:random {old} {WIDE} --jobs 1");
+    let summary = folder.run(&test).ok().says("count as losses").json();
     assert_eq!(summary["forfeits"]["old"], summary["matches"]);
+    folder.run(&format!("{test} --max-forfeits 3")).refused("over --max-forfeits 3");
+    folder.run(&format!("{test} --max-forfeits 3 --out limited")).refused("4 matches were");
+    assert_eq!(folder.lines("limited/matches.jsonl").len(), 4);
+}
+
+#[test]
+fn a_stored_verdict_says_that_it_played_nothing_and_fresh_plays_again() {
+    let folder = Folder::new();
+    let test = format!("sprt musketeers {STRONG} builtin:random {WIDE}");
+    assert!(!folder.run(&test).ok().stderr.contains("no new match"));
+    folder.run(&test).ok().says("no new match was played");
+    assert!(!folder.run(&format!("{test} --fresh")).ok().stderr.contains("no new match"));
+
+    folder.league("", MUSKETEERS, &["a", "b"]);
+    folder.run("run t.toml").ok();
+    folder.run(&format!("{test} --fresh --out results/t")).refused("holds a round-robin");
+}
+
+#[test]
+fn a_change_in_a_neighbour_or_in_a_listed_file_starts_a_test_of_its_own() {
+    let folder = Folder::new();
+    let bot = folder.bot("new", Script { first: ". ./core.sh", ..PLAIN });
+    for name in ["core.sh", "notes.sh", "weights.bin"] {
+        folder.write(name, "");
+    }
+    let starts_afresh = |flags: &str, changed: &str| {
+        let test = format!("sprt musketeers {bot} builtin:random --max-matches 2 --json {flags}");
+        let before = folder.run(&test).exits(3).json()["results"].clone();
+        folder.write(changed, folder.read(changed) + "\n");
+        before != folder.run(&test).exits(3).json()["results"]
+    };
+    assert!(starts_afresh("", "core.sh") && starts_afresh("", "notes.sh"));
+    assert!(!starts_afresh("", "weights.bin"));
+    let listed = "--files weights.bin";
+    assert!(starts_afresh(listed, "weights.bin") && starts_afresh(listed, "core.sh"));
+    assert!(!starts_afresh(listed, "notes.sh"));
 }

@@ -1,13 +1,19 @@
 //! `palestra sprt` tests whether a new bot is stronger than an old one.
 
+mod forfeits;
 mod summary;
 
 use std::{
     io::Write,
     path::{Path, PathBuf},
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::{
     Exit,
@@ -18,18 +24,20 @@ use super::{
     progress::Progress,
 };
 use crate::{
-    league::{Ending, League},
+    league::{Ending, League, ResultsFolder},
     rating::sprt::{Hypotheses, Sprt, Verdict},
-    record::{LOG_FILE, LogWriter, Sharing},
+    record::{LOG_FILE, LogWriter, Record, Sharing},
     roster::Bot,
     text::count,
+    threads::lock,
     tournament::{FormatKind, GameEntry, Plan, Time, Tournament, sprt::matches_per_deal},
 };
+use forfeits::Forfeits;
 use summary::{Summary, status};
 
 const EXAMPLES: &str = "\
-Exits with 0 when NEW is stronger, 1 when it is not, and 3 when the test is undecided.
-The same command resumes it.
+Exits with 0 when NEW is stronger, 1 when it is not, 2 when the test is void or cannot run,
+and 3 when it is undecided. The same command resumes it.
 
 Examples:
   palestra sprt bloc ./new ./old --move-time 50ms --opening-plies 4
@@ -65,6 +73,15 @@ pub(super) struct Args {
     /// Stop undecided after this many matches
     #[arg(long, value_name = "N", default_value_t = 1_000_000)]
     max_matches: u64,
+    /// Void the test once more than this many matches are forfeited [default: no limit]
+    #[arg(long, value_name = "N")]
+    max_forfeits: Option<u64>,
+    /// Files or folders that count as the bots' code, besides what their commands name and import
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    files: Vec<PathBuf>,
+    /// Move this test's earlier matches aside, and start again
+    #[arg(long)]
+    fresh: bool,
     /// Start no new deal after this
     #[arg(long, value_name = "TIME")]
     time_limit: Option<Time>,
@@ -101,6 +118,11 @@ impl Args {
                 tournament.label()?
             )),
         };
+        let opening_plies = tournament.plan.games[0].opening_plies;
+        if self.fresh {
+            tournament.check(None)?;
+            ResultsFolder::lock(&dir, Duration::ZERO)?.start_afresh(FormatKind::Sprt)?;
+        }
         let mut league = League::open(tournament, &dir, None, &[])?;
         let is_own = |log: &Path| {
             log.is_file() && same_file::is_same_file(log, dir.join(LOG_FILE)).unwrap_or(false)
@@ -108,15 +130,24 @@ impl Args {
         let copy = self.log.as_deref().filter(|log| !is_own(log));
         let copy = copy.map(|log| LogWriter::open(log, Sharing::Shared)).transpose()?;
         note_resume(&league, &dir);
+        let forfeits = Mutex::new(Forfeits::read(&dir, self.max_forfeits, opening_plies)?);
 
         let mut sprt = Sprt::new(hypotheses).with_players(self.players);
         let progress = Progress::status();
         let watch = |sprt: &Sprt| progress.show(|| status(sprt, matches_per_deal(self.players)));
-        let log = |record: &_| copy.as_ref().map_or(Ok(()), |copy| copy.append(record));
+        let has_played = AtomicBool::new(false);
+        let log = |record: &Record| {
+            has_played.store(true, Relaxed);
+            copy.as_ref().map_or(Ok(()), |copy| copy.append(record))?;
+            lock(&forfeits).add(&record.bots, &record.forfeits)
+        };
         let ending =
             self.workers.run(jobs, &log, |options| league.test(options, &mut sprt, &watch))?;
         drop(progress);
         copy.as_ref().map_or(Ok(()), LogWriter::sync)?;
+        if ending != Ending::Interrupted {
+            lock(&forfeits).check_at_the_end()?;
+        }
 
         let summary =
             Summary::new(&sprt, hypotheses, matches_per_deal(self.players), &league, &dir)?;
@@ -128,6 +159,12 @@ impl Args {
             tracing::info!("the matches are in {}", dir.display());
         }
         summary.warn();
+        if sprt.verdict().is_some() && !has_played.load(Relaxed) {
+            tracing::warn!(
+                "no new match was played: this verdict comes from the matches in {}; pass --fresh to play the test again",
+                dir.display()
+            );
+        }
         match sprt.verdict() {
             Some(Verdict::Accept) => Ok(Exit::Done),
             Some(Verdict::Reject) => Ok(Exit::Fault),
@@ -158,6 +195,12 @@ impl Args {
             &self.opponents
         };
         let bots = [&self.new, &self.old].into_iter().chain(opponents.iter().cycle().take(others));
+        let mut bots = Bot::from_arguments(bots, self.settings.limits())?;
+        let existing = |path: &PathBuf| {
+            path.canonicalize().with_context(|| format!("--files: cannot find {}", path.display()))
+        };
+        let files = self.files.iter().map(existing).collect::<Result<Vec<_>>>()?;
+        bots.iter_mut().for_each(|bot| bot.more_files.clone_from(&files));
         let game = GameEntry {
             game: setup.kind(),
             players: self.players,
@@ -177,7 +220,7 @@ impl Args {
                 games: vec![game],
                 ..Plan::default()
             },
-            bots: Bot::from_arguments(bots, self.settings.limits())?,
+            bots,
             set_aside: Vec::new(),
             time_limit: self.time_limit.map(|time| time.0),
             private: self.log.iter().cloned().chain(["results".into()]).collect(),

@@ -98,7 +98,7 @@ impl<'a> WorkerPool<'a> {
             stop_now: &self.options.stop.now,
         };
         let worked = Referee::run_on_this_thread(settings, async |referee| {
-            let mut worker = Worker { pool: self, referee };
+            let mut worker = Worker { pool: self, referee, rewrites_seen: vec![0; bots.len()] };
             while let Some(deal) = self.take(queue) {
                 let ranks = worker.play_deal(&deal).await?;
                 let mut queue = lock(queue);
@@ -122,8 +122,7 @@ impl<'a> WorkerPool<'a> {
             return None;
         }
         let deal = queue.deals.next()?;
-        let is_new =
-            || deal.matches.iter().all(|(id, _)| self.league.logged.ranks(*id, 0).is_none());
+        let is_new = || deal.matches.iter().all(|(id, _)| !self.league.logged.contains(*id));
         let mut progress = lock(&self.progress);
         if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) && is_new() {
             progress.cut = Some(Ending::OutOfTime);

@@ -1,12 +1,12 @@
 //! One worker plays the matches of a deal that the log does not hold yet, and has them logged.
 
-use std::{sync::atomic::Ordering::Relaxed, time::Duration};
+use std::{mem, sync::atomic::Ordering::Relaxed, time::Duration};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::WorkerPool;
 use crate::{
-    league::Ending,
+    league::{Ending, League},
     process::check_room,
     record::{ForfeitKind, Record},
     referee::{MatchSpec, NoResult, Referee, SeatedPlayer},
@@ -17,6 +17,8 @@ use crate::{
 pub(super) struct Worker<'a, 'r> {
     pub pool: &'a WorkerPool<'a>,
     pub referee: &'a mut Referee<'r>,
+    /// For each bot, this is how often its files had been saved again when this worker last looked.
+    pub rewrites_seen: Vec<u64>,
 }
 
 impl Worker<'_, '_> {
@@ -60,7 +62,14 @@ impl Worker<'_, '_> {
             seed: deal.seed,
             seats: seating.iter().map(seat).collect(),
         };
-        let mut played = match self.referee.play(&spec).await {
+        let mut outcome = self.referee.play(&spec).await;
+        if self.were_files_rewritten(seating)? {
+            // A process may have read a file while it was different, so all start again.
+            while self.referee.close_idle().await.is_some() {}
+            outcome = self.referee.play(&spec).await;
+            self.were_files_rewritten(seating)?;
+        }
+        let mut played = match outcome {
             Ok(played) => played,
             Err(NoResult::Interrupted) => return interrupted(),
             Err(NoResult::MachineTooBusy) => {
@@ -85,6 +94,19 @@ impl Worker<'_, '_> {
         }
         (pool.options.observer)(&played.record)?;
         Ok(Some(played.record.ranks))
+    }
+
+    /// Fails if the code of one of these bots has changed. Otherwise says whether a file of theirs
+    /// was saved again, with the same content, since this worker last looked.
+    fn were_files_rewritten(&mut self, bots: &[usize]) -> Result<bool> {
+        let League { watches, players, .. } = self.pool.league;
+        let mut were_rewritten = false;
+        for &bot in bots {
+            let rewrites =
+                watches[bot].check().with_context(|| format!("bot `{}`", players[bot].name))?;
+            were_rewritten |= mem::replace(&mut self.rewrites_seen[bot], rewrites) != rewrites;
+        }
+        Ok(were_rewritten)
     }
 
     /// A crash or a timeout can be the machine's fault. This returns false when the run is being

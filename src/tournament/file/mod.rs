@@ -72,11 +72,12 @@ impl<'a> TournamentFile<'a> {
         }
         self.check_count(bots.len())?;
 
-        let names = Vec::from_iter(bots.iter().map(|bot| bot.name.as_str()));
+        let names = bots.iter().map(|bot| &bot.name).chain(set_aside.iter().map(|bot| &bot.name));
+        let names = Vec::from_iter(names.map(String::as_str));
         Ok(Tournament {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
             seed: self.keys.seed,
-            plan: self.plan(&names, bots.len() + set_aside.len())?,
+            plan: self.plan(&names)?,
             bots,
             set_aside,
             time_limit: self.keys.time_limit.map(|time| time.0),
@@ -84,8 +85,8 @@ impl<'a> TournamentFile<'a> {
         })
     }
 
-    /// `entered` counts the bots together with the submissions that are set aside.
-    fn plan(&self, bots: &[&str], entered: usize) -> Result<Plan> {
+    /// `bots` names the submissions that are set aside too. They come last.
+    fn plan(&self, bots: &[&str]) -> Result<Plan> {
         let file = &self.keys;
         let path = self.source.path.display();
         ensure!(
@@ -101,7 +102,7 @@ impl<'a> TournamentFile<'a> {
             |_| format != FormatKind::Sprt,
             "an SPRT is a command, `palestra sprt`, not a format",
         )?;
-        let games = file.games.iter().map(|table| self.game(table, entered));
+        let games = file.games.iter().map(|table| self.game(table, bots.len()));
         let games: Vec<_> = games.collect::<Result<_>>()?;
         let takes = |key| format.own_keys().contains(&key);
         let wrong_format = |key| format!("`{key}` does not apply to format = \"{format}\"");

@@ -30,7 +30,12 @@ impl RepeatedTables for Gauntlet {
     }
 
     fn check(plan: &Plan, bots: &[&str]) -> Result<()> {
-        let (_, others) = split(plan, bots);
+        let (challengers, others) = split(plan, bots);
+        ensure!(
+            !challengers.is_empty(),
+            "no challenger can play, so the gauntlet has no matches; mend {}",
+            plan.challengers.join(" or ")
+        );
         let can_fill = plan.games.iter().all(|game| others.len() >= game.players - 1);
         ensure!(can_fill, "too few other bots are left to fill a challenger's table");
         Ok(())

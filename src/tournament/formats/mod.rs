@@ -90,6 +90,11 @@ pub(crate) trait Format {
         true
     }
 
+    /// Tells the user how to start again when the results so far cannot be resumed.
+    fn how_to_start_afresh(&self) -> &str {
+        "pass another --out, or delete that folder, to start afresh"
+    }
+
     /// Returns the names that the seed of a deal is made from, given the sorted names at its table.
     fn deal_names<'a>(&self, _settings: &'a Settings, table: Vec<&'a str>) -> Vec<&'a str> {
         table

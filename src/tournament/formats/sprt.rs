@@ -28,6 +28,10 @@ impl Format for SprtFormat {
         u128::from(game.rounds * matches_per_deal(game.players))
     }
 
+    fn how_to_start_afresh(&self) -> &str {
+        "pass --fresh or another --out to start afresh"
+    }
+
     fn deal_names<'a>(&self, settings: &'a Settings, table: Vec<&'a str>) -> Vec<&'a str> {
         if table.len() > 2 { settings.names().into_iter().take(2).collect() } else { table }
     }

@@ -27,6 +27,11 @@ impl Format for Swiss {
         let game = &plan.games[entry];
         (bots.len() / game.players * game.players) as u128 * u128::from(game.rounds)
     }
+
+    /// With fewer rounds than were played, the placings would leave out matches that the log holds.
+    fn may_change_rounds(&self, old: u64, new: u64, last_round: u64) -> bool {
+        new >= old.min(last_round)
+    }
 }
 
 /// Plays the game number `entry`, and returns its placings unless `player` stops first.

@@ -1,0 +1,146 @@
+//! Reads all the files that are a bot's code, so that a later change to any of them can be named.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Bot, Origin, files,
+    fingerprint::{self, HashedFile},
+    neighbours::{self, Neighbours},
+};
+use crate::{seed::Seed, text::listed};
+
+/// league.json lists the files of a fingerprint only if they are at most this many.
+const MAX_LISTED: usize = 100;
+
+/// A bot's code at one moment.
+pub(super) struct Code {
+    pub fingerprint: String,
+    /// The fingerprint is made from these files.
+    fingerprinted: Vec<HashedFile>,
+    /// These files are imported, or were given with `--files`, and are not in the fingerprint.
+    imported: Vec<HashedFile>,
+    /// These source files only lie beside the others.
+    unimported: Vec<HashedFile>,
+}
+
+/// What league.json stores about a bot's code besides the fingerprint.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Sources {
+    /// This is the hash of the imported files, or "" if there are none. Log lines carry it too.
+    pub hash: String,
+    /// Each file's path, from the bot's folder, leads to the hash of its content.
+    files: BTreeMap<String, String>,
+}
+
+impl Code {
+    /// `scripts` holds the script of every bot in the tournament, without links.
+    pub fn read(bot: &Bot, scripts: &BTreeSet<PathBuf>, private: &[PathBuf]) -> Result<Self> {
+        let (fingerprint, fingerprinted) = fingerprint::with_files(bot, private)?;
+        let is_complete = bot.files.is_some() || bot.origin == Origin::Submitted;
+        let Neighbours { mut imported, mut unimported } = if is_complete {
+            Neighbours::default()
+        } else {
+            neighbours::find(bot, private).without(scripts)
+        };
+        for path in &bot.more_files {
+            imported.extend(if path.is_dir() {
+                files::list(path, private)?
+            } else {
+                vec![path.clone()]
+            });
+            // The user has said which files matter, so the rest of the folder does not.
+            unimported.clear();
+        }
+        // A named file that is not in the fingerprint is the product of the build.
+        let named = fingerprinted.iter().map(|file| file.path.clone()).chain(bot.named_files());
+        for path in named.filter(|_| !is_complete).filter_map(|path| path.canonicalize().ok()) {
+            imported.remove(&path);
+            unimported.remove(&path);
+        }
+        Ok(Self {
+            imported: imported.iter().map(|path| HashedFile::read(path)).collect::<Result<_>>()?,
+            // A file that Palestra cannot read is of no use to the bot either.
+            unimported: unimported.iter().filter_map(|path| HashedFile::read(path).ok()).collect(),
+            fingerprint,
+            fingerprinted,
+        })
+    }
+
+    /// Returns the fingerprint, with a hash of all the other files if there are any.
+    pub fn label(&self) -> String {
+        self.fingerprint.clone() + &hash(self.imported.iter().chain(&self.unimported))
+    }
+
+    pub fn sources(&self, dir: &Path) -> Sources {
+        let is_listed = self.fingerprinted.len() <= MAX_LISTED;
+        let files = self.files().skip(if is_listed { 0 } else { self.fingerprinted.len() });
+        let entry = |file: &HashedFile| {
+            let name = file.path.strip_prefix(dir).unwrap_or(&file.path);
+            (
+                name.to_string_lossy().into_owned(),
+                Seed::from(0).derive("file", &[&file.digest]).label(),
+            )
+        };
+        Sources { hash: hash(self.imported.iter()), files: files.map(entry).collect() }
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = &HashedFile> {
+        self.fingerprinted.iter().chain(&self.imported).chain(&self.unimported)
+    }
+}
+
+impl Sources {
+    /// Names the files that make `new` other code than this. An unimported file may come or go.
+    pub fn changed_files(&self, new: &Self, is_same_fingerprint: bool) -> Option<String> {
+        let may_come_or_go = is_same_fingerprint && self.hash == new.hash;
+        let names = BTreeSet::from_iter(self.files.keys().chain(new.files.keys()));
+        let changed = names.into_iter().filter_map(|name| {
+            match (self.files.get(name), new.files.get(name)) {
+                (Some(old), Some(new)) => (old != new).then(|| name.clone()),
+                _ if may_come_or_go => None,
+                (None, _) => Some(format!("{name} is new")),
+                (_, None) => Some(format!("{name} is gone")),
+            }
+        });
+        Some(listed(changed)).filter(|names| !names.is_empty())
+    }
+}
+
+/// The source files that a build command names, as they were before the build.
+pub(super) struct BuildInputs(Vec<HashedFile>);
+
+impl BuildInputs {
+    pub fn read(bot: &Bot) -> Self {
+        let products = bot.command.named_files(&bot.dir);
+        let build = bot.build.iter().filter(|_| bot.origin != Origin::Submitted);
+        let named = build.flat_map(|build| build.named_files(&bot.dir));
+        let sources = named.filter(|path| neighbours::is_source(path) && !products.contains(path));
+        Self(sources.filter_map(|path| HashedFile::read(&path).ok()).collect())
+    }
+
+    /// Fails if one was edited meanwhile, because the fingerprint would not be of what was built.
+    pub fn check_unchanged(&self) -> Result<()> {
+        for HashedFile { path, digest, .. } in &self.0 {
+            ensure!(
+                HashedFile::read(path)?.digest == *digest,
+                "{} changed during the build; run the same command again",
+                path.display()
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Hashes the names and the contents of files, whichever folders they are in.
+fn hash<'a>(files: impl Iterator<Item = &'a HashedFile>) -> String {
+    let name = |file: &'a HashedFile| file.path.file_name().unwrap_or_default().as_encoded_bytes();
+    let parts = BTreeSet::from_iter(files.map(|file| [name(file), &file.digest[..]]));
+    let parts = Vec::from_iter(parts.into_iter().flatten());
+    if parts.is_empty() { String::new() } else { Seed::from(0).derive("sources", &parts).label() }
+}

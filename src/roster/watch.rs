@@ -1,0 +1,63 @@
+//! Notices when a bot's code changes while it plays, with one `stat` for each file.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Mutex,
+};
+
+use anyhow::{Result, bail};
+
+use super::fingerprint::HashedFile;
+use crate::{record::FileStamp, threads::lock};
+
+/// The files of one bot, as they were when its fingerprint was taken.
+#[derive(Default)]
+pub(crate) struct CodeWatch(Mutex<WatchedFiles>);
+
+#[derive(Default)]
+struct WatchedFiles {
+    hashed: Vec<HashedFile>,
+    /// These have no hash: interpreters, the products of builds, and the files in a copy.
+    stamped: Vec<(PathBuf, FileStamp)>,
+    rewrites: u64,
+}
+
+impl CodeWatch {
+    pub(super) fn new(hashed: Vec<HashedFile>, mut others: Vec<PathBuf>) -> Self {
+        others.sort();
+        others.dedup();
+        others.retain(|path| hashed.iter().all(|file| file.path != *path));
+        let stamped =
+            others.into_iter().filter_map(|path| FileStamp::of(&path).map(|stamp| (path, stamp)));
+        Self(Mutex::new(WatchedFiles { stamped: stamped.collect(), hashed, rewrites: 0 }))
+    }
+
+    /// Fails, and names the file, if the code is not what it was. Otherwise this counts the times
+    /// that a file was found saved again with the same content, which may have hidden a change.
+    pub fn check(&self) -> Result<u64> {
+        let WatchedFiles { hashed, stamped, rewrites } = &mut *lock(&self.0);
+        for (path, stamp) in stamped {
+            if !FileStamp::of(path).is_some_and(|now| now.is_unwritten_since(stamp)) {
+                return changed(path);
+            }
+        }
+        for file in hashed.iter_mut().filter(|file| FileStamp::of(&file.path) != file.stamp) {
+            match HashedFile::read(&file.path) {
+                Ok(now) if now.digest == file.digest => *file = now,
+                _ => return changed(&file.path),
+            }
+            *rewrites += 1;
+        }
+        Ok(*rewrites)
+    }
+}
+
+fn changed(path: &Path) -> Result<u64> {
+    bail!(
+        "{} was {} during the run, so the match in play is not logged. Put the file back, and the \
+         same command resumes. If the file is not part of the bot, list those that are with `files` \
+         (for `sprt`, with --files)",
+        path.display(),
+        if path.exists() { "changed" } else { "removed" }
+    )
+}
