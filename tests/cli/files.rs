@@ -43,14 +43,14 @@ fn a_mistake_is_refused_with_its_line_and_its_fix() {
         ("rounds = 0", MUSKETEERS, two, 1, "nonzero"),
         ("seed = -1", MUSKETEERS, two, 1, "from 0 up"),
         ("until_error = 15", MUSKETEERS, two, 1, "`rounds`"),
-        ("tables = 3\nformat = \"swiss\"", MUSKETEERS, two, 1, "round robin"),
+        ("tables = 3\nformat = \"swiss\"", MUSKETEERS, two, 1, "needs format = \"round-robin\""),
         ("", "game = \"blok\"", two, 3, "did you mean `bloc`"),
         ("", "game = \"bloc\"\noptions = { colums = 3 }", two, 4, "did you mean `columns`"),
         ("", "game = \"bloc\"\nopening_plies = 99", two, 4, "lower `opening_plies`"),
         ("", "game = \"evasion\"\noptions = { deck = { file = \"no.json\" } }", two, 4, "no.json"),
         ("", THREE_SEATS, two, 4, "add [[bots]]"),
         ("", MUSKETEERS, &["a", "a"], 8, "two bots are named `a`"),
-        ("format = \"knockout\"", THREE_SEATS, &["a", "b", "c"], 4, "two players"),
+        ("format = \"knockout\"", THREE_SEATS, &["a", "b", "c"], 1, "two players"),
     ] {
         folder.league(settings, game, bots);
         folder.run("run t.toml").refused(&format!("t.toml, line {line}:")).says(fix);

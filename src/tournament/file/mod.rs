@@ -16,7 +16,10 @@ use toml::Spanned;
 pub(crate) use source::Source;
 pub(crate) use values::{Size, Time, Words};
 
-use super::{FormatKind, GameEntry, Plan, Tournament, check_opening, formats::FormatKey};
+use super::{
+    FormatKind, GameEntry, Plan, Tournament, check_opening,
+    formats::FormatKey::{Challengers, Tables, UntilError},
+};
 use crate::{
     games::Setup,
     input,
@@ -105,18 +108,14 @@ impl<'a> TournamentFile<'a> {
         let games = file.games.iter().map(|table| self.game(table, bots.len()));
         let games: Vec<_> = games.collect::<Result<_>>()?;
         let takes = |key| format.own_keys().contains(&key);
-        let wrong_format = |key| format!("`{key}` does not apply to format = \"{format}\"");
-        self.require(&file.tables, |_| takes(FormatKey::Tables), wrong_format("tables"))?;
-        self.require(
-            &file.challengers,
-            |_| takes(FormatKey::Challengers),
-            wrong_format("challengers"),
-        )?;
-        self.require(
-            &file.until_error,
-            |_| takes(FormatKey::UntilError),
-            wrong_format("until_error"),
-        )?;
+        let needs = |name, key| {
+            let formats = FormatKind::ALL.into_iter().filter(|it| it.own_keys().contains(&key));
+            let formats = Vec::from_iter(formats.map(|format| format!("\"{format}\"")));
+            format!("`{name}` needs format = {}", formats.join(" or "))
+        };
+        self.require(&file.tables, |_| takes(Tables), needs("tables", Tables))?;
+        self.require(&file.challengers, |_| takes(Challengers), needs("challengers", Challengers))?;
+        self.require(&file.until_error, |_| takes(UntilError), needs("until_error", UntilError))?;
         self.require(
             &file.until_error,
             |&elo| elo > 0.0 && elo.is_finite(),
@@ -129,7 +128,7 @@ impl<'a> TournamentFile<'a> {
             "`until_error` plays up to `rounds`; set that high, such as rounds = 10000",
         )?;
 
-        let challengers = takes(FormatKey::Challengers).then(|| self.challengers(bots));
+        let challengers = takes(Challengers).then(|| self.challengers(bots));
         let plan = Plan {
             format,
             tables: file.tables.as_ref().map(|tables| tables.get_ref().get().into()),

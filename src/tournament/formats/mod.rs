@@ -33,6 +33,11 @@ pub(crate) enum FormatKind {
     Sprt,
 }
 
+impl FormatKind {
+    pub const ALL: [Self; 5] =
+        [Self::RoundRobin, Self::Gauntlet, Self::Swiss, Self::Knockout, Self::Sprt];
+}
+
 /// This lets every method of [`Format`] be called on the format's name.
 impl Deref for FormatKind {
     type Target = dyn Format;
