@@ -41,7 +41,7 @@ pub(crate) struct Roster {
     pub players: Vec<Player>,
     /// These are the same bots, as league.json stores them.
     pub entries: Vec<BotEntry>,
-    /// There is one for each of the same bots, unless a person is among them.
+    /// There is one for each of the same bots.
     pub watches: Vec<CodeWatch>,
     pub set_aside: Vec<SetAside>,
 }
@@ -111,19 +111,22 @@ impl Roster {
         let built = built.into_iter().collect::<Result<Vec<_>>>()?;
         let scripts = scripts(bots);
         let prepared = in_parallel(&built, |(bot, built)| {
-            let code = Code::read(bot, &scripts, access.private())?;
+            let read_code = |bot: &Bot| Code::read(bot, &scripts, access.private());
+            let code = read_code(bot)?;
             let ready = match bot.origin {
                 Origin::Submitted => {
                     build::build_submission(bot, &code.fingerprint, &access, builds)?
                 }
                 _ => built.clone(),
             };
-            Ok((ready, code))
+            let watch = watch(bot, &ready, &code, read_code)?;
+            Ok((ready, code, watch))
         });
 
         let mut roster = Self::default();
         for (bot, prepared) in bots.iter().zip(prepared) {
-            let added = prepared.and_then(|(ready, code)| roster.add(bot, &ready, code, &access));
+            let added = prepared
+                .and_then(|(ready, code, watch)| roster.add(bot, &ready, code, watch, &access));
             match added {
                 Err(error) if bot.origin == Origin::Submitted && !is_hosts_fault(&error) => {
                     let (name, reason) = (bot.name.clone(), format!("{error:#}"));
@@ -142,14 +145,20 @@ impl Roster {
     }
 
     /// Adds `bot`, which is to be run as `ready`: the same bot, or its copy.
-    fn add(&mut self, bot: &Bot, ready: &Bot, code: Code, access: &AccessRules) -> Result<()> {
+    fn add(
+        &mut self,
+        bot: &Bot,
+        ready: &Bot,
+        code: Code,
+        watch: CodeWatch,
+        access: &AccessRules,
+    ) -> Result<()> {
         let (name, sources) = (bot.name.clone(), code.sources(&bot.dir));
         let (kind, fingerprint) = if bot.command.is_person() {
             (PlayerKind::Person, String::new())
         } else {
             let mut program = ready.program(&ready.command)?;
             program.sandbox = access.sandbox(bot, ready, &program.path);
-            self.watches.push(watch(bot, ready, &code, &program.path));
             (PlayerKind::Program(program), code.fingerprint)
         };
         let source_hash = sources.hash.clone();
@@ -162,16 +171,30 @@ impl Roster {
             limits: bot.limits,
             submitted: bot.origin == Origin::Submitted,
         });
+        self.watches.push(watch);
         self.players.push(Player { name, fingerprint, source_hash, kind });
         Ok(())
     }
 }
 
-/// Watches the files that `ready` runs from. If it is a copy, the original's files no longer matter.
-fn watch(bot: &Bot, ready: &Bot, code: &Code, program: &Path) -> CodeWatch {
-    let hashed = code.files().filter(|_| ready.dir == bot.dir).cloned().collect();
+/// Watches the files that `ready` runs from. The original of a copy and the sources of a program
+/// that is built are not among them, because changing those does not change what plays.
+fn watch(
+    bot: &Bot,
+    ready: &Bot,
+    code: &Code,
+    read_code: impl Fn(&Bot) -> Result<Code>,
+) -> Result<CodeWatch> {
+    let hashed = if ready.dir != bot.dir {
+        Vec::new()
+    } else if bot.build.is_some() {
+        read_code(&Bot { build: None, ..bot.clone() })?.files().cloned().collect()
+    } else {
+        code.files().cloned().collect()
+    };
     let script = ready.script().filter(|script| script.is_file());
-    CodeWatch::new(hashed, script.into_iter().chain([program.to_owned()]).collect())
+    let program = ready.program(&ready.command)?.path;
+    Ok(CodeWatch::new(hashed, script.into_iter().chain([program]).collect()))
 }
 
 fn scripts(bots: &[Bot]) -> BTreeSet<PathBuf> {
