@@ -1,4 +1,4 @@
-//! The children, which are this same program under another argument.
+//! The benchmark's bots are this same program, started with another argument.
 
 use std::{
     fs::File,

@@ -1,4 +1,4 @@
-//! Palestra as a whole process, with checking, clocks, the log, the tables and the report.
+//! Times Palestra as a whole process, with checking, clocks, the log, the tables and the report.
 
 use std::{
     env,
@@ -21,9 +21,9 @@ pub struct Cost {
     pub peak_bytes: f64,
 }
 
-pub struct Workplace(TempDir);
+pub struct LeagueFolder(TempDir);
 
-impl Workplace {
+impl LeagueFolder {
     pub fn new() -> Result<Self> {
         Ok(Self(TempDir::new()?))
     }
@@ -32,18 +32,19 @@ impl Workplace {
         self.0.path().join(name)
     }
 
-    /// With t.toml: a league of two bots that play the first legal move. `game` is a TOML table.
+    /// Makes a folder whose t.toml is a league of two bots that play the first legal move. `game`
+    /// is a TOML table.
     pub fn with_league(settings: &str, game: &str, matches: usize) -> Result<Self> {
         let command = serde_json::to_string(&(env::current_exe()?, FIRST_MOVE))?;
         let bots = ["a", "b"]
             .map(|name| format!("[[bots]]\nname = \"{name}\"\ncommand = {command}\n"))
             .concat();
-        let place = Self::new()?;
+        let folder = Self::new()?;
         fs::write(
-            place.path("t.toml"),
+            folder.path("t.toml"),
             format!("rounds = {}\n{settings}\n[[games]]\n{game}\n{bots}", matches / 2),
         )?;
-        Ok(place)
+        Ok(folder)
     }
 
     #[expect(unsafe_code, reason = "only wait4 tells one child's peak memory")]
@@ -70,7 +71,7 @@ impl Workplace {
         })
     }
 
-    /// By time.
+    /// Runs the command several times, and returns the cost of the run with the median time.
     pub fn median_of(&self, repeats: usize, arguments: &str) -> Result<Cost> {
         let mut costs =
             (0..repeats).map(|_| self.palestra(arguments)).collect::<Result<Vec<_>>>()?;
@@ -78,7 +79,7 @@ impl Workplace {
         Ok(costs[repeats / 2])
     }
 
-    /// The plies in the league's log.
+    /// Counts the plies in the league's log.
     pub fn plies(&self) -> Result<usize> {
         #[derive(Deserialize)]
         struct Record {

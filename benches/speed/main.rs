@@ -1,6 +1,6 @@
-//! Palestra's speed, as ratios to yardsticks that are measured in the same run.
+//! Measures Palestra's speed, as ratios to yardsticks that are measured in the same run.
 //!
-//! `cargo bench --bench speed -- [plies] [jobs] [restart] [playouts] [scale] [ratings]`
+//! `cargo bench --bench speed -- [plies] [small] [jobs] [restart] [playouts] [scale] [ratings]`
 
 #[cfg(target_os = "linux")]
 mod bots;

@@ -1,4 +1,4 @@
-//! The rows of the table in docs/speed.md.
+//! Measures the rows of the table in docs/speed.md.
 
 use std::{
     fs::File,
@@ -10,14 +10,15 @@ use anyhow::Result;
 use palestra::games::{Bloc, Game};
 
 use crate::{
-    league::{Cost, Workplace},
+    league::{Cost, LeagueFolder},
     yardsticks,
 };
 
 type Measure = fn() -> Result<()>;
 
-pub const ALL: [(&str, Measure); 6] = [
+pub const ALL: [(&str, Measure); 7] = [
     ("plies", plies),
+    ("small", small),
     ("jobs", jobs),
     ("restart", restart),
     ("playouts", playouts),
@@ -48,22 +49,31 @@ fn compare(
 }
 
 fn plies_a_second(game: &str, matches: usize, jobs: usize) -> Result<f64> {
-    let place = Workplace::with_league("", game, matches)?;
-    let cost = place.palestra(&format!("run t.toml --jobs {jobs}"))?;
-    Ok(place.plies()? as f64 / cost.seconds)
+    let folder = LeagueFolder::with_league("", game, matches)?;
+    let cost = folder.palestra(&format!("run t.toml --jobs {jobs}"))?;
+    Ok(folder.plies()? as f64 / cost.seconds)
 }
 
 fn plies() -> Result<()> {
+    plies_in_leagues(1, "")
+}
+
+/// In a small league the start and the report weigh more.
+fn small() -> Result<()> {
+    plies_in_leagues(5, " in a small league")
+}
+
+fn plies_in_leagues(size_divisor: usize, remark: &str) -> Result<()> {
     let games = [
-        ("musketeers", 10_000, "0.6"),
-        ("abyss", 12_000, "0.4"),
-        ("bloc", 8000, "0.4"),
-        ("cartagena", 600, "0.4"),
-        ("evasion", 2400, "0.33"),
+        ("musketeers", 10_000),
+        ("abyss", 12_000),
+        ("bloc", 8000),
+        ("cartagena", 600),
+        ("evasion", 2400),
     ];
-    games.into_iter().try_for_each(|(game, matches, goal)| {
-        let rate = || plies_a_second(&format!("game = \"{game}\""), matches, 1);
-        compare(&format!("plies a second, {game}"), goal, rate, yardsticks::floor)
+    games.into_iter().try_for_each(|(game, matches)| {
+        let rate = || plies_a_second(&format!("game = \"{game}\""), matches / size_divisor, 1);
+        compare(&format!("plies a second{remark}, {game}"), "0.65", rate, yardsticks::floor)
     })
 }
 
@@ -81,14 +91,14 @@ fn jobs() -> Result<()> {
 
 fn restart() -> Result<()> {
     const MATCHES: usize = 600;
-    let sample = Workplace::with_league("", MUSKETEERS, 2)?;
+    let sample = LeagueFolder::with_league("", MUSKETEERS, 2)?;
     sample.palestra("run t.toml")?;
     // Each seat also answers `start`.
     let lines = sample.plies()? / 2 + 2;
     ["restart = true", "sandbox = true"].into_iter().try_for_each(|setting| {
         let rate = || {
             Ok(MATCHES as f64
-                / Workplace::with_league(setting, MUSKETEERS, MATCHES)?
+                / LeagueFolder::with_league(setting, MUSKETEERS, MATCHES)?
                     .palestra("run t.toml --jobs 1")?
                     .seconds)
         };
@@ -129,13 +139,13 @@ fn scale() -> Result<()> {
     ];
     let costs = |matches| -> Result<Vec<Cost>> {
         // A small board keeps a million matches to a minute or so; the opening makes them differ.
-        let place = Workplace::with_league(
+        let folder = LeagueFolder::with_league(
             "",
             "game = \"bloc\"\noptions = { columns = 4, rows = 4 }\nopening_plies = 4",
             matches,
         )?;
         let median = |&(work, arguments): &(&str, &str)| {
-            place.median_of(if work == "`run`" { 1 } else { 3 }, arguments)
+            folder.median_of(if work == "`run`" { 1 } else { 3 }, arguments)
         };
         steps.iter().map(median).collect()
     };
@@ -155,13 +165,13 @@ fn scale() -> Result<()> {
 /// The yardstick is the same log with only four names in it, for which the fit takes no time.
 fn ratings() -> Result<()> {
     const MATCHES: usize = 1_000_000;
-    let place = Workplace::with_league("", MUSKETEERS, 2)?;
-    place.palestra("run t.toml")?;
-    let sample = std::fs::read_to_string(place.path("results/t/matches.jsonl"))?;
+    let folder = LeagueFolder::with_league("", MUSKETEERS, 2)?;
+    folder.palestra("run t.toml")?;
+    let sample = std::fs::read_to_string(folder.path("results/t/matches.jsonl"))?;
     let mut record: serde_json::Value =
         serde_json::from_str(sample.lines().next().unwrap_or_default())?;
     let mut seconds = |bots: usize| -> Result<f64> {
-        let mut log = BufWriter::new(File::create(place.path("log"))?);
+        let mut log = BufWriter::new(File::create(folder.path("log"))?);
         for number in 0..MATCHES {
             let (first, second) = (number % bots, (number + 1 + number / bots % (bots - 1)) % bots);
             record["id"] = format!("{number:016x}").into();
@@ -177,7 +187,7 @@ fn ratings() -> Result<()> {
             )?;
         }
         log.flush()?;
-        Ok(place.median_of(3, "ratings log")?.seconds)
+        Ok(folder.median_of(3, "ratings log")?.seconds)
     };
     let (many, few) = (seconds(1000)?, seconds(4)?);
     println!(

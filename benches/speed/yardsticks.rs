@@ -1,4 +1,4 @@
-//! What the machine can do with no referee in the way.
+//! Measures what the machine can do with no referee in the way.
 
 use std::{
     env,
@@ -13,7 +13,7 @@ use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity}
 
 use crate::bots::{ECHO, FIRST_MOVE};
 
-/// Plays Clobber, which is Bloc without its markers, and prints the moves a second.
+/// This script plays Clobber, which is Bloc without its markers, and prints the moves a second.
 const OPEN_SPIEL: &str = include_str!("clobber.py");
 
 struct Peer {
@@ -30,7 +30,7 @@ impl Peer {
         Ok(Self { child, output, reply: Vec::new() })
     }
 
-    fn trade(&mut self, line: &[u8]) -> Result<()> {
+    fn send_and_read(&mut self, line: &[u8]) -> Result<()> {
         self.child.stdin.as_mut().expect("it is piped").write_all(line)?;
         self.reply.clear();
         ensure!(self.output.read_until(b'\n', &mut self.reply)? > 0, "a child ended");
@@ -38,12 +38,12 @@ impl Peer {
     }
 }
 
-/// Round trips a second of one process with two children: 400 bytes out and 20 back.
+/// Returns the round trips a second of one process with two children: 400 bytes out and 20 back.
 pub fn floor() -> Result<f64> {
     floors(&[sched_getcpu()])
 }
 
-/// Those of two floors at once, together.
+/// Returns the round trips a second of two floors that run at once, added up.
 pub fn two_floors() -> Result<f64> {
     let allowed = sched_getaffinity(None)?;
     let cores = Vec::from_iter((0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)));
@@ -52,32 +52,33 @@ pub fn two_floors() -> Result<f64> {
 
 fn floors(cores: &[usize]) -> Result<f64> {
     const TRIPS: usize = 150_000;
-    let seconds = on_cores(cores, || converse(ECHO, TRIPS))?;
+    let seconds = on_cores(cores, || start_and_exchange(ECHO, TRIPS))?;
     Ok(seconds.iter().map(|seconds| TRIPS as f64 / seconds).sum())
 }
 
-/// Matches a second of a loop that starts two bots, trades `lines` lines and waits for their exit.
+/// Returns the matches a second of a loop that starts two bots, exchanges `lines` lines with them
+/// and waits for their exit.
 pub fn bare_restarts(matches: usize, lines: usize) -> Result<f64> {
-    let restarts = || (0..matches).try_for_each(|_| converse(FIRST_MOVE, lines));
+    let restarts = || (0..matches).try_for_each(|_| start_and_exchange(FIRST_MOVE, lines));
     Ok(matches as f64 / on_cores(&[sched_getcpu()], restarts)?[0])
 }
 
-/// `None` without the package.
+/// Returns OpenSpiel's moves a second, or `None` if it is not installed.
 pub fn open_spiel() -> Option<f64> {
     let output = Command::new("python3").args(["-c", OPEN_SPIEL]).output().ok()?;
     String::from_utf8(output.stdout).ok()?.trim().parse().ok()
 }
 
-fn converse(role: &str, trips: usize) -> Result<()> {
+fn start_and_exchange(role: &str, trips: usize) -> Result<()> {
     let line = format!("{:>399}\n", r#""legal":["c3-c4"]}"#);
     let mut peers = [Peer::start(role)?, Peer::start(role)?];
     for trip in 0..trips {
-        peers[trip % 2].trade(line.as_bytes())?;
+        peers[trip % 2].send_and_read(line.as_bytes())?;
     }
     peers.into_iter().try_for_each(|mut peer| Ok(peer.child.wait().map(drop)?))
 }
 
-/// The seconds that `work` takes on each core at once, in threads so that the pinning ends with it.
+/// Times `work` on each core at once. It runs in threads, so that the pinning ends with it.
 fn on_cores(cores: &[usize], work: impl Fn() -> Result<()> + Sync) -> Result<Vec<f64>> {
     let pinned = |core: usize| {
         let mut only = CpuSet::new();

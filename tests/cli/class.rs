@@ -1,4 +1,4 @@
-//! Class contests: entries as they are really handed in, the gradebook and the feedback.
+//! These tests cover class contests, with entries as they are really handed in.
 
 use std::{collections::BTreeMap, fs, os::unix::fs::symlink, process::Command};
 

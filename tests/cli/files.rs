@@ -1,4 +1,4 @@
-//! Tournament files and commands as people write them: the same result, or the cause.
+//! However people write a tournament file or a command, it gives the same result or a clear error.
 
 use std::{fs, os::unix::fs::PermissionsExt};
 

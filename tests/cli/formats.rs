@@ -1,4 +1,4 @@
-//! Gauntlets, Swiss, knockouts, sampled tables and `until_error`.
+//! These tests cover gauntlets, Swiss, knockouts, sampled tables and `until_error`.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -4,7 +4,7 @@ use std::{fs, path::Path};
 
 use crate::support::source;
 
-/// All the Rust at or below `path`, without its comments.
+/// Returns all the Rust at or below `path`, without its comments.
 fn code(path: &Path) -> String {
     if path.is_dir() {
         return fs::read_dir(path).unwrap().map(|entry| code(&entry.unwrap().path())).collect();
@@ -13,7 +13,7 @@ fn code(path: &Path) -> String {
     text.lines().filter(|line| !line.trim().starts_with("//")).collect()
 }
 
-/// The first name of each path that begins with `crate::`.
+/// Returns the first name of each path that begins with `crate::`.
 fn imports(code: &str) -> Vec<String> {
     let mut names = Vec::new();
     for path in code.split("crate::").skip(1) {

@@ -1,4 +1,4 @@
-//! Round robins: who plays, where they sit, and what is written.
+//! These tests cover round robins: who plays, where they sit, and what is written.
 
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,4 +1,4 @@
-//! Tests of the real binary, with real child processes.
+//! These tests run the real binary, with real child processes.
 
 mod bots;
 mod changed_code;

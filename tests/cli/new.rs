@@ -57,7 +57,7 @@ fn a_wrong_language_or_folder_is_refused() {
     folder.run("new c file").refused("cannot make the folder file");
 }
 
-/// Its `sh` blocks are typed in, and each `python` block replaces the `choose` in bot.py.
+/// The guide's `sh` blocks are typed in, and each `python` block replaces the `choose` in bot.py.
 #[test]
 #[ignore = "needs Python"]
 fn the_guide_works_word_for_word() {

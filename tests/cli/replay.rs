@@ -1,4 +1,4 @@
-//! `replay` and `verify`.
+//! These tests cover `replay` and `verify`.
 
 use serde_json::{Value, json};
 

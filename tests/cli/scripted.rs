@@ -1,4 +1,4 @@
-//! Bots in plain shell that do what a test tells them to, and the leagues to put them in.
+//! Writes bots in plain shell that do what a test tells them to, and leagues to put them in.
 
 use std::{
     process::{Child, Stdio},
@@ -21,7 +21,7 @@ pub struct Script<'a> {
     pub end: &'a str,
 }
 
-/// Plays the first legal move at once.
+/// This bot plays the first legal move at once.
 pub const PLAIN: Script = Script { first: ":", start: "ready", turn: "move", end: ":" };
 
 pub const fn on_turn(turn: &str) -> Script<'_> {
@@ -59,7 +59,7 @@ done
         format!("'sh {name}.sh'")
     }
 
-    /// The record of one match of Musketeers against `random`.
+    /// Plays one match of Musketeers against `random`, and returns its record.
     pub fn record(&self, script: Script, flags: &str) -> Value {
         let bot = self.bot("bot", script);
         self.run(&format!("play musketeers {bot} builtin:random --seed 1 --json {flags}"))
@@ -83,7 +83,7 @@ done
         self.lines(LOG)
     }
 
-    /// How many lines the log has so far.
+    /// Counts the lines that the log has so far.
     pub fn logged(&self) -> usize {
         std::fs::read(self.path(LOG))
             .unwrap_or_default()
@@ -97,7 +97,7 @@ done
         Background(Some(command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()))
     }
 
-    /// Whether any of the process ids that bots wrote to `pids` is still in use.
+    /// Says whether any of the process ids that bots wrote to `pids` is still in use.
     pub fn has_survivors(&self) -> bool {
         let pid = |word: &str| Pid::from_raw(word.parse().unwrap()).unwrap();
         self.read("pids").split_whitespace().any(|word| test_kill_process(pid(word)).is_ok())
@@ -139,7 +139,7 @@ pub fn until(condition: impl Fn() -> bool) {
     }
 }
 
-/// What must not depend on how a league was run, in order of id.
+/// Returns the fields of each match that must not depend on how the league was run, in order of id.
 pub fn essence(log: &[Value]) -> Vec<String> {
     let fields = ["id", "game", "deal", "seed", "bots", "bot_seeds", "moves", "scores", "ranks"];
     let line = |record: &Value| fields.map(|field| record[field].to_string()).join(" ");

@@ -1,4 +1,4 @@
-//! The `sprt` command. Its mathematics is tested where that is.
+//! These tests cover the `sprt` command. Its mathematics has unit tests in src/rating.
 
 use crate::{scripted::*, support::Folder};
 

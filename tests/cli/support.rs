@@ -1,4 +1,4 @@
-//! A scratch folder to run the binary in.
+//! Runs the binary in a temporary folder, and checks what it prints.
 
 use std::{
     fs,
@@ -11,7 +11,7 @@ use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_palestra");
 
-/// A path in the source tree.
+/// Returns a path in the source tree.
 pub fn source(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
@@ -38,12 +38,12 @@ impl Folder {
         fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
 
-    /// The lines of a JSON Lines file.
+    /// Reads the lines of a JSON Lines file.
     pub fn lines(&self, name: &str) -> Vec<Value> {
         self.read(name).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
-    /// The binary with `arguments`, which are split as a shell would.
+    /// Prepares to run the binary with `arguments`, which are split as a shell would.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(BINARY);
         command.args(shell_words::split(arguments).unwrap()).current_dir(self.0.path());
@@ -99,7 +99,7 @@ impl Ran {
         self
     }
 
-    /// Exit code 2, with `cause` in the message.
+    /// Checks for exit code 2, with `cause` in the message.
     #[track_caller]
     pub fn refused(self, cause: &str) -> Self {
         self.exits(2).says(cause)
