@@ -1,4 +1,4 @@
-//! A log in pieces that threads can share out.
+//! Cuts a log into batches of lines, so that several threads can parse it.
 
 use std::{iter, ops::Range, path::PathBuf};
 
@@ -6,15 +6,15 @@ use anyhow::Result;
 
 use super::{Line, LogReader};
 
-/// It stays in a core's cache while it is parsed.
+/// A batch of this size stays in a core's cache while it is parsed.
 const BATCH_BYTES: usize = 64 << 10;
 
 pub(crate) struct Batch {
     path: PathBuf,
     text: String,
-    /// Each line's number, and where it is in `text`.
+    /// This holds each line's number and its place in `text`.
     spans: Vec<(u64, Range<usize>)>,
-    /// An error where the line after these could not be read.
+    /// This is an error if the line after the batch could not be read.
     pub end: Result<()>,
 }
 
@@ -32,6 +32,12 @@ impl Batch {
 }
 
 impl LogReader {
+    /// Returns a path that opens the same log from its start, or `None` for a pipe or a device.
+    pub fn path_to_read_again(&self) -> Option<PathBuf> {
+        // On macOS, /dev/stdin can pass for a file, but opening it again does not rewind it.
+        self.path.canonicalize().ok().filter(|path| path.is_file() && !path.starts_with("/dev/fd"))
+    }
+
     pub fn batches(mut self) -> impl Iterator<Item = Batch> {
         let mut has_more = true;
         iter::from_fn(move || has_more.then(|| self.next_batch(&mut has_more)))
