@@ -1,4 +1,4 @@
-//! `palestra ratings`
+//! `palestra ratings` prints the rating tables of results folders or logs.
 
 use std::{
     io::{self, BufWriter, IsTerminal, Write},
@@ -21,7 +21,7 @@ Examples:
   palestra ratings monday.jsonl tuesday.jsonl --anchor random=0
   palestra ratings results/demo --format csv > ratings.csv
 
-A line from elsewhere needs only a game, the bots in seat order and their ranks:
+A line from another program needs only a game, the bots in seat order and their ranks:
   {\"game\":\"chess\",\"bots\":[\"ana\",\"ben\"],\"ranks\":[1,2]}")]
 pub(super) struct Args {
     /// Results folders or match logs
@@ -30,7 +30,7 @@ pub(super) struct Args {
     /// How to write the tables
     #[arg(long, value_enum, ignore_case = true, default_value_t = TableFormat::Table)]
     format: TableFormat,
-    /// Fix one bot's rating, in place of a mean of 0
+    /// Give one bot this rating, instead of putting the mean at 0
     #[arg(long, value_name = "NAME=ELO")]
     anchor: Option<Anchor>,
 }

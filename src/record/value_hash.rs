@@ -1,4 +1,4 @@
-//! A hash of a JSON value that spacing, key order, escapes and the spelling of numbers do not change.
+//! Hashes JSON values. Spacing, key order, escapes and the spelling of numbers do not change a hash.
 
 use std::{
     fmt,
@@ -11,7 +11,7 @@ use serde::{
     de::{MapAccess, SeqAccess, Visitor},
 };
 
-/// For comparing within one run. It may differ between releases, so it is never stored.
+/// A hash for comparing values within one run. It may differ between releases, so it is never stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ValueHash(pub u64);
 
@@ -21,7 +21,8 @@ impl ValueHash {
     }
 
     pub fn of_json(text: &str) -> Self {
-        // The parser builds no value nested over 128 deep, nor a number past the range of f64.
+        // The parser refuses values that are nested over 128 deep and numbers too large for an f64.
+        // Those are hashed as plain text.
         serde_json::from_str(text).unwrap_or_else(|_| Self::of(text))
     }
 }
@@ -101,7 +102,7 @@ mod tests {
     }
 
     #[test]
-    fn content_does() {
+    fn different_values_have_different_hashes() {
         let texts = r#"null 0 1 -1 1.5 true false "" "1" [] {} [[]] [0] [0,0] [1,2] [2,1] [[1],2]
             [[1,2]] ["ab","c"] ["a","bc"] {"a":"b"} {"b":"a"} {"a":1,"b":2} {"a":2,"b":1} 1e999"#;
         let texts: Vec<&str> = texts.split_whitespace().collect();

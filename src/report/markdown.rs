@@ -1,4 +1,4 @@
-//! The tables as GitHub-flavored Markdown.
+//! Writes the tables as GitHub-flavored Markdown.
 
 use std::io::{self, Write};
 
@@ -35,12 +35,12 @@ fn write_grid(columns: &[Column], out: &mut dyn Write) -> io::Result<()> {
     writeln!(out)
 }
 
-/// For use inside a line.
+/// Escapes text for use inside a line.
 fn escaped(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in printable(text).chars() {
         match c {
-            // Not every renderer takes a backslash before these.
+            // Some renderers do not accept a backslash as the escape for these two.
             '<' => safe += "&lt;",
             '&' => safe += "&amp;",
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => safe.extend(['\\', c]),

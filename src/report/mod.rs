@@ -1,4 +1,4 @@
-//! Standings and matches, written out for people and for other programs.
+//! Writes standings and matches out for people and for other programs.
 
 pub(crate) mod site;
 

@@ -1,4 +1,4 @@
-//! The tables for a terminal of 100 columns.
+//! Writes the tables for a terminal of 100 columns.
 
 use std::io::{self, Write};
 
@@ -13,7 +13,7 @@ use crate::{
 const WIDTH: usize = 100;
 const GAP: &str = "  ";
 const MAX_NAME_CHARS: usize = 40;
-const MORE: &str = "The scores by seat and opponent that do not fit here are in ratings.md, or `--format markdown`.";
+const MORE: &str = "Some scores by seat or opponent do not fit here. See them in ratings.md, or use `--format markdown`.";
 
 pub(super) fn write(standings: &Standings, out: &mut dyn Write) -> io::Result<()> {
     if standings.tables.is_empty() {
@@ -33,7 +33,7 @@ pub(super) fn write(standings: &Standings, out: &mut dyn Write) -> io::Result<()
     Ok(())
 }
 
-/// Writes the ratings, and the other columns where they fit. Tells whether all did.
+/// Writes the ratings, and the other columns if they fit. Returns whether all of them did.
 fn write_section(section: Section, grids: usize, out: &mut dyn Write) -> io::Result<bool> {
     let names = Grid::new(section.names);
     let mut grids = vec![names.clone(); grids];
@@ -70,7 +70,7 @@ fn write_wrapped(text: &str, indent: &str, out: &mut dyn Write) -> io::Result<()
     writeln!(out, "{line}")
 }
 
-/// Columns of lines that are safe to print, each column padded to one width.
+/// A list of columns whose cells are safe to print and padded to the width of their column.
 #[derive(Clone)]
 struct Grid(Vec<Vec<String>>);
 

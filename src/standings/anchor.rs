@@ -1,4 +1,4 @@
-//! A bot whose rating is given.
+//! Reads `--anchor NAME=ELO`, which fixes the rating of one bot.
 
 use std::str::FromStr;
 

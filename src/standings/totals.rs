@@ -1,4 +1,4 @@
-//! One bot's running totals.
+//! Adds up one bot's results, forfeits and times.
 
 use std::collections::BTreeMap;
 
@@ -19,7 +19,7 @@ pub(super) struct BotTotals {
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mean {
-    /// In fixed point, so that the order of the terms cannot change it.
+    /// The sum is kept in fixed point, so that the order of the terms cannot change it.
     sum: u128,
     count: u64,
 }
@@ -43,7 +43,8 @@ impl BotTotals {
         }
     }
 
-    /// With the same bot's totals in another table, whose seats are other roles.
+    /// Adds the same bot's totals from another table. It leaves out the scores by seat, since seats
+    /// differ between games.
     pub fn joined(mut self, other: &Self) -> Self {
         self.wins += other.wins;
         self.draws += other.draws;
@@ -57,7 +58,7 @@ impl BotTotals {
         self
     }
 
-    /// The bot's row, still without a rating.
+    /// Makes the bot's row, which has no rating yet.
     pub fn standing(&self, name: &str) -> Standing {
         Standing {
             name: name.to_owned(),

@@ -1,18 +1,19 @@
-//! People's names as file names that are safe and distinct, also on Windows and macOS.
+//! Turns people's names into file names that are safe and distinct, also on Windows and macOS.
 
 use std::collections::HashSet;
 
 const MAX_BYTES: usize = 100;
 
-/// Windows takes these for devices, whatever their ending, as it does `com1` and `lpt1`.
+/// Windows treats a file with one of these names as a device, whatever its ending. It does the same
+/// for names like `com1` and `lpt1`.
 const DEVICES: [&str; 4] = ["con", "prn", "aux", "nul"];
 
-/// The names given out so far, in lower case.
+/// The file names that have been given out so far, in lower case.
 #[derive(Default)]
 pub(super) struct FileNames(HashSet<String>);
 
 impl FileNames {
-    /// A stem like `name` that has not been given out.
+    /// Returns a new file name, without an ending, that is as close to `name` as is safe.
     pub fn take(&mut self, name: &str) -> String {
         let stem = safe(name);
         let (mut choice, mut number) = (stem.clone(), 1);

@@ -1,4 +1,5 @@
-//! What the log says of each bot, in a bounded space.
+//! Finds examples of each bot's forfeits and debug output in the log. Its memory does not grow with
+//! the number of matches.
 
 use std::{
     collections::{BTreeMap, HashMap},
@@ -11,21 +12,21 @@ use crate::record::{Forfeit, ForfeitKind, Record, debug_path, for_each_line};
 
 #[derive(Default)]
 pub(super) struct History {
-    /// By game and kind.
+    /// The forfeits are grouped by game and by kind.
     pub faults: BTreeMap<(String, ForfeitKind), Fault>,
-    /// For each game, a match in which the bot printed something and did not forfeit.
+    /// For each game, this holds a match in which the bot printed something and did not forfeit.
     pub printed: BTreeMap<String, Appearance>,
 }
 
 /// The forfeits of one kind in one game.
 pub(super) struct Fault {
     pub count: u64,
-    /// One of them, and where it happened.
+    /// This is one of the forfeits, and `appearance` tells where it happened.
     pub forfeit: Forfeit,
     pub appearance: Appearance,
 }
 
-/// A seat of a match. The least one is shown, so that the order of the log makes no difference.
+/// One seat of one match. The one that sorts first is shown, so the order of the log does not matter.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Appearance {
     round: Option<u64>,
@@ -34,7 +35,7 @@ pub(super) struct Appearance {
 }
 
 impl History {
-    /// By the bots' names.
+    /// Reads the log of a results folder, and returns each bot's history under its name.
     pub fn read(dir: &Path) -> Result<HashMap<String, Self>> {
         let mut histories = HashMap::<String, Self>::new();
         for_each_line(&[dir.to_owned()], |line| {
@@ -47,7 +48,7 @@ impl History {
         Ok(histories)
     }
 
-    /// The fault that cost the most matches.
+    /// Returns an example of the kind of forfeit that cost the most matches.
     pub fn main_fault(&self) -> Option<&Forfeit> {
         self.faults.values().max_by_key(|fault| fault.count).map(|fault| &fault.forfeit)
     }

@@ -1,4 +1,4 @@
-//! What a teacher hands back: a gradebook, and a feedback file for each entry.
+//! Writes what a teacher hands back: a gradebook, and a feedback file for each entry.
 
 mod feedback;
 mod file_names;
@@ -19,17 +19,17 @@ use crate::{
 const GRADEBOOK_FILE: &str = "gradebook.csv";
 const FEEDBACK_FOLDER: &str = "feedback";
 
-/// One submission, and how it fared.
+/// One submission with its results.
 struct Entry<'a> {
     name: &'a str,
-    /// Why it could not play.
+    /// If the entry could not play, this says why.
     set_aside: Option<&'a str>,
-    /// Its row in the table that sums up the league.
+    /// This is the entry's row in the overall table, or in the only table.
     overall: Option<&'a Standing>,
-    /// Its row in each of the standings' tables.
+    /// This holds the entry's row in each game's table.
     rows: Vec<Option<&'a Standing>>,
     history: History,
-    /// Within the results folder.
+    /// This path is relative to the results folder.
     feedback_file: String,
 }
 
@@ -39,11 +39,11 @@ pub(crate) fn save_grades(manifest: &Manifest, standings: &Standings, dir: &Path
         manifest.settings.bots.iter().filter(|bot| bot.submitted).map(|bot| (&*bot.name, None));
     let set_aside =
         manifest.state.set_aside.iter().map(|entry| (&*entry.name, Some(&*entry.reason)));
-    let mut roll: Vec<(&str, Option<&str>)> = played.chain(set_aside).collect();
-    if roll.is_empty() {
+    let mut submissions: Vec<(&str, Option<&str>)> = played.chain(set_aside).collect();
+    if submissions.is_empty() {
         return Ok(());
     }
-    roll.sort_by_cached_key(|&(name, _)| (name.to_lowercase(), name));
+    submissions.sort_by_cached_key(|&(name, _)| (name.to_lowercase(), name));
 
     let overall: &[Standing] = match (&standings.overall, &standings.tables[..]) {
         (Some(overall), _) => &overall.bots,
@@ -64,7 +64,7 @@ pub(crate) fn save_grades(manifest: &Manifest, standings: &Standings, dir: &Path
             feedback_file: format!("{FEEDBACK_FOLDER}/{}.txt", file_names.take(name)),
         }
     };
-    let entries: Vec<Entry> = roll.into_iter().map(entry).collect();
+    let entries: Vec<Entry> = submissions.into_iter().map(entry).collect();
 
     let folder = dir.join(FEEDBACK_FOLDER);
     fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
