@@ -1,8 +1,12 @@
-//! The Elo fit and the sequential test: numbers in, numbers out. docs/statistics.md has the methods.
+//! The Elo fit and the sequential test. They take numbers and return numbers, with no I/O.
+//!
+//! docs/statistics.md describes the methods.
 
-mod cholesky;
+mod chains;
 mod fit;
-mod pools;
+mod matrix;
+mod model;
+mod profile;
 mod results;
 #[cfg(test)]
 mod simulation;
@@ -11,13 +15,32 @@ mod strengths;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use fit::fit;
-pub(crate) use pools::{Pool, pools};
+pub(crate) use fit::Fit;
 pub(crate) use results::{MAX_BOTS, MAX_SEATS, Results};
-pub(crate) use strengths::Strengths;
+pub(crate) use strengths::{Rating, Strengths};
 
-/// Elo points in one unit of log-odds.
+/// One unit of log-odds is this many Elo points.
 const ELO: f64 = 400.0 / std::f64::consts::LN_10;
 
-/// Standard errors in half of a 95% interval.
+/// A 95% interval of a normal distribution reaches this many standard errors to each side.
 const Z_95: f64 = 1.96;
+
+/// Returns the Elo lead that gives this expected score in a game whose seats are equal.
+pub(crate) fn elo_of_score(score: f64) -> f64 {
+    ELO * (score / (1.0 - score)).ln()
+}
+
+fn logistic(log_odds: f64) -> f64 {
+    1.0 / (1.0 + (-log_odds).exp())
+}
+
+/// Finds a limit of a 95% interval between a value that is `inside` it and one that is `outside`.
+///
+/// `deviance` gives twice the log-likelihood that is lost by moving from the best fit to a value.
+fn find_limit(mut inside: f64, mut outside: f64, deviance: &dyn Fn(f64) -> f64) -> f64 {
+    for _ in 0..26 {
+        let middle = (inside + outside) / 2.0;
+        *(if deviance(middle) < Z_95 * Z_95 { &mut inside } else { &mut outside }) = middle;
+    }
+    (inside + outside) / 2.0
+}

@@ -1,88 +1,225 @@
-//! Ratings in Elo, with how sure they are.
+//! Compares bots, or seats, and tells how sure each comparison is.
 
 use std::f64::consts::SQRT_2;
 
-use ndarray::{Array1, Array2};
+use super::{
+    ELO, Fit, Z_95,
+    chains::groups,
+    logistic,
+    profile::{Baseline, Profile},
+};
 
-use super::Z_95;
+/// Expected scores are averaged over at most this many seat advantages. That is exact for up to
+/// six seats.
+const MAX_SEATINGS: usize = 30;
 
+/// A list of bots that can be compared. A bot's strength is its mean over one or more tables.
 #[derive(Clone)]
-pub(crate) struct Strengths {
-    elo: Array1<f64>,
-    covariance: Array2<f64>,
+pub(crate) struct Strengths<'a> {
+    tables: Vec<Table<'a>>,
 }
 
-impl Strengths {
-    pub(super) fn new(elo: Array1<f64>, covariance: Array2<f64>) -> Self {
-        Self { elo, covariance }
+#[derive(Clone)]
+struct Table<'a> {
+    fit: &'a Fit<'a>,
+    /// For each place in the list, this is the index of its parameter in the fit.
+    indices: Vec<usize>,
+}
+
+/// A rating in Elo, with its 95% interval.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rating {
+    pub elo: f64,
+    /// A limit is `None` if the results give none on that side, as after a sweep.
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+    /// This is half the width of the interval, or the distance to its only limit. With no limit at
+    /// all, it is 1.96 standard errors.
+    pub error: f64,
+}
+
+impl<'a> Strengths<'a> {
+    pub fn of_bots(fit: &'a Fit<'a>, bots: Vec<usize>) -> Self {
+        Self { tables: vec![Table { fit, indices: bots }] }
     }
 
-    /// These entries alone, in this order.
-    pub fn select(&self, indices: &[usize]) -> Self {
-        let covariance = |(i, j): (usize, usize)| self.covariance[[indices[i], indices[j]]];
-        Self {
-            elo: indices.iter().map(|&index| self.elo[index]).collect(),
-            covariance: Array2::from_shape_fn((indices.len(), indices.len()), covariance),
+    pub fn of_seats(fit: &'a Fit<'a>) -> Self {
+        Self::of_bots(fit, (fit.model.results.bot_count..fit.estimates.len()).collect())
+    }
+
+    /// Keeps only these places of the list, in this order.
+    pub fn select(&self, places: &[usize]) -> Self {
+        let select = |table: &Table<'a>| Table {
+            fit: table.fit,
+            indices: places.iter().map(|&place| table.indices[place]).collect(),
+        };
+        Self { tables: self.tables.iter().map(select).collect() }
+    }
+
+    /// Takes the mean over lists that hold the same bots in the same order.
+    pub fn mean(lists: impl Iterator<Item = Self>) -> Self {
+        Self { tables: lists.flat_map(|list| list.tables).collect() }
+    }
+
+    /// Returns a bot's Elo from an arbitrary zero, so that only differences mean something.
+    pub fn elo(&self, place: usize) -> f64 {
+        ELO * self.mean_over_tables(&|table| table.fit.estimates[table.indices[place]])
+    }
+
+    /// Returns the bots whose mean makes a steady zero: the largest group with no sweep across it.
+    ///
+    /// Among groups of one size it takes the middle one. If there are only two bots, it takes both.
+    pub fn main_group(&self) -> Vec<usize> {
+        if self.len() == 2 {
+            return vec![0, 1];
         }
+        let mut groups = groups(self.len(), &|i, j| self.took_points(i, j));
+        let largest = groups.iter().map(Vec::len).max();
+        groups.retain(|group| Some(group.len()) == largest);
+        groups.sort_by(|a, b| self.mean_elo(a).total_cmp(&self.mean_elo(b)));
+        groups.swap_remove(groups.len() / 2)
     }
 
-    /// Adds an independent estimate of as many entries.
-    pub fn add(&mut self, other: &Self) {
-        self.elo += &other.elo;
-        self.covariance += &other.covariance;
+    /// Rates every bot on a scale where the mean of the bots in `baseline` is `baseline_elo`.
+    pub fn ratings(&self, baseline: &[usize], baseline_elo: f64) -> Vec<Rating> {
+        let baselines = self.baselines(baseline);
+        let zero = self.mean_elo(baseline) - baseline_elo;
+        let scale = ELO / self.tables.len() as f64;
+        let rating = |place: usize| {
+            let elo = self.elo(place) - zero;
+            if baseline == [place] {
+                return Rating { elo, low: Some(elo), high: Some(elo), error: 0.0 };
+            }
+            let profile = self.profile(place, &baselines, Z_95);
+            let limit = |side| baseline_elo + scale * profile.limit(side);
+            // Repeats count in the rating but not in the limits, so they can pull it past one.
+            let has_low = baseline.iter().all(|&other| self.took_points(place, other));
+            let low = has_low.then(|| limit(-1.0).min(elo));
+            let has_high = baseline.iter().all(|&other| self.took_points(other, place));
+            let high = has_high.then(|| limit(1.0).max(elo));
+            let error = match (low, high) {
+                (Some(low), Some(high)) => (high - low) / 2.0,
+                (Some(limit), None) | (None, Some(limit)) => (limit - elo).abs(),
+                (None, None) => scale * profile.plain_error(),
+            };
+            Rating { elo, low, high, error }
+        };
+        (0..self.len()).map(rating).collect()
     }
 
-    pub fn divide(&mut self, divisor: f64) {
-        self.elo /= divisor;
-        self.covariance /= divisor * divisor;
-    }
-
-    /// Puts the mean at 0, or else the anchor's entry at exactly its Elo.
-    pub fn center(&mut self, anchor: Option<(usize, f64)>) {
-        let size = self.elo.len();
-        let weights = Array1::from_shape_fn(size, |index| match anchor {
-            Some((anchor, _)) => f64::from(index == anchor),
-            None => 1.0 / size as f64,
-        });
-        self.elo += anchor.map_or(0.0, |(_, elo)| elo) - self.elo.dot(&weights);
-        let with_center = self.covariance.dot(&weights);
-        let of_center = with_center.dot(&weights);
-        for ((i, j), covariance) in self.covariance.indexed_iter_mut() {
-            *covariance += of_center - with_center[i] - with_center[j];
-        }
-    }
-
-    pub fn elo(&self, index: usize) -> f64 {
-        self.elo[index]
-    }
-
-    /// Half of the 95% interval.
-    pub fn error(&self, index: usize) -> f64 {
-        Z_95 * self.covariance[[index, index]].max(0.0).sqrt()
-    }
-
-    /// The chance that `i` is stronger than `j`.
+    /// Returns the chance that `i` is stronger than `j`, whose rating must not be higher.
     pub fn chance(&self, i: usize, j: usize) -> f64 {
-        libm::erfc(-self.lead(i, j) / SQRT_2) / 2.0
+        let lead = self.plain_lead(i, j).map_or(0.0, |(_, plain)| self.lead(i, j, plain));
+        libm::erfc(-lead / SQRT_2) / 2.0
     }
 
-    /// Whether the 95% interval of the lead of `i` over `j` lies above 0.
+    /// Tells whether the 95% interval of the lead of `i` over `j` lies above 0.
     pub fn clearly_above(&self, i: usize, j: usize) -> bool {
-        self.lead(i, j) > Z_95
+        let Some((gap, plain)) = self.plain_lead(i, j) else { return false };
+        // When log-odds move by `gap`, the logistic curve keeps the deviance between these two
+        // multiples of the parabola. That settles most pairs of a large table at once.
+        let needed = (Z_95 / plain).powi(2);
+        let (least, most) = (2.0 / (2.0 + gap), 3.0 / f64::max(3.0 - gap, 0.0));
+        least > needed || most > needed && self.lead(i, j, plain) > Z_95
     }
 
-    /// The best and worst rank, from 1, that leave `index` clearly out of order with no other.
-    pub fn rank_range(&self, index: usize) -> [usize; 2] {
-        let size = self.elo.len();
-        let leads = (0..size).filter(|&other| other != index).map(|other| self.lead(index, other));
-        leads.fold([1, size], |[best, worst], lead| {
-            [best + usize::from(lead < -Z_95), worst - usize::from(lead > Z_95)]
-        })
+    /// Returns the best and the worst likely rank of each bot, from 1. Each bot that is clearly
+    /// stronger rules out a rank at the top, and each clearly weaker one a rank at the bottom.
+    pub fn rank_ranges(&self) -> Vec<[usize; 2]> {
+        let mut ranges = vec![[1, self.len()]; self.len()];
+        for i in 0..self.len() {
+            for j in (0..self.len()).filter(|&j| self.clearly_above(i, j)) {
+                ranges[i][1] -= 1;
+                ranges[j][0] += 1;
+            }
+        }
+        ranges
     }
 
-    /// In standard errors.
-    fn lead(&self, i: usize, j: usize) -> f64 {
-        let v = &self.covariance;
-        (self.elo[i] - self.elo[j]) / (v[[i, i]] + v[[j, j]] - 2.0 * v[[i, j]]).sqrt()
+    /// Returns the share of the points that each bot should take from the other bots of the list,
+    /// if it met each of them equally often in every seat. There must be two bots or more.
+    pub fn expected_scores(&self) -> Vec<f64> {
+        let mut scores = vec![0.0; self.len()];
+        let meetings = (self.tables.len() * (self.len() - 1)) as f64;
+        for Table { fit, indices } in &self.tables {
+            let seatings = seatings(&fit.estimates[fit.model.results.bot_count..]);
+            for i in 0..self.len() {
+                for j in 0..i {
+                    let gap = fit.estimates[indices[i]] - fit.estimates[indices[j]];
+                    let in_seats =
+                        |(advantage, share): &(f64, f64)| share * logistic(gap + advantage);
+                    let score: f64 = seatings.iter().map(in_seats).sum();
+                    scores[i] += score / meetings;
+                    scores[j] += (1.0 - score) / meetings;
+                }
+            }
+        }
+        scores
     }
+
+    fn len(&self) -> usize {
+        self.tables[0].indices.len()
+    }
+
+    fn mean_over_tables(&self, value: &dyn Fn(&Table) -> f64) -> f64 {
+        self.tables.iter().map(value).sum::<f64>() / self.tables.len() as f64
+    }
+
+    fn mean_elo(&self, places: &[usize]) -> f64 {
+        places.iter().map(|&place| self.elo(place)).sum::<f64>() / places.len() as f64
+    }
+
+    /// Tells whether, in every table, `i` took points from `j` directly or through other bots.
+    /// If it did not, nothing limits how far below `j` it may be.
+    fn took_points(&self, i: usize, j: usize) -> bool {
+        self.tables.iter().all(|t| t.fit.took_points.leads(t.indices[i], t.indices[j]))
+    }
+
+    fn baselines(&self, places: &[usize]) -> Vec<Baseline<'a>> {
+        let tables = self.select(places).tables;
+        tables.into_iter().map(|table| Baseline::new(table.fit, table.indices)).collect()
+    }
+
+    fn profile(&self, place: usize, baselines: &[Baseline], standard_errors: f64) -> Profile {
+        let tables = self.tables.iter().zip(baselines);
+        let gaps = tables.map(|(table, baseline)| baseline.gap_to(table.indices[place]));
+        Profile::new(&Vec::from_iter(gaps), standard_errors)
+    }
+
+    /// Returns the lead of `i` over `j` in log-odds, summed over the tables, and in standard
+    /// errors. Returns `None` unless the results show a lead, both with and without repeats.
+    fn plain_lead(&self, i: usize, j: usize) -> Option<(f64, f64)> {
+        let (mut gap, mut variance) = (0.0, 0.0);
+        for Table { fit, indices } in &self.tables {
+            let (i, j, v) = (indices[i], indices[j], &fit.covariance);
+            gap += fit.model.parameters[i] - fit.model.parameters[j];
+            variance += v[i][i] + v[j][j] - 2.0 * v[i][j];
+        }
+        let is_ahead = gap > 0.0 && self.elo(i) > self.elo(j) && self.took_points(i, j);
+        is_ahead.then(|| (gap, gap / f64::sqrt(variance)))
+    }
+
+    /// Corrects a lead of `plain` standard errors for the real shape of the likelihood.
+    fn lead(&self, i: usize, j: usize, plain: f64) -> f64 {
+        let profile = self.profile(i, &self.baselines(&[j]), plain);
+        profile.deviance(-profile.best).sqrt()
+    }
+}
+
+/// Returns the advantage of each seat over each other seat, with the share of meetings that have
+/// it. If there are too many, neighbors are merged into their mean.
+fn seatings(seats: &[f64]) -> Vec<(f64, f64)> {
+    let mut advantages = Vec::new();
+    for (index, a) in seats.iter().enumerate() {
+        advantages.extend(seats[..index].iter().flat_map(|b| [a - b, b - a]));
+    }
+    advantages.sort_by(f64::total_cmp);
+    let merged = |run: &[f64]| {
+        let count = run.len() as f64;
+        (run.iter().sum::<f64>() / count, count / advantages.len() as f64)
+    };
+    // The runs must lie evenly around 0, or two equal bots would not score ½ each.
+    let (behind, ahead) = advantages.split_at(advantages.len() / 2);
+    let length = advantages.len().div_ceil(MAX_SEATINGS);
+    behind.rchunks(length).chain(ahead.chunks(length)).map(merged).collect()
 }

@@ -1,7 +1,7 @@
-//! Reference values, and inputs that strain the solvers.
+//! Checks the fit and the test against reference values, and on inputs that strain the solvers.
 
 use super::{
-    Results, fit,
+    Fit, Results, Strengths,
     sprt::{Hypotheses, Sprt, Verdict, share_beaten},
 };
 use crate::seed::Rng;
@@ -36,6 +36,15 @@ fn reference_head_to_head() {
     assert_eq!(shown, "55.58 ± 27.65, 57.94 ± 28.28");
     assert_eq!(sprt([0, 0, 9, 0, 0], 0.0, 5.0).estimate(), None);
     assert!(sprt([0, 0, 0, 1, 9], 0.0, 5.0).estimate().unwrap().elo_error.is_finite());
+}
+
+#[test]
+fn a_sweep_has_a_score_with_one_limit() {
+    // The likeliest distribution with a mean of m loses a whole deal with the chance 1 − m.
+    let swept = sprt([0, 0, 0, 0, 10], 0.0, 5.0).expected_score().unwrap();
+    assert_eq!([swept.score, swept.high], [1.0, 1.0]);
+    assert!((swept.low - f64::exp(-1.96 * 1.96 / 20.0)).abs() < 0.003, "{swept:?}");
+    assert!(sprt([0; 5], 0.0, 5.0).expected_score().is_none());
 }
 
 #[test]
@@ -111,7 +120,15 @@ fn lopsided_and_scattered_leagues_settle() {
                 results.push(&table, &ranks, Some(deal as u64), None);
             }
         }
-        let fit = fit(&results).unwrap().bots;
-        assert!(fit.elo(0).is_finite() && fit.error(0).is_finite() && fit.error(0) > 0.0);
+        let fit = Fit::new(&results).unwrap();
+        let pools = fit.pools().into_iter().map(|pool| Strengths::of_bots(&fit, pool));
+        for list in pools.chain([Strengths::of_seats(&fit)]) {
+            for rating in list.ratings(&list.main_group(), 0.0) {
+                let limits = [rating.low, rating.high].map(|limit| limit.unwrap_or(rating.elo));
+                assert!(limits.iter().all(|limit| limit.is_finite()), "{rating:?}");
+                assert!(limits[0] <= rating.elo && rating.elo <= limits[1], "{rating:?}");
+            }
+            assert!(list.rank_ranges().iter().all(|[best, worst]| best <= worst));
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The tables for a spreadsheet: a row for each bot of each table.
+//! Writes the tables for a spreadsheet, with a row for each bot of each table.
 
 use std::io::{self, Write};
 
@@ -9,14 +9,13 @@ use crate::{
 
 const HEADER: &str = "game,players,options,name,elo,error,pool,matches,wins,draws,losses,forfeits,\
     rank,best_rank,worst_rank,stronger_than_next,unbounded,score,seat_scores,forfeit_kinds,\
-    think_us,cpu_us,warnings";
+    think_us,cpu_us,warnings,expected_score,elo_low,elo_high";
 
 pub(super) fn write(standings: &Standings, out: &mut dyn Write) -> io::Result<()> {
     let mut sheet = Sheet::new(out, HEADER)?;
     let mut write_table = |table: [String; 3], bots: &[Standing], warnings: &[Warning]| {
         let warnings = Vec::from_iter(warnings.iter().map(|warning| warning.kind)).join(" ");
-        bots.iter()
-            .try_for_each(|bot| sheet.row(table.iter().chain(&cells(bot)).chain([&warnings])))
+        bots.iter().try_for_each(|bot| sheet.row(table.iter().chain(&cells(bot, &warnings))))
     };
     for table in &standings.tables {
         let options = csv_text(&brief_options(&table.options));
@@ -29,7 +28,7 @@ pub(super) fn write(standings: &Standings, out: &mut dyn Write) -> io::Result<()
     sheet.finish()
 }
 
-fn cells(bot: &Standing) -> Vec<String> {
+fn cells(bot: &Standing, warnings: &str) -> Vec<String> {
     let seat_score = |(seat, score): (usize, &Option<f64>)| Some(format!("{seat}={}", (*score)?));
     let seat_scores = bot.seat_scores.iter().enumerate().filter_map(seat_score);
     let kinds = bot.forfeit_kinds.iter().map(|(kind, count)| format!("{kind}={count}"));
@@ -53,5 +52,9 @@ fn cells(bot: &Standing) -> Vec<String> {
         csv_text(&Vec::from_iter(kinds).join(" ")),
         optional(bot.think_us),
         optional(bot.cpu_us),
+        warnings.to_owned(),
+        optional(bot.expected_score),
+        optional(bot.interval.elo_low),
+        optional(bot.interval.elo_high),
     ]
 }

@@ -1,29 +1,30 @@
-//! A table as columns of words, the same for the terminal and for Markdown.
+//! Lays a table out as columns of text, which the terminal and Markdown both use.
 
 use crate::{
-    standings::{MAX_CROSSTABLE_BOTS, Overall, Standing, Standings, Table, Warning},
+    standings::{MAX_CROSSTABLE_BOTS, Overall, SeatStanding, Standing, Standings, Table, Warning},
     text::{count, listed, shortened},
 };
 
-pub(super) const LEGEND: &str = "± is half of the 95% interval, ranks the likely range of ranks, and \
-    > next the chance of being stronger than the bot below. Scores, also by seat and against each \
-    bot, are the share of opponents beaten. Time is thinking time per match.";
+pub(super) const LEGEND: &str = "A score is the share of opponents beaten. \"expected\" is the \
+    score that a bot should get against all the others, over all seats. Elo measures strength with \
+    the advantage of the seats taken out. \"ranks\" is the likely range of ranks, \"> next\" is the \
+    chance of being stronger than the bot below, and \"time\" is the thinking time for a match.";
 
-/// The most bots whose forfeits are spelled out under a table.
+/// The forfeits of at most this many bots are listed under a table.
 const MAX_FORFEITERS: usize = 8;
 
-/// Nothing in it is escaped yet.
+/// One table as text. Nothing in it is escaped yet.
 pub(super) struct Section {
     pub title: String,
-    /// Follows the title.
+    /// This text follows the title.
     pub about: String,
-    /// Each bot's place and name, which begin every grid.
+    /// These columns hold each bot's place and name, and begin every grid.
     pub names: Vec<Column>,
     pub ratings: Vec<Column>,
     pub seats: Vec<Column>,
-    /// The crosstable.
+    /// These columns are the crosstable.
     pub opponents: Vec<Column>,
-    /// Each a label and its text.
+    /// Each note has a label and a text.
     pub notes: Vec<(&'static str, String)>,
 }
 
@@ -31,7 +32,7 @@ pub(super) struct Section {
 pub(super) struct Column {
     pub header: String,
     pub cells: Vec<String>,
-    /// Set flush left, unlike numbers.
+    /// Text is aligned to the left, and numbers to the right.
     pub is_text: bool,
 }
 
@@ -49,7 +50,7 @@ fn of_game(table: &Table) -> Section {
     let Table { bots, seats, .. } = table;
     let seat_column =
         |seat: usize| Column::new(&seats[seat].name, bots, |bot| percent(bot.seat_scores[seat]));
-    // Two bots' scores against each other are their scores.
+    // With only two bots, a crosstable would repeat the score column.
     let rows = table.crosstable.as_deref().filter(|rows| rows.len() > 2).unwrap_or_default();
     let opponent_column = |place: usize| {
         Column::new(&format!("vs{}", place + 1), rows, |row| percent(row[place].score()))
@@ -57,7 +58,9 @@ fn of_game(table: &Table) -> Section {
     let mut notes = vec![("Result", table.summary.clone()), ("Seats", seat_advantage(table))];
     notes.extend(remarks(bots, &table.warnings));
     if table.crosstable.is_none() {
-        let text = format!("none for over {MAX_CROSSTABLE_BOTS} bots; `export` has every match.");
+        let text = format!(
+            "there is none for over {MAX_CROSSTABLE_BOTS} bots. `export` lists every match."
+        );
         notes.push(("Crosstable", text));
     }
     Section {
@@ -101,8 +104,9 @@ fn ratings(bots: &[Standing]) -> Vec<Column> {
     };
     let columns = [
         any(|bot| bot.pool > 0).then(|| column("pool", &|bot| bot.pool.to_string())),
+        Some(column("expected", &|bot| expected(bot.expected_score))),
         Some(column("Elo", &elo)),
-        Some(column("±", &|bot| whole(bot.error).to_string())),
+        Some(column("95% interval", &|bot| bot.interval.to_string())),
         Some(column("ranks", &|bot| match bot.rank_range {
             [best, worst] if best == worst => best.to_string(),
             [best, worst] => format!("{best}-{worst}"),
@@ -120,10 +124,10 @@ fn ratings(bots: &[Standing]) -> Vec<Column> {
 fn seat_advantage(table: &Table) -> String {
     let last = table.players - 1;
     let advantage = |seat: usize| {
-        let (name, error) = (&table.seats[seat].name, whole(table.seats[seat].error));
-        format!("{name} {:+} ± {error}", whole(table.seat_elo[seat]))
+        let SeatStanding { name, interval, .. } = &table.seats[seat];
+        format!("{name} has {:+} Elo ({interval})", whole(table.seat_elo[seat]))
     };
-    format!("{} Elo against {}.", listed((0..last).map(advantage)), table.seats[last].name)
+    format!("{} against {}.", listed((0..last).map(advantage)), table.seats[last].name)
 }
 
 fn remarks(bots: &[Standing], warnings: &[Warning]) -> Vec<(&'static str, String)> {
@@ -135,7 +139,7 @@ fn remarks(bots: &[Standing], warnings: &[Warning]) -> Vec<(&'static str, String
         bots.iter().filter(|b| b.forfeits > 0).map(forfeits).collect();
     if forfeiters.len() > MAX_FORFEITERS {
         let more = forfeiters.split_off(MAX_FORFEITERS - 1).len();
-        forfeiters.push(format!("{more} more bots, in the JSON and CSV"));
+        forfeiters.push(format!("{more} more bots, which the JSON and CSV list"));
     }
     let forfeits = (!forfeiters.is_empty()).then(|| ("Forfeits", forfeiters.join("; ") + "."));
     let warning = |warning: &Warning| match warning.kind {
@@ -149,7 +153,7 @@ pub(super) fn whole(number: f64) -> i64 {
     number.round() as i64
 }
 
-/// 0% and 100% mean none and all.
+/// Writes a share as a percentage. Only exactly none and exactly all become 0% and 100%.
 pub(super) fn percent(share: Option<f64>) -> String {
     match share {
         Some(share) if share == 0.0 || share == 1.0 => format!("{}%", share * 100.0),
@@ -158,8 +162,17 @@ pub(super) fn percent(share: Option<f64>) -> String {
     }
 }
 
+pub(super) fn expected(score: Option<f64>) -> String {
+    score.map_or_else(|| percent(None), chance)
+}
+
+/// Writes an estimated share as a percentage. An estimate never claims 0% or 100%.
 pub(super) fn chance(chance: f64) -> String {
-    if chance > 0.99 { ">99%".to_owned() } else { percent(Some(chance)) }
+    match chance {
+        ..0.01 => "<1%".to_owned(),
+        0.01..=0.99 => percent(Some(chance)),
+        _ => ">99%".to_owned(),
+    }
 }
 
 pub(super) fn duration(us: u64) -> String {

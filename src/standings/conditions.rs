@@ -1,28 +1,30 @@
-//! Notices when one table pools matches that were played on different terms.
+//! Notices when one table mixes matches with different clocks, or different builds of a bot.
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{MatchResult, Warning};
+use super::MatchResult;
 use crate::{
     record::{Clock, ValueHash},
     text::shortened,
 };
 
-/// As many clocks as a warning names.
+/// A warning names at most this many clocks.
 const MAX_CLOCKS: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Conditions {
-    clocks: BTreeSet<String>,
-    /// As it was written, to spare the next line's being read.
+    /// These are descriptions of the clocks that the matches had.
+    pub clocks: BTreeSet<String>,
+    /// The last line's clock is kept as text, so that an equal one need not be parsed again.
     last_clock: String,
-    /// The first fingerprint of each bot.
-    builds: HashMap<u16, ValueHash>,
-    rebuilt: BTreeSet<String>,
+    /// This holds the first fingerprint and the first source hash that each bot was logged with.
+    first_code: [HashMap<u16, ValueHash>; 2],
+    /// These bots were logged with more than one fingerprint or source hash.
+    pub changed_bots: BTreeSet<String>,
 }
 
 impl Conditions {
-    /// `bots` numbers the result's bots.
+    /// Takes note of one match. `bots` holds the number of the bot in each seat.
     pub fn add(&mut self, result: &MatchResult, bots: &[u16]) {
         if let Some(clock) = result.clock.filter(|clock| clock.get() != self.last_clock) {
             clock.get().clone_into(&mut self.last_clock);
@@ -31,22 +33,19 @@ impl Conditions {
                 self.clocks.pop_last();
             }
         }
-        let builds = result.by_seat::<ValueHash>(result.fingerprints);
-        for ((build, &bot), name) in builds.into_iter().zip(bots).zip(&result.bots) {
-            if *self.builds.entry(bot).or_insert(build) != build && !self.rebuilt.contains(name) {
-                self.rebuilt.insert(name.clone());
+        // Each field is compared only with itself, so a line that lacks one shows no change.
+        let fields = [result.fingerprints, result.source_hashes];
+        for (field, first) in fields.into_iter().zip(&mut self.first_code) {
+            for (seat, code) in result.by_seat::<ValueHash>(field).into_iter().enumerate() {
+                if *first.entry(bots[seat]).or_insert(code) != code {
+                    self.changed_bots.insert(result.bots[seat].clone());
+                }
             }
         }
     }
-
-    pub fn warnings(&self) -> impl Iterator<Item = Warning> {
-        let clocks = (self.clocks.len() > 1).then(|| Warning::clocks(&self.clocks));
-        let builds = (!self.rebuilt.is_empty()).then(|| Warning::builds(&self.rebuilt));
-        clocks.into_iter().chain(builds)
-    }
 }
 
-/// What bears on the strength of play: all but the time to start.
+/// Describes all of a clock but the time to start, which has no effect on the strength of play.
 fn describe(written: &str) -> String {
     match serde_json::from_str::<Clock>(written) {
         Ok(clock) if clock.margin_ms == Clock::default().margin_ms => clock.to_string(),

@@ -1,24 +1,25 @@
-//! What a table is of, and what people call it.
+//! Names a table after its game, player count and options.
 
 use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
-use super::MatchResult;
+use super::{MatchResult, match_result::is_same_game};
 use crate::{
     games::{GameKind, Setup},
     text::shortened,
 };
 
-/// A longer option value, such as a deck, is named by a hash.
+/// An option value that is longer than this, such as a deck, is shown as a hash.
 const MAX_VALUE_CHARS: usize = 24;
 
+/// What the matches of one table have in common.
 pub(crate) struct Heading {
     pub game: String,
     pub options: Map<String, Value>,
-    /// The game, with the player count and the options where they are not the usual ones.
+    /// The title names the game, and the player count and options if they are not the usual ones.
     pub title: String,
-    /// What each seat is called.
+    /// These are the names of the seats.
     pub seats: Vec<String>,
 }
 
@@ -32,29 +33,30 @@ impl Heading {
         let is_unusual = |&(key, value): &(&String, &Value)| {
             usual.as_ref().is_none_or(|usual| usual.options().get(key) != Some(value))
         };
-        let mut parts = vec![shortened(kind.map_or(&result.game, |kind| kind.title()), 40)];
+        let mut parts = vec![shortened(kind.map_or(result.game.trim(), |kind| kind.title()), 40)];
         parts.extend((players != 2).then(|| format!("{players} players")));
         parts.extend(options.iter().filter(is_unusual).map(setting));
         let seats = match kind.map(GameKind::roles).filter(|roles| roles.len() == players) {
             Some(roles) => roles.iter().map(|&role| role.to_owned()).collect(),
             None => (0..players).map(|seat| format!("seat {seat}")).collect(),
         };
-        Ok(Self { game: result.game.to_string(), title: parts.join(", "), options, seats })
+        Ok(Self { game: result.game.trim().to_owned(), title: parts.join(", "), options, seats })
     }
 
-    /// Whether `name` is this game's, as a user might type it.
+    /// Tells whether a user who typed `name` meant this game.
     pub fn is_of(&self, name: &str) -> bool {
-        self.game.eq_ignore_ascii_case(name)
+        is_same_game(&self.game, name)
             || name.parse().is_ok_and(|kind: GameKind| kind.name() == self.game)
     }
 
+    /// Returns the key by which tables are sorted.
     pub(super) fn order(&self) -> impl Ord + use<> {
         let options = Value::from(self.options.clone()).to_string();
         (self.game.clone(), self.seats.len(), self.title.clone(), options)
     }
 }
 
-/// "columns=6 rows=7", short even when a value is long.
+/// Writes options as in "columns=6 rows=7". A long value is replaced by a short hash.
 pub(crate) fn brief_options(options: &Map<String, Value>) -> String {
     Vec::from_iter(options.iter().map(setting)).join(" ")
 }

@@ -1,10 +1,11 @@
-//! What the tables read of a log line, which may come from another harness.
+//! Reads the parts of a log line that the tables need. The line may come from another program.
 
 use std::borrow::Cow;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::value::RawValue;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{
     games::GameKind,
@@ -13,7 +14,8 @@ use crate::{
     text::count,
 };
 
-/// Fields that others may use in their own way are kept as they came, and read where they fit.
+/// One finished match. Other programs may give some fields another meaning, so those are kept as
+/// raw JSON and used only if they have the expected shape.
 #[derive(Deserialize)]
 pub(crate) struct MatchResult<'a> {
     #[serde(borrow)]
@@ -22,7 +24,7 @@ pub(crate) struct MatchResult<'a> {
     /// Data frames write whole numbers as `1.0`, and a tie as `1.5`.
     #[serde(rename = "ranks")]
     written_ranks: Vec<f64>,
-    /// 1 + the number of seats that finished above.
+    /// Each seat's rank is 1 plus the number of seats that finished above it.
     #[serde(skip)]
     pub ranks: Vec<u32>,
     forfeits: Option<Vec<Forfeit>>,
@@ -34,15 +36,17 @@ pub(crate) struct MatchResult<'a> {
     pub scores: Option<&'a RawValue>,
     pub clock: Option<&'a RawValue>,
     pub fingerprints: Option<&'a RawValue>,
+    pub source_hashes: Option<&'a RawValue>,
     pub think_us: Option<&'a RawValue>,
     pub cpu_us: Option<&'a RawValue>,
 }
 
+/// How a match ended for one seat.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Finish {
-    /// Alone in first place.
+    /// The seat was alone in first place.
     Win,
-    /// In a shared first place.
+    /// The seat shared the first place.
     Draw,
     Loss,
 }
@@ -52,11 +56,11 @@ impl<'a> MatchResult<'a> {
         let mut result: Self = line.parse()?;
         result.check().with_context(|| line.place())?;
         let is_named = |kind: &GameKind| {
-            [kind.name(), kind.title()]
-                .iter()
-                .any(|name| name.eq_ignore_ascii_case(result.game.trim()))
+            [kind.name(), kind.title()].iter().any(|name| is_same_game(name, &result.game))
         };
-        if let Some(kind) = GameKind::ALL.into_iter().find(is_named) {
+        // Palestra's own lines have the exact name, and need no slow comparison.
+        let is_exact = GameKind::ALL.iter().any(|kind| kind.name() == result.game);
+        if !is_exact && let Some(kind) = GameKind::ALL.into_iter().find(is_named) {
             result.game = kind.name().into();
         }
         let written = &result.written_ranks;
@@ -66,7 +70,7 @@ impl<'a> MatchResult<'a> {
     }
 
     fn check(&self) -> Result<()> {
-        ensure!(!self.game.is_empty(), "`game` is empty");
+        ensure!(!self.game.trim().is_empty(), "`game` is empty");
         let seats = self.bots.len();
         let bots = || count(seats, "bot", "bots");
         ensure!((2..=MAX_SEATS).contains(&seats), "{}; a match has 2 to {MAX_SEATS}", bots());
@@ -87,7 +91,7 @@ impl<'a> MatchResult<'a> {
         Ok(())
     }
 
-    /// A JSON object.
+    /// Returns the options as the text of a JSON object.
     pub fn options(&self) -> &'a str {
         self.options.map_or("{}", RawValue::get)
     }
@@ -96,12 +100,15 @@ impl<'a> MatchResult<'a> {
         self.round?.get().parse().ok()
     }
 
-    /// The same for the matches of one table.
+    /// Returns a key that is the same for all the matches of one table.
     pub fn table(&self) -> ValueHash {
-        ValueHash::of((&self.game, self.bots.len(), ValueHash::of_json(self.options())))
+        let is_plain = self.game.bytes().all(|byte| byte.is_ascii_lowercase());
+        let game = if is_plain { self.game.clone() } else { loose_spelling(&self.game).collect() };
+        ValueHash::of((game, self.bots.len(), ValueHash::of_json(self.options())))
     }
 
-    /// The same for matches that are one game played again. `None` for one that cannot be a repeat.
+    /// Returns a key that is the same for a match and its repeats. A match with a forfeit or with
+    /// no moves is never a repeat, and gives `None`.
     pub fn play(&self) -> Option<ValueHash> {
         let moves = self.moves.filter(|&moves| moves != ValueHash::of_json("[]"))?;
         let played_out = self.forfeits.as_ref().is_none_or(Vec::is_empty);
@@ -124,9 +131,20 @@ impl<'a> MatchResult<'a> {
         self.forfeits.iter().flatten().find(|forfeit| forfeit.seat == seat)
     }
 
-    /// One of this result's fields as a list with an item for each seat, or else an empty one.
+    /// Reads a field as a list with an item for each seat. Any other shape gives an empty list.
     pub fn by_seat<T: Deserialize<'a>>(&self, field: Option<&'a RawValue>) -> Vec<T> {
         let list = field.and_then(|field| serde_json::from_str::<Vec<T>>(field.get()).ok());
         list.filter(|list| list.len() == self.bots.len()).unwrap_or_default()
     }
+}
+
+/// Tells whether two names of games differ at most in case and spaces.
+pub(super) fn is_same_game(a: &str, b: &str) -> bool {
+    loose_spelling(a).eq(loose_spelling(b))
+}
+
+/// Returns the letters of a name in lower case and without spaces. Letters that Unicode can write
+/// in several ways, such as accented ones, come out in one way.
+pub(super) fn loose_spelling(name: &str) -> impl Iterator<Item = char> {
+    name.nfkc().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase)
 }

@@ -1,14 +1,17 @@
-//! Match records into rating tables. These types are also the JSON output.
+//! Turns logs into rating tables. The types in this file are also the JSON output.
 
 mod anchor;
 mod conditions;
 mod heading;
+mod interval;
 mod match_result;
 mod overall;
 mod ranking;
 mod reader;
 mod table_builder;
 mod table_set;
+#[cfg(test)]
+mod tests;
 mod totals;
 mod warning;
 
@@ -23,102 +26,119 @@ use serde_json::{Map, Value};
 
 pub(crate) use anchor::Anchor;
 pub(crate) use heading::{Heading, brief_options};
+pub(crate) use interval::Interval;
 pub(crate) use match_result::{Finish, MatchResult};
 pub(crate) use reader::MatchReader;
 use table_set::TableSet;
 pub(crate) use warning::Warning;
 
-use crate::record::ForfeitKind;
+use crate::record::{ForfeitKind, ValueHash};
 
-/// A table of more bots has no crosstable.
+/// A table with more bots than this has no crosstable.
 pub(crate) const MAX_CROSSTABLE_BOTS: usize = 200;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// All the rating tables of a league, or of a set of logs.
+#[derive(Serialize)]
 pub(crate) struct Standings {
-    /// One for each game, player count and options, in that order.
+    /// There is a table for each game, player count and set of options, sorted in that order.
     pub tables: Vec<Table>,
-    /// There is one when two or more bots can be compared in each of several tables.
+    /// There is an overall table if there are several tables, and all can compare the same two bots.
     pub overall: Option<Overall>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// The ratings for one game, player count and set of options.
+#[derive(Serialize)]
 pub(crate) struct Table {
+    /// This equals [`MatchResult::table`] for each of the table's matches.
+    #[serde(skip)]
+    pub key: ValueHash,
     pub game: String,
     pub players: usize,
     pub options: Map<String, Value>,
-    /// The game, with what sets this table apart: "Cartagena, 3 players, mode=tortuga".
+    /// The title names the game and what is unusual, as in "Cartagena, 3 players, mode=tortuga".
     pub title: String,
     pub matches: usize,
-    /// Matches that played an earlier one again, move for move.
+    /// This many matches played another one again, move for move.
     pub repeats: usize,
-    /// Each seat's advantage over the last.
+    /// This lists each seat's advantage over the last seat.
     pub seat_elo: Vec<f64>,
-    pub seats: Vec<Seat>,
-    /// By pool, then best first.
+    pub seats: Vec<SeatStanding>,
+    /// The bots are sorted by pool, and then best first.
     pub bots: Vec<Standing>,
-    /// `[i][j]` is how `bots[i]` finished against `bots[j]`, in the matches that had both.
+    /// `[i][j]` tells how `bots[i]` finished against `bots[j]`, in the matches that had both.
     pub crosstable: Option<Vec<Vec<HeadToHead>>>,
-    /// Who leads and what is too close to call, in plain words.
+    /// The summary says in plain words who leads and what is too close to call.
     pub summary: String,
     pub warnings: Vec<Warning>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// The table that combines all the others.
+#[derive(Serialize)]
 pub(crate) struct Overall {
-    /// How the tables were combined, in plain words.
+    /// This says in plain words how the tables were combined.
     pub method: String,
-    /// With no `seat_scores`.
+    /// These bots are in all the tables, best first. Their `seat_scores` are empty, since seats
+    /// differ between games.
     pub bots: Vec<Standing>,
     pub summary: String,
     pub warnings: Vec<Warning>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub(crate) struct Seat {
-    /// Its role in the game, or "seat 0".
+/// How well one seat of a game does, whichever bot is in it.
+#[derive(Serialize)]
+pub(crate) struct SeatStanding {
+    /// The name is the seat's role in the game, or else a number, as in "seat 0".
     pub name: String,
-    /// Of its `seat_elo`.
+    /// This and `interval` tell how sure the seat's advantage in [`Table::seat_elo`] is.
     pub error: f64,
-    /// The share of opponents beaten from this seat.
+    /// Bots in this seat finished above this share of their opponents.
     pub score: f64,
+    #[serde(flatten)]
+    pub interval: Interval,
 }
 
-/// One bot's row. A bot that had two seats in a match has that match counted twice.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+/// One bot's row in a table. A match in which the bot had two seats counts twice.
+#[derive(Clone, Default, Serialize)]
 pub(crate) struct Standing {
     pub name: String,
+    /// The bot should take this share of the points from the rest of its pool, if it met every bot
+    /// equally often in every seat. It is `None` for a bot that is alone in its pool.
+    pub expected_score: Option<f64>,
     pub elo: f64,
-    /// Half of the 95% interval.
+    #[serde(flatten)]
+    pub interval: Interval,
+    /// This is half the width of the interval, or the distance to its only limit.
     pub error: f64,
-    /// Ratings compare only within a pool. The largest is 0.
+    /// Ratings can be compared only within a pool. The largest pool is 0.
     pub pool: usize,
     pub matches: u64,
-    /// Sole first places.
+    /// A win is a first place that is not shared.
     pub wins: u64,
-    /// Shared first places.
+    /// A draw is a shared first place.
     pub draws: u64,
     pub losses: u64,
     pub forfeits: u64,
-    /// Within its pool, from 1. Equal ratings share a rank.
+    /// Ranks count from 1 within the pool. Equal ratings share a rank.
     pub rank: usize,
-    /// The best and the worst rank that are likely.
+    /// These are the best and the worst rank that are likely.
     pub rank_range: [usize; 2],
-    /// The chance that it is stronger than the next bot of its pool.
+    /// This is the chance that the bot is stronger than the next one in its pool.
     pub stronger_than_next: Option<f64>,
-    /// Only the prior keeps its rating finite, as after a sweep.
+    /// This is true if the interval lacks a limit, as after a sweep.
     pub unbounded: bool,
-    /// The share of opponents beaten, a tie counting half.
+    /// The bot finished above this share of its opponents. A tie counts half.
     pub score: f64,
-    /// `None` for a seat that it never had.
+    /// This lists the score from each seat, with `None` for a seat that the bot never had.
     pub seat_scores: Vec<Option<f64>>,
     pub forfeit_kinds: BTreeMap<ForfeitKind, u64>,
-    /// Mean wall time for a match, over the lines that tell it.
+    /// This is the mean wall time for a match, over the lines that record it.
     pub think_us: Option<u64>,
-    /// Mean processor time for a match.
+    /// This is the mean processor time for a match, over the lines that record it.
     pub cpu_us: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+/// How often one bot finished above, level with and below another.
+#[derive(Clone, Copy, Default, Serialize)]
 pub(crate) struct HeadToHead {
     pub wins: u64,
     pub draws: u64,
@@ -126,31 +146,31 @@ pub(crate) struct HeadToHead {
 }
 
 impl Standings {
-    /// From logs and results folders.
+    /// Rates the matches of logs and results folders.
     pub fn read(paths: &[PathBuf], anchor: Option<&Anchor>) -> Result<Self> {
         TableSet::read(paths)?.finish(anchor)
     }
 
-    /// From one results folder.
+    /// Rates the matches of one results folder.
     pub fn of_folder(dir: &Path) -> Result<Self> {
         Self::read(&[dir.to_owned()], None)
     }
 
-    /// The widest error bar of the games' own tables.
+    /// Returns the largest `error` of any bot in any game. The overall table is left out.
     pub fn widest_error(&self) -> Option<f64> {
         self.tables.iter().flat_map(|table| &table.bots).map(|bot| bot.error).reduce(f64::max)
     }
 }
 
 impl HeadToHead {
-    /// `None` for bots that never met.
+    /// Returns `None` for bots that never met.
     pub fn score(self) -> Option<f64> {
         let meetings = self.wins + self.draws + self.losses;
         (meetings > 0).then(|| (self.wins as f64 + self.draws as f64 / 2.0) / meetings as f64)
     }
 }
 
-/// To four decimals. Sums differ in their last bits with the order of the lines and with the
+/// Rounds to four decimals. The last bits of a sum depend on the order of the lines and on the
 /// processor, and the output should not.
 fn rounded(number: f64) -> f64 {
     // Adding 0 turns −0 into 0.

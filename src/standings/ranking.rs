@@ -1,62 +1,68 @@
-//! Bots whose ratings can be compared, in order, and what can be said of that order.
+//! Puts bots in order of rating, and says in words how sure that order is.
 
 use super::{Anchor, Standing, rounded};
 use crate::{
-    rating::Strengths,
+    rating::{Strengths, elo_of_score},
     text::{listed, shortened},
 };
 
-/// As many close pairs as the summary names.
+/// The summary names at most this many pairs that are too close to call.
 const MAX_PAIRS: usize = 3;
 
-pub(super) struct Ranking {
-    /// Best first.
+/// Bots whose ratings can be compared, best first.
+pub(super) struct Ranking<'a> {
     pub bots: Vec<Standing>,
-    /// In the same order.
-    pub strengths: Strengths,
+    /// This lists the same bots in the same order.
+    pub strengths: Strengths<'a>,
 }
 
-impl Ranking {
-    /// Gives `bots` their ratings and ranks, from `strengths` in the same order.
-    pub fn new(bots: Vec<Standing>, mut strengths: Strengths, anchor: Option<&Anchor>) -> Self {
-        let place = |anchor: &Anchor| bots.iter().position(|bot| bot.name == anchor.name);
-        strengths.center(anchor.and_then(|anchor| Some((place(anchor)?, anchor.elo))));
-        let mut bots: Vec<(usize, Standing)> = bots.into_iter().enumerate().collect();
-        for (index, bot) in &mut bots {
-            bot.elo = rounded(strengths.elo(*index));
-        }
-        bots.sort_by(|(_, a), (_, b)| b.elo.total_cmp(&a.elo).then_with(|| a.name.cmp(&b.name)));
-        let (order, mut bots): (Vec<usize>, Vec<Standing>) = bots.into_iter().unzip();
+impl<'a> Ranking<'a> {
+    /// Gives `bots` their ratings and ranks. `strengths` lists the same bots in the same order.
+    pub fn new(bots: Vec<Standing>, strengths: &Strengths<'a>, anchor: Option<&Anchor>) -> Self {
+        let elo = |place: usize| rounded(strengths.elo(place));
+        let mut order = Vec::from_iter(0..bots.len());
+        order.sort_by(|&a, &b| elo(b).total_cmp(&elo(a)).then(bots[a].name.cmp(&bots[b].name)));
+        let mut bots = Vec::from_iter(order.iter().map(|&place| bots[place].clone()));
         let strengths = strengths.select(&order);
-        for place in 0..bots.len() {
-            let rank = 1 + bots.partition_point(|other| other.elo > bots[place].elo);
-            let bot = &mut bots[place];
-            bot.rank = rank;
-            bot.error = rounded(strengths.error(place));
-            bot.rank_range = strengths.rank_range(place);
+
+        let place_of = |anchor: &Anchor| bots.iter().position(|bot| bot.name == anchor.name);
+        let ratings = match anchor.and_then(|anchor| Some((place_of(anchor)?, anchor.elo))) {
+            Some((place, elo)) => strengths.ratings(&[place], elo),
+            None => strengths.ratings(&strengths.main_group(), 0.0),
+        };
+        let (rank_ranges, scores) = (strengths.rank_ranges(), strengths.expected_scores());
+        for (place, (bot, rating)) in bots.iter_mut().zip(ratings).enumerate() {
+            bot.expected_score = (order.len() > 1).then(|| rounded(scores[place]));
+            bot.elo = rounded(rating.elo);
+            bot.interval = rating.into();
+            bot.error = rounded(rating.error);
+            bot.unbounded = rating.low.is_none() || rating.high.is_none();
+            bot.rank = 1 + order.partition_point(|&other| elo(other) > elo(order[place]));
+            bot.rank_range = rank_ranges[place];
             bot.stronger_than_next =
                 (place + 1 < order.len()).then(|| rounded(strengths.chance(place, place + 1)));
         }
         Self { bots, strengths }
     }
 
-    /// Who leads, and which neighbors are too close to call.
-    pub fn summary(&self) -> String {
+    /// Says who leads and by how much, and which neighbors are too close to call. `seats` is the
+    /// number of seats in a match, or `None` for a ranking over several tables.
+    pub fn summary(&self, seats: Option<usize>) -> String {
         let size = self.bots.len();
-        let name = |place: usize| shortened(&self.bots[place].name, 40);
+        let name = |place: usize| self.name(place);
         let is_close = |above, below| !self.strengths.clearly_above(above, below);
         if size == 1 {
             return format!("{} has played only itself.", name(0));
         }
         let rivals: Vec<usize> = (1..size).filter(|&place| is_close(0, place)).collect();
-        let first = if rivals.is_empty() {
-            let lead = self.bots[0].elo - self.bots[1].elo;
-            format!("{} is clearly first, {lead:.0} Elo ahead of {}.", name(0), name(1))
+        let verdict = if rivals.is_empty() {
+            format!("{} is clearly first.", name(0))
         } else {
             let verb = if self.bots[1].rank == 1 { "shares the lead, and" } else { "leads, but" };
             let rivals = listed(rivals.iter().map(|&place| name(place)));
             format!("{} {verb} it is too close to call against {rivals}.", name(0))
         };
+        let first = format!("{verdict} {}", self.size_of_lead(seats));
         let close = (2..size).filter(|&place| is_close(place - 1, place));
         let pairs: Vec<usize> = close.filter(|place| !rivals.contains(place)).collect();
         let also = if rivals.is_empty() { "Too close to call" } else { "Also too close" };
@@ -68,5 +74,32 @@ impl Ranking {
             }
             many => format!("{first} {also}: {many} pairs of neighbors further down."),
         }
+    }
+
+    /// Gives the first bot's expected score against the second, and explains the gap in Elo where
+    /// unequal seats make it much larger than that score suggests.
+    fn size_of_lead(&self, seats: Option<usize>) -> String {
+        let score = self.strengths.select(&[0, 1]).expected_scores()[0];
+        let over = match seats {
+            Some(2) => "both seats",
+            Some(_) => "all seats",
+            None => "all tables and seats",
+        };
+        let percent = if score > 0.99 { "over 99".into() } else { format!("{:.0}", 100.0 * score) };
+        let lead =
+            format!("Over {over}, its expected score against {} is {percent}%.", self.name(1));
+        let (gap, plain_gap) = (self.bots[0].elo - self.bots[1].elo, elo_of_score(score).abs());
+        let is_swept = self.bots[0].unbounded || self.bots[1].unbounded;
+        if seats.is_none() || is_swept || gap < 1.1 * plain_gap + 10.0 {
+            return lead;
+        }
+        format!(
+            "{lead} That score is worth about {plain_gap:.0} Elo, as `sprt` counts it. The gap in the \
+             table is {gap:.0} Elo, because the table takes out the advantage of the seats."
+        )
+    }
+
+    fn name(&self, place: usize) -> String {
+        shortened(&self.bots[place].name, 40)
     }
 }

@@ -1,37 +1,58 @@
-//! The matches of one game, player count and options, and the table that they make.
+//! Collects the matches of one game, player count and set of options, and makes their table.
 
-use std::{cmp::Reverse, collections::HashMap};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeSet, HashMap},
+};
 
 use anyhow::{Result, ensure};
 
 use super::{
-    Anchor, HeadToHead, Heading, MAX_CROSSTABLE_BOTS, MatchResult, Seat, Standing, Table, Warning,
+    Anchor, HeadToHead, Heading, MAX_CROSSTABLE_BOTS, MatchResult, SeatStanding, Standing, Table,
+    Warning,
     conditions::Conditions,
     ranking::Ranking,
     rounded,
     totals::{BotTotals, Mean},
 };
 use crate::{
-    rating::{self, MAX_BOTS, Pool, Results, Strengths},
+    rating::{Fit, MAX_BOTS, Rating, Results, Strengths},
     record::ValueHash,
 };
 
 pub(super) struct TableBuilder {
+    key: ValueHash,
     pub heading: Heading,
+    /// The lines spelled the name of the game in these ways.
+    spellings: BTreeSet<String>,
+    /// Each bot's number is its index in `bots` and in `results`.
     numbers: HashMap<String, u16>,
-    /// By number.
     bots: Vec<(String, BotTotals)>,
-    results: Results,
+    pub results: Results,
     conditions: Conditions,
 }
 
 impl TableBuilder {
-    pub fn new(heading: Heading) -> Self {
-        let (results, conditions) = (Results::new(heading.seats.len()), Conditions::default());
-        Self { heading, numbers: HashMap::new(), bots: Vec::new(), results, conditions }
+    pub fn new(key: ValueHash, heading: Heading) -> Self {
+        Self {
+            key,
+            results: Results::new(heading.seats.len()),
+            heading,
+            spellings: BTreeSet::new(),
+            numbers: HashMap::new(),
+            bots: Vec::new(),
+            conditions: Conditions::default(),
+        }
     }
 
     pub fn add(&mut self, result: &MatchResult) -> Result<()> {
+        if !self.spellings.contains(&*result.game) {
+            self.spellings.insert(result.game.to_string());
+            // The table takes the spelling that sorts last, so the order of the lines cannot matter.
+            if result.game.trim() > self.heading.game.as_str() {
+                self.heading = Heading::of(result)?;
+            }
+        }
         let bots = result.bots.iter().map(|name| self.number(name)).collect::<Result<Vec<_>>>()?;
         let (think_us, cpu_us) = (result.by_seat(result.think_us), result.by_seat(result.cpu_us));
         for (seat, &bot) in bots.iter().enumerate() {
@@ -70,60 +91,69 @@ impl TableBuilder {
         self.numbers.get(name).map(|&number| &self.bots[usize::from(number)].1)
     }
 
-    /// The table, and its largest pool for the overall one.
-    pub fn table(&self, anchor: Option<&Anchor>) -> Result<(Table, Ranking)> {
-        let fit = rating::fit(&self.results)?;
-        let mut pools = rating::pools(&self.results);
-        pools.sort_by_cached_key(|Pool { bots, .. }| {
+    /// Makes the table from the fit of `results`. It also returns the table's largest pool.
+    pub fn table<'a>(&self, fit: &'a Fit<'a>, anchor: Option<&Anchor>) -> (Table, Ranking<'a>) {
+        let mut pools = fit.pools();
+        pools.sort_by_cached_key(|bots| {
             (Reverse(bots.len()), bots.iter().map(|&bot| &self.bots[bot].0).min())
         });
-        let rank = |(index, pool): (usize, &Pool)| {
-            let standing = |(&bot, &unbounded): (&usize, &bool)| {
+        let rank = |(pool, bots): (usize, Vec<usize>)| {
+            let standing = |&bot: &usize| {
                 let (name, totals) = &self.bots[bot];
-                Standing { pool: index, unbounded, ..totals.standing(name) }
+                Standing { pool, ..totals.standing(name) }
             };
-            let bots = pool.bots.iter().zip(&pool.unbounded).map(standing).collect();
-            Ranking::new(bots, fit.bots.select(&pool.bots), anchor)
+            Ranking::new(
+                bots.iter().map(standing).collect(),
+                &Strengths::of_bots(fit, bots),
+                anchor,
+            )
         };
-        let mut pools: Vec<Ranking> = pools.iter().enumerate().map(rank).collect();
+        let mut pools: Vec<Ranking> = pools.into_iter().enumerate().map(rank).collect();
         let bots: Vec<Standing> = pools.iter().flat_map(|pool| pool.bots.clone()).collect();
-        let (seats, matches) = (self.seats(&fit.seats), self.results.matches());
-
-        let mut warnings = Vec::from_iter((pools.len() > 1).then(|| Warning::pools(pools.len())));
-        warnings.extend(Warning::sweeps(&bots));
-        warnings.extend(Warning::one_sided(&seats, matches));
-        warnings.extend((fit.repeats > 0).then(|| Warning::repeats(fit.repeats, matches)));
-        warnings.extend(self.conditions.warnings());
-        warnings.extend(Warning::lookalikes(&bots));
-        warnings.extend(Warning::no_anchor(anchor, &bots));
-
+        let (players, matches) = (self.heading.seats.len(), self.results.matches());
+        let advantages = Strengths::of_seats(fit).ratings(&[players - 1], 0.0);
+        let seats = self.seats(&advantages);
+        let warnings = [
+            Warning::pools(pools.len()),
+            Warning::sweeps(&bots),
+            Warning::one_sided(&seats, matches),
+            Warning::repeats(fit.repeats(), matches),
+            Warning::clocks(&self.conditions.clocks),
+            Warning::builds(&self.conditions.changed_bots),
+            Warning::lookalikes(&bots),
+            Warning::spellings(&self.spellings),
+            Warning::no_anchor(anchor, &bots),
+        ];
+        let scope = if pools.len() > 1 { "In the first pool: " } else { "" };
         let table = Table {
+            key: self.key,
             game: self.heading.game.clone(),
-            players: seats.len(),
+            players,
             options: self.heading.options.clone(),
             title: self.heading.title.clone(),
             matches,
-            repeats: fit.repeats,
-            seat_elo: (0..seats.len()).map(|seat| rounded(fit.seats.elo(seat))).collect(),
+            repeats: fit.repeats(),
+            seat_elo: advantages.iter().map(|advantage| rounded(advantage.elo)).collect(),
             seats,
             crosstable: (bots.len() <= MAX_CROSSTABLE_BOTS).then(|| self.crosstable(&bots)),
             bots,
-            summary: match &pools[..] {
-                [only] => only.summary(),
-                _ => format!("In the first pool: {}", pools[0].summary()),
-            },
-            warnings,
+            summary: format!("{scope}{}", pools[0].summary(Some(players))),
+            warnings: warnings.into_iter().flatten().collect(),
         };
-        Ok((table, pools.swap_remove(0)))
+        (table, pools.swap_remove(0))
     }
 
-    fn seats(&self, advantages: &Strengths) -> Vec<Seat> {
-        let seat = |(seat, name): (usize, &String)| {
+    fn seats(&self, advantages: &[Rating]) -> Vec<SeatStanding> {
+        let standing = |(seat, name): (usize, &String)| {
             let scores = self.bots.iter().map(|(_, totals)| totals.seat_scores[seat]);
-            let score = scores.fold(Mean::default(), Mean::joined).value().map_or(0.0, rounded);
-            Seat { name: name.clone(), error: rounded(advantages.error(seat)), score }
+            SeatStanding {
+                name: name.clone(),
+                error: rounded(advantages[seat].error),
+                score: scores.fold(Mean::default(), Mean::joined).value().map_or(0.0, rounded),
+                interval: advantages[seat].into(),
+            }
         };
-        self.heading.seats.iter().enumerate().map(seat).collect()
+        self.heading.seats.iter().enumerate().map(standing).collect()
     }
 
     fn crosstable(&self, bots: &[Standing]) -> Vec<Vec<HeadToHead>> {
@@ -132,7 +162,7 @@ impl TableBuilder {
             places[usize::from(self.numbers[&bot.name])] = place;
         }
         let mut cells = vec![vec![HeadToHead::default(); bots.len()]; bots.len()];
-        self.results.for_each_meeting(|bots, score| {
+        self.results.for_each_score(|bots, score| {
             let [i, j] = bots.map(|bot| places[bot]);
             if i == j {
                 return;

@@ -1,70 +1,62 @@
-//! Sorts matches into tables as they come.
+//! Sorts matches into tables as they are read.
 
 use std::{
-    collections::{HashMap, hash_map},
+    collections::{HashMap, hash_map::Entry},
     path::PathBuf,
 };
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{
-    Anchor, Heading, MatchReader, MatchResult, Standings, overall::Combined,
-    table_builder::TableBuilder,
+    Anchor, Heading, MatchReader, MatchResult, Standings, overall, table_builder::TableBuilder,
 };
-use crate::{
-    record::{Line, ValueHash},
-    text::suggestion,
-};
+use crate::{rating::Fit, record::ValueHash, text::suggestion};
 
 const MAX_TABLES: usize = 1000;
 
-pub(super) struct TableSet {
-    builders: HashMap<ValueHash, TableBuilder>,
-}
+#[derive(Default)]
+pub(super) struct TableSet(HashMap<ValueHash, TableBuilder>);
 
 impl TableSet {
     pub fn read(paths: &[PathBuf]) -> Result<Self> {
-        let (mut tables, mut reader) = (Self { builders: HashMap::new() }, MatchReader::default());
-        reader.read(paths, |line, result| tables.add(line, result))?;
+        let (mut tables, mut reader) = (Self::default(), MatchReader::default());
+        reader.read(paths, |line, result| tables.add(result).with_context(|| line.place()))?;
         reader.close();
         Ok(tables)
     }
 
-    fn add(&mut self, line: &Line, result: &MatchResult) -> Result<()> {
-        let tables = self.builders.len();
-        let builder = match self.builders.entry(result.table()) {
-            hash_map::Entry::Occupied(known) => known.into_mut(),
-            hash_map::Entry::Vacant(new) => {
+    pub fn add(&mut self, result: &MatchResult) -> Result<()> {
+        let (key, tables) = (result.table(), self.0.len());
+        let builder = match self.0.entry(key) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
                 ensure!(
                     tables < MAX_TABLES,
-                    "{}: over the limit of {MAX_TABLES} tables; each game, player count and \
-                     `options` has its own",
-                    line.place()
+                    "over the limit of {MAX_TABLES} tables; each game, player count and set of \
+                     `options` has a table of its own"
                 );
-                new.insert(TableBuilder::new(Heading::of(result).with_context(|| line.place())?))
+                new.insert(TableBuilder::new(key, Heading::of(result)?))
             }
         };
-        builder.add(result).with_context(|| line.place())
+        builder.add(result)
     }
 
     pub fn finish(self, anchor: Option<&Anchor>) -> Result<Standings> {
-        let mut builders: Vec<&TableBuilder> = self.builders.values().collect();
+        let mut builders: Vec<&TableBuilder> = self.0.values().collect();
         builders.sort_by_cached_key(|builder| builder.heading.order());
         if let Some(Anchor { name, .. }) = anchor {
-            let mut names: Vec<&str> =
-                builders.iter().flat_map(|builder| builder.names()).collect();
+            let mut names = Vec::from_iter(builders.iter().flat_map(|builder| builder.names()));
             if !names.is_empty() && !names.contains(&name.as_str()) {
                 names.sort_unstable();
                 bail!("the anchor `{name}` is in none of the matches{}", suggestion(name, names));
             }
         }
-        let (mut tables, mut combined) = (Vec::new(), Combined::default());
+        let mut fits = Vec::new();
         for builder in &builders {
-            let (table, largest_pool) =
-                builder.table(anchor).with_context(|| builder.heading.title.clone())?;
-            tables.push(table);
-            combined.add(largest_pool);
+            fits.push(Fit::new(&builder.results).with_context(|| builder.heading.title.clone())?);
         }
-        Ok(Standings { overall: combined.overall(&builders, anchor), tables })
+        let (tables, largest_pools): (Vec<_>, Vec<_>) =
+            builders.iter().zip(&fits).map(|(builder, fit)| builder.table(fit, anchor)).unzip();
+        Ok(Standings { overall: overall::combine(&builders, &largest_pools, anchor), tables })
     }
 }

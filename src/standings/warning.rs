@@ -1,88 +1,133 @@
-//! What a table cannot tell, in words for its reader.
+//! Tells the reader of a table what it cannot show, or what may be wrong with its matches.
+//!
+//! Each function returns `None` if there is nothing to warn of.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::{Anchor, Seat, Standing};
+use super::{Anchor, SeatStanding, Standing, match_result::loose_spelling};
 use crate::text::{listed, shortened};
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// One seat may win fewer matches than this in a row by chance.
+const ONE_SIDED_MATCHES: usize = 8;
+
+#[derive(Serialize)]
 pub(crate) struct Warning {
-    /// A fixed word for programs.
+    /// Programs can rely on this word, while the text may change.
     pub kind: &'static str,
     pub text: String,
 }
 
 impl Warning {
-    pub(super) fn pools(pools: usize) -> Self {
+    pub(super) fn pools(pools: usize) -> Option<Self> {
         let text = format!(
-            "The bots form {pools} pools with no match between them. Ratings in different pools \
+            "The bots form {pools} pools that never played each other. Ratings in different pools \
              cannot be compared."
         );
-        Self { kind: "pools", text }
+        (pools > 1).then_some(Self { kind: "pools", text })
     }
 
     pub(super) fn sweeps(bots: &[Standing]) -> Option<Self> {
-        let mut swept = bots.iter().filter(|bot| bot.unbounded).map(|bot| &bot.name).peekable();
-        swept.peek()?;
-        let text = format!("Only the prior bounds the rating of {}.", names(swept));
-        Some(Self { kind: "sweep", text })
+        let mut causes = BTreeMap::<_, Vec<&str>>::new();
+        for bot in bots.iter().filter(|bot| bot.unbounded) {
+            let cause = match (bot.interval.elo_low, bot.interval.elo_high) {
+                (Some(_), _) if bot.score == 1.0 => ("won every match", "only a lower"),
+                (Some(_), _) => ("lost no points to the bots without a *", "only a lower"),
+                (_, Some(_)) if bot.score == 0.0 => ("lost every match", "only an upper"),
+                (_, Some(_)) => ("took no points from the bots without a *", "only an upper"),
+                (None, None) => ("never played the bots without a *", "no"),
+            };
+            causes.entry(cause).or_default().push(&bot.name);
+        }
+        let sentence = |((cause, limit), bots): ((&str, &str), Vec<&str>)| {
+            let ratings = if bots.len() == 1 { "its rating" } else { "their ratings" };
+            format!("{} {cause}, so the results give {limit} limit for {ratings}.", names(&bots))
+        };
+        let text = Vec::from_iter(causes.into_iter().map(sentence)).join(" ");
+        (!text.is_empty()).then_some(Self { kind: "sweep", text })
     }
 
-    pub(super) fn one_sided(seats: &[Seat], matches: usize) -> Option<Self> {
-        // In fewer matches, that happens by chance.
-        let seat = seats.iter().find(|seat| seat.score == 1.0 && matches >= 8)?;
-        let text =
-            format!("Every match was won by {}, so the results say little of the bots.", seat.name);
+    pub(super) fn sweeps_in_some_table(bots: &[Standing]) -> Option<Self> {
+        let swept = Vec::from_iter(bots.iter().filter(|bot| bot.unbounded).map(|bot| &*bot.name));
+        let text = format!(
+            "After a sweep in one of the tables, the interval lacks a limit for {}.",
+            names(&swept)
+        );
+        (!swept.is_empty()).then_some(Self { kind: "sweep", text })
+    }
+
+    pub(super) fn one_sided(seats: &[SeatStanding], matches: usize) -> Option<Self> {
+        let seat = seats.iter().find(|seat| seat.score == 1.0 && matches >= ONE_SIDED_MATCHES)?;
+        let text = format!(
+            "Every match was won by {}, so the results say little about the bots.",
+            seat.name
+        );
         Some(Self { kind: "one_sided", text })
     }
 
-    pub(super) fn repeats(repeats: usize, matches: usize) -> Self {
+    pub(super) fn repeats(repeats: usize, matches: usize) -> Option<Self> {
         let verb = if repeats == 1 { "repeats" } else { "repeat" };
         let text = format!(
-            "{repeats} of {matches} matches {verb} another move for move, which does not narrow the \
-             error bars. Set `opening_plies` to vary the games."
+            "{repeats} of {matches} matches {verb} another match move for move. Repeats count in \
+             the ratings, but not in the intervals. Set `opening_plies` to vary the games."
         );
-        Self { kind: "repeats", text }
+        (repeats > 0).then_some(Self { kind: "repeats", text })
     }
 
-    pub(super) fn clocks(clocks: &BTreeSet<String>) -> Self {
-        let clocks = Vec::from_iter(clocks.iter().map(String::as_str)).join("; ");
-        Self {
-            kind: "clocks",
-            text: format!("Matches with different clocks are pooled: {clocks}."),
-        }
+    pub(super) fn clocks(clocks: &BTreeSet<String>) -> Option<Self> {
+        let list = Vec::from_iter(clocks.iter().map(String::as_str)).join("; ");
+        let text = format!("This table mixes matches with different clocks: {list}.");
+        (clocks.len() > 1).then_some(Self { kind: "clocks", text })
     }
 
-    pub(super) fn builds(bots: &BTreeSet<String>) -> Self {
-        let text = format!("Different builds are pooled under one name: {}.", names(bots));
-        Self { kind: "builds", text }
+    pub(super) fn builds(bots: &BTreeSet<String>) -> Option<Self> {
+        let bots = Vec::from_iter(bots.iter().map(String::as_str));
+        let text = format!("Different builds played under one name: {}.", names(&bots));
+        (!bots.is_empty()).then_some(Self { kind: "builds", text })
     }
 
     pub(super) fn lookalikes(bots: &[Standing]) -> Option<Self> {
-        let mut spellings = BTreeMap::<String, Vec<String>>::new();
+        let mut spellings = BTreeMap::<String, Vec<&String>>::new();
         for Standing { name, .. } in bots {
-            spellings.entry(name.trim().to_lowercase()).or_default().push(format!("`{name}`"));
+            spellings.entry(loose_spelling(name).collect()).or_default().push(name);
         }
-        let alike = spellings.into_values().filter(|names| names.len() > 1).flatten();
-        let alike = Some(names(alike)).filter(|alike| !alike.is_empty())?;
-        let text = format!("Names that differ only in case or spaces are rated apart: {alike}.");
-        Some(Self { kind: "lookalikes", text })
+        let alike =
+            Vec::from_iter(spellings.into_values().filter(|names| names.len() > 1).flatten());
+        let text = format!(
+            "These names differ only in case, spaces or encoding, and are rated as different bots: {}.",
+            listed(alike.iter().copied().map(quoted))
+        );
+        (!alike.is_empty()).then_some(Self { kind: "lookalikes", text })
+    }
+
+    pub(super) fn spellings(spellings: &BTreeSet<String>) -> Option<Self> {
+        let text = format!(
+            "These names differ only in case, spaces or encoding, and are rated as one game: {}.",
+            listed(spellings.iter().map(quoted))
+        );
+        (spellings.len() > 1).then_some(Self { kind: "spellings", text })
     }
 
     pub(super) fn no_anchor(anchor: Option<&Anchor>, bots: &[Standing]) -> Option<Self> {
         let Anchor { name, .. } = anchor.filter(|a| bots.iter().all(|bot| bot.name != a.name))?;
-        let text = format!("The anchor {} is not here, so the mean is at 0.", names([name]));
+        let text = format!("The anchor {} is not in this table, so the mean is 0.", names(&[name]));
         Some(Self { kind: "no_anchor", text })
     }
 
-    pub(super) fn left_out(bots: BTreeSet<&str>) -> Self {
-        let text = format!("Left out, as not in the first pool of every table: {}.", names(bots));
-        Self { kind: "left_out", text }
+    pub(super) fn left_out(bots: &[&str]) -> Option<Self> {
+        let text = format!(
+            "These bots are left out, because they are not in the first pool of every table: {}.",
+            names(bots)
+        );
+        (!bots.is_empty()).then_some(Self { kind: "left_out", text })
     }
 }
 
-fn names(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    listed(names.into_iter().map(|name| shortened(name.as_ref(), 40)))
+fn names(names: &[&str]) -> String {
+    listed(names.iter().map(|name| shortened(name, 40)))
+}
+
+fn quoted(name: impl AsRef<str>) -> String {
+    format!("`{}`", shortened(name.as_ref(), 40))
 }

@@ -1,4 +1,7 @@
-//! `palestra ratings`: the figures, and what it says of them.
+//! Checks the figures of `palestra ratings`, and what it says about them.
+//!
+//! The expected limits come from a separate program that maximizes the same likelihood with SciPy,
+//! and so finds the exact profile.
 
 mod formats;
 mod logs;
@@ -20,11 +23,13 @@ pub fn log(lines: &[Value]) -> String {
     lines.iter().map(|line| format!("{line}\n")).collect()
 }
 
-/// Matches with the first bot in seat 0, and its wins, draws and losses.
+/// Returns matches with the first bot in seat 0. `results` counts its wins, draws and losses.
 fn series(bots: [&str; 2], results: [usize; 3]) -> Vec<Value> {
     let ranks = [[1, 2], [1, 1], [2, 1]].into_iter().zip(results);
     ranks.flat_map(|(ranks, times)| vec![game(&bots, &ranks); times]).collect()
 }
+
+const REFERENCE_ERRORS: [f64; 3] = [48.31, 46.28, 49.25];
 
 fn reference_league() -> Vec<Value> {
     [
@@ -38,7 +43,7 @@ fn reference_league() -> Vec<Value> {
     .concat()
 }
 
-/// Every one of `size` bots wins and loses against the next three.
+/// Returns a league in which each of `size` bots wins and loses against the next three.
 fn ring(size: usize) -> Vec<Value> {
     let name = |bot: usize| format!("student-{:04}", bot % size);
     let pairs = (0..size).flat_map(|bot| (1..4).map(move |step| (name(bot), name(bot + step))));
@@ -75,32 +80,82 @@ fn the_reference_league() {
     let table = table(&reference_league());
     assert_eq!(bots(&table, "name"), json!(["A", "B", "C"]));
     assert_near(&bots(&table, "elo"), &[82.7944, 6.3805, -89.1749], 2e-4);
-    assert_near(&bots(&table, "error"), &[24.1388, 23.1309, 24.6402].map(|se| 1.96 * se), 2e-4);
+    assert_near(&bots(&table, "elo_low"), &[34.16, -39.93, -138.12], 0.1);
+    assert_near(&bots(&table, "elo_high"), &[130.78, 52.63, -39.62], 0.1);
+    assert_near(&bots(&table, "error"), &REFERENCE_ERRORS, 0.1);
+    // In a round robin, the fit expects each bot to score what it did, but for the virtual draws.
+    assert_near(&bots(&table, "expected_score"), &[0.6625, 0.5125, 0.325], 0.003);
     assert_near(&table["seat_elo"], &[81.5611, 0.0], 2e-4);
-    assert_near(&column(&table, "seats", "error"), &[1.96 * 29.3977, 0.0], 2e-4);
+    assert_near(&column(&table, "seats", "error"), &[58.62, 0.0], 0.1);
     let counts = ["matches", "wins", "draws", "losses", "pool"].map(|key| &table["bots"][0][key]);
     assert_eq!(counts, [80, 44, 18, 18, 0]);
     assert_eq!(table["bots"][0]["seat_scores"], json!([0.775, 0.55]));
     assert_eq!(table["crosstable"][0][1], json!({"wins": 18, "draws": 11, "losses": 11}));
     assert_eq!(table["crosstable"][2][0], json!({"wins": 7, "draws": 7, "losses": 26}));
     assert_eq!(bots(&table, "rank_range"), json!([[1, 2], [1, 2], [3, 3]]));
-    // The three standard errors imply one of 40.35 for A − B, and Φ(76.41 / 40.35) is 0.9709.
-    assert_near(&json!([table["bots"][0]["stronger_than_next"]]), &[0.9709], 2e-4);
-    assert_eq!(table["summary"], "A leads, but it is too close to call against B.");
+    // The interval of A − B just reaches below 0, so the chance is just under 97.5%.
+    assert_near(&json!([table["bots"][0]["stronger_than_next"]]), &[0.968], 1e-3);
+    let summary = "A leads, but it is too close to call against B. Over both seats, its expected \
+        score against B is 60%.";
+    assert_eq!(table["summary"], summary);
     assert_eq!(table["warnings"], json!([]));
 }
 
 #[test]
-fn a_sweep_stays_finite_and_is_marked() {
+fn a_sweep_gives_each_bot_one_limit() {
     let deal = |n: u32| {
         [game(&["A", "B"], &[1, 2]), game(&["B", "A"], &[2, 1])]
             .map(|g| with(g, json!({"deal": n})))
     };
     let table = table(&Vec::from_iter((0..5).flat_map(deal)));
     assert_near(&bots(&table, "elo"), &[290.2544, -290.2544], 2e-4);
-    assert_near(&bots(&table, "error"), &[226.79, 226.79], 0.005);
+    let [winner, loser] = [&table["bots"][0], &table["bots"][1]];
+    assert_near(&json!([winner["elo_low"], loser["elo_high"]]), &[46.64, -46.64], 0.1);
+    assert_eq!(json!([winner["elo_high"], loser["elo_low"]]), json!([null, null]));
+    assert_near(&bots(&table, "error"), &[243.61, 243.61], 0.1);
     assert_eq!(bots(&table, "unbounded"), json!([true, true]));
     assert_eq!(column(&table, "warnings", "kind"), json!(["sweep"]));
+}
+
+/// Returns a class in which greedy won 29 of its 30 matches, and crasher lost all 30.
+fn lopsided_class() -> Vec<Value> {
+    let sweep = |a, b| [series([a, b], [5, 0, 0]), series([b, a], [0, 0, 5])].concat();
+    [
+        ["greedy", "first", "last"].map(|bot| sweep(bot, "crasher")).concat(),
+        sweep("greedy", "first"),
+        series(["first", "last"], [5, 0, 0]),
+        series(["last", "first"], [5, 0, 0]),
+        series(["greedy", "last"], [5, 0, 0]),
+        series(["last", "greedy"], [1, 0, 4]),
+    ]
+    .concat()
+}
+
+#[test]
+fn a_near_sweep_is_not_too_close_to_call() {
+    let table = table(&lopsided_class());
+    assert_eq!(bots(&table, "name"), json!(["greedy", "last", "first", "crasher"]));
+    assert_eq!(bots(&table, "rank_range"), json!([[1, 1], [2, 3], [2, 3], [4, 4]]));
+    assert_near(&bots(&table, "elo"), &[435.94, -191.36, -244.58, -1082.53], 0.01);
+    assert_near(&bots(&table, "elo_high"), &[887.84, -26.76, -66.97, -543.91], 30.0);
+    assert_eq!(table["bots"][3]["elo_low"], Value::Null);
+    for format in ["table", "markdown"] {
+        let ran = rate(&lopsided_class(), &format!("--format {format}")).ok();
+        ran.prints("greedy is clearly first").prints("at most -5").says("crasher lost every match");
+    }
+}
+
+#[test]
+fn unequal_seats_lead_with_the_expected_score() {
+    // The new bot wins 84 of 152 matches, and the first seat 142.
+    let lines = [series(["new", "old"], [75, 0, 1]), series(["old", "new"], [67, 0, 9])].concat();
+    let table = table(&lines);
+    assert_near(&bots(&table, "expected_score"), &[84.0 / 152.0, 68.0 / 152.0], 0.003);
+    assert_near(&bots(&table, "elo"), &[89.98, -89.98], 0.01);
+    let summary = "new is clearly first. Over both seats, its expected score against old is 55%. \
+        That score is worth about 36 Elo, as `sprt` counts it. The gap in the table is 180 Elo, because \
+        the table takes out the advantage of the seats.";
+    assert_eq!(table["summary"], summary);
 }
 
 #[test]
@@ -132,7 +187,7 @@ fn an_anchor_moves_the_scale() {
     let league = reference_league();
     let table = &rate(&league, "--format json --anchor B=1500").ok().json()["tables"][0];
     assert_near(&bots(table, "elo"), &[1576.4139, 1500.0, 1404.4446], 2e-4);
-    assert_near(&bots(table, "error"), &[1.96 * 40.35, 0.0, 1.96 * 41.25], 0.1);
+    assert_near(&bots(table, "error"), &[80.8, 0.0, 82.48], 0.1);
     rate(&league, "--anchor b=0").refused("did you mean `B`?");
     rate(&league, "--anchor B").refused("NAME=ELO");
     rate(&league, "--anchor B=nan").refused("must be a number");
@@ -145,9 +200,9 @@ fn repeats_move_the_ratings_and_do_not_narrow_the_bars() {
     let tenfold = vec![once.clone(); 10].concat();
     let repeated = table(&tenfold);
     assert_eq!([&repeated["matches"], &repeated["repeats"]], [1200, 1080]);
-    // Ten times the matches all but drown the prior, which leaves Ordo's ratings.
+    // With ten times the matches the virtual draws hardly count, which leaves Ordo's ratings.
     assert_near(&bots(&repeated, "elo"), &[83.7275, 6.4528, -90.1803], 0.11);
-    assert_near(&bots(&repeated, "error"), &[47.3, 45.3, 48.3], 0.5);
+    assert_near(&bots(&repeated, "error"), &REFERENCE_ERRORS, 0.1);
     rate(&tenfold, "--format json").says("opening_plies");
 
     for fields in [json!({"moves": []}), json!({"forfeits": [{"seat": 1, "kind": "crash"}]})] {
@@ -223,9 +278,9 @@ fn several_games_get_an_overall_table() {
     assert_eq!(column(&standings, "tables", "title"), json!(["test", "test, size=9"]));
     let overall = &standings["overall"];
     assert_eq!(bots(overall, "matches"), json!([160, 160, 165]));
-    // Twice the same evidence: the same ratings, and bars narrower by √2.
+    // Having the same evidence twice keeps the ratings, and narrows the intervals by √2.
     assert_near(&bots(overall, "elo"), &[82.8, 6.4, -89.2], 0.5);
-    assert_near(&bots(overall, "error"), &[47.3, 45.3, 48.3].map(|e| e / 2_f64.sqrt()), 0.2);
+    assert_near(&bots(overall, "error"), &REFERENCE_ERRORS.map(|e| e / 2_f64.sqrt()), 0.5);
     assert_eq!(column(overall, "warnings", "kind"), json!(["left_out"]));
     assert_eq!(rate(&reference_league(), "--format json").json()["overall"], Value::Null);
 }

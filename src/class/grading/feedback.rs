@@ -1,4 +1,4 @@
-//! What one entry's author is told. It names no other entry, and quotes none.
+//! Writes the feedback for the author of one entry. It never names or quotes another entry.
 
 use std::{
     io::{self, Write},
@@ -12,8 +12,12 @@ use crate::{
     text::{count, printable, printable_lines},
 };
 
-/// How much of the end of one match's debug output is shown.
+/// At most this much is shown of the end of one match's debug output.
 const EXCERPT_BYTES: usize = 4096;
+
+const LEGEND: &str = "
+The expected score is the share of the points that this entry should take from the other bots, over
+all seats. Elo measures strength with the advantage of the seats taken out.";
 
 pub(super) fn write(
     entry: &Entry,
@@ -31,6 +35,7 @@ pub(super) fn write(
         let result = row.map_or_else(|| "no matches".to_owned(), |row| result(row, table));
         writeln!(out, "    {}: {result}", printable(&table.title))?;
     }
+    writeln!(out, "{LEGEND}")?;
     if entry.history.faults.is_empty() {
         writeln!(out, "\nNo forfeits.")?;
     }
@@ -40,7 +45,7 @@ pub(super) fn write(
         let Appearance { id, seat, .. } = &fault.appearance;
         writeln!(
             out,
-            "\n{forfeits} in {game} by {kind}, as at {when} of match {id}, seat {seat}:"
+            "\n{forfeits} in {game} by {kind}, for example at {when} of match {id}, seat {seat}:"
         )?;
         // The later lines of a detail quote the debug output, which is shown at greater length.
         let detail = &fault.forfeit.detail;
@@ -62,10 +67,15 @@ pub(super) fn write(
 }
 
 fn result(row: &Standing, table: &Table) -> String {
-    let Standing { rank, elo, error, wins, draws, losses, .. } = row;
-    let field = table.bots.iter().filter(|bot| bot.pool == row.pool).count();
+    let Standing { rank, interval, wins, draws, losses, .. } = row;
+    let bots = table.bots.iter().filter(|bot| bot.pool == row.pool).count();
+    let expected =
+        row.expected_score.map(|score| format!("expected score {:.0}%, ", 100.0 * score));
     format!(
-        "rank {rank} of {field}, Elo {elo:.0} ± {error:.0}; won {wins}, drew {draws}, lost {losses}"
+        "rank {rank} of {bots}; won {wins}, drew {draws}, lost {losses}\n        \
+         {}Elo {} (95% interval: {interval})",
+        expected.unwrap_or_default(),
+        row.elo.round() as i64
     )
 }
 

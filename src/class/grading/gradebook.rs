@@ -1,4 +1,4 @@
-//! A row for each entry, for a spreadsheet.
+//! Writes the gradebook, a CSV file with a row for each entry.
 
 use std::io::{self, Write};
 
@@ -11,19 +11,25 @@ use crate::{
 const HEADER: &str =
     "name,status,rank,elo,error,score,matches,wins,draws,losses,forfeits,problem,feedback";
 
+/// These come after the columns for each game, so that older scripts find every column in its place.
+const LAST_COLUMNS: &str = ",expected_score,elo_low,elo_high";
+
 pub(super) fn write(entries: &[Entry], tables: &[Table], out: &mut dyn Write) -> io::Result<()> {
-    // One table would say what the first columns do.
+    // With a single table, its columns would only repeat the first ones.
     let tables = if tables.len() > 1 { tables } else { &[] };
     let mut header = HEADER.to_owned();
     for table in tables {
         let title = csv_text(&table.title.replace(',', ";"));
         header += &format!(",{title} elo,{title} score");
     }
-    let mut sheet = Sheet::new(out, &header)?;
+    let mut sheet = Sheet::new(out, &(header + LAST_COLUMNS))?;
     for entry in entries {
         let by_table = entry.rows.iter().take(tables.len());
         let by_table = by_table.flat_map(|row| [row.map(|r| r.elo), row.map(|r| r.score)]);
-        sheet.row(cells(entry).into_iter().chain(by_table.map(optional)))?;
+        let last =
+            entry.overall.map(|r| [r.expected_score, r.interval.elo_low, r.interval.elo_high]);
+        let numbers = by_table.chain(last.unwrap_or_default());
+        sheet.row(cells(entry).into_iter().chain(numbers.map(optional)))?;
     }
     sheet.finish()
 }

@@ -1,4 +1,4 @@
-//! What an SPRT found, in words and as JSON.
+//! Reports what an SPRT found, in words and as JSON.
 
 use std::{
     collections::BTreeMap,
@@ -11,8 +11,11 @@ use serde::Serialize;
 
 use crate::{
     league::League,
-    rating::sprt::{Hypotheses, Sprt, Verdict},
-    standings::Standings,
+    rating::{
+        elo_of_score,
+        sprt::{ExpectedScore, Hypotheses, Sprt, Verdict},
+    },
+    standings::{Interval, Standings},
     text::{count, printable},
 };
 
@@ -30,11 +33,16 @@ pub(super) struct Summary<'a> {
     matches: u64,
     deals: u64,
     pentanomial: [u64; 5],
+    expected_score: Option<f64>,
+    score_low: Option<f64>,
+    score_high: Option<f64>,
     elo: Option<f64>,
+    #[serde(flatten)]
+    interval: Interval,
     elo_error: Option<f64>,
     nelo: Option<f64>,
     nelo_error: Option<f64>,
-    /// By bot, in the whole log.
+    /// This counts each bot's forfeits in the whole log.
     forfeits: BTreeMap<String, u64>,
     repeats: u64,
     results: String,
@@ -42,19 +50,22 @@ pub(super) struct Summary<'a> {
     matches_per_deal: u64,
 }
 
-/// One line on where the test stands.
+/// Describes in one line where the test stands.
 pub(super) fn status(sprt: &Sprt, matches_per_deal: u64) -> String {
     let (lower, upper) = sprt.bounds();
     let matches = count(sprt.deals() * matches_per_deal, "match", "matches");
+    let score = sprt.expected_score().map(|found| format!(", score {:.1}%", 100.0 * found.score));
     let estimate = sprt.estimate().map(|gain| {
-        let (elo, nelo) = (
-            format!("{:+.1} ± {:.1}", gain.elo, gain.elo_error),
-            format!("{:+.1} ± {:.1}", gain.nelo, gain.nelo_error),
-        );
-        format!(", Elo {elo}, nElo {nelo}")
+        format!(", Elo {:+.1}, nElo {:+.1} ± {:.1}", gain.elo, gain.nelo, gain.nelo_error)
     });
-    let (llr, estimate) = (sprt.llr(), estimate.unwrap_or_default());
-    format!("LLR {llr:.2} ({lower:.2}, {upper:.2}) after {matches}{estimate}")
+    let (score, estimate) = (score.unwrap_or_default(), estimate.unwrap_or_default());
+    format!("LLR {:.2} ({lower:.2}, {upper:.2}) after {matches}{score}{estimate}", sprt.llr())
+}
+
+/// Turns the limits of a score into Elo. A score of 0 or 1 gives no limit.
+fn elo_interval(score: ExpectedScore) -> Interval {
+    let limit = |score| Some(elo_of_score(score)).filter(|elo| elo.is_finite());
+    Interval { elo_low: limit(score.low), elo_high: limit(score.high) }
 }
 
 impl<'a> Summary<'a> {
@@ -68,7 +79,7 @@ impl<'a> Summary<'a> {
         let Hypotheses { elo0, elo1, alpha, beta } = hypotheses;
         let tables = Standings::of_folder(dir)?.tables;
         let bots = tables.iter().flat_map(|table| &table.bots);
-        let estimate = sprt.estimate();
+        let (estimate, score) = (sprt.estimate(), sprt.expected_score());
         Ok(Self {
             verdict: match sprt.verdict() {
                 Some(Verdict::Accept) => "accepted",
@@ -86,7 +97,11 @@ impl<'a> Summary<'a> {
             matches: sprt.deals() * matches_per_deal,
             deals: sprt.deals(),
             pentanomial: sprt.counts(),
+            expected_score: score.map(|found| found.score),
+            score_low: score.map(|found| found.low),
+            score_high: score.map(|found| found.high),
             elo: estimate.map(|estimate| estimate.elo),
+            interval: score.map(elo_interval).unwrap_or_default(),
             elo_error: estimate.map(|estimate| estimate.elo_error),
             nelo: estimate.map(|estimate| estimate.nelo),
             nelo_error: estimate.map(|estimate| estimate.nelo_error),
@@ -102,18 +117,36 @@ impl<'a> Summary<'a> {
         let (new, old) = (printable(self.new), printable(self.old));
         let meaning = match sprt.verdict() {
             Some(Verdict::Accept) => {
-                format!("{new} gains on {old} nearer {elo1} nElo than {elo0}, or more")
+                format!(
+                    "the gain of {new} over {old} is nearer to {elo1} nElo than to {elo0}, or higher"
+                )
             }
             Some(Verdict::Reject) => {
-                format!("{new} gains on {old} nearer {elo0} nElo than {elo1}, or less")
+                format!(
+                    "the gain of {new} over {old} is nearer to {elo0} nElo than to {elo1}, or lower"
+                )
             }
             None => format!("{new} and {old} need more matches"),
         };
-        writeln!(out, "{verdict}: {meaning}\n{}", status(sprt, self.matches_per_deal))?;
+        writeln!(out, "{verdict}: {meaning}")?;
+        if let Some(ExpectedScore { score, low, high }) = sprt.expected_score() {
+            let [score, low, high] = [score, low, high].map(|share| 100.0 * share);
+            let elo = self.elo.map(|elo| format!("{elo:+.1}, with "));
+            let elo = elo.unwrap_or_default();
+            writeln!(
+                out,
+                "Over all seats, the expected score of {new} against {old} is {score:.1}% \
+                 (95% interval: {low:.1}% to {high:.1}%).\n\
+                 In Elo, that is {elo}a 95% interval of {:.1}.\n\
+                 `ratings` takes out the advantage of the seats, so it can show a larger gap.",
+                self.interval
+            )?;
+        }
+        writeln!(out, "{}", status(sprt, self.matches_per_deal))?;
         writeln!(out, "deals by the score of {new}, from 0 to 1: {pentanomial:?}")
     }
 
-    /// Of what the verdict may rest on besides strength.
+    /// Warns of what the verdict may rest on besides strength.
     pub fn warn(&self) {
         for (name, &forfeits) in self.forfeits.iter().filter(|&(_, &forfeits)| forfeits > 0) {
             tracing::warn!(

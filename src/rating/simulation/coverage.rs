@@ -1,75 +1,149 @@
-//! How often the 95% intervals hold the truth.
+//! Measures how often the 95% intervals hold the true rating.
+
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
 
 use super::{Deal, advantage, uniform};
 use crate::{
-    rating::{ELO, Results, fit},
+    rating::{ELO, Fit, Rating, Results, Strengths},
     seed::Rng,
 };
 
 const BOTS: usize = 6;
 
-/// Percentages of true values inside their intervals.
+/// A kind of league to simulate. Its deals go round all the sets of bots.
+#[derive(Clone, Copy, Debug)]
+struct League {
+    name: &'static str,
+    deals: usize,
+    /// The bots' strengths are drawn evenly from within this many Elo of 0.
+    spread: f64,
+    /// This many Elo are added to each bot's strength.
+    offsets: [f64; BOTS],
+    /// The first seat has this many Elo over the last.
+    first_seat: f64,
+    /// The first bots, up to this number, always play the same way in the same position.
+    deterministic: usize,
+    /// A set of deterministic bots has only this many different deals.
+    openings: usize,
+}
+
+const CLOSE: League = League {
+    name: "close",
+    deals: 60,
+    spread: 200.0,
+    offsets: [0.0; BOTS],
+    first_seat: 100.0,
+    deterministic: 0,
+    openings: 0,
+};
+const CRASHER: League =
+    League { name: "crasher", offsets: [600.0, 0.0, 0.0, 0.0, 0.0, -5000.0], ..CLOSE };
+const REPEATS: League =
+    League { name: "repeats", deals: 300, deterministic: BOTS, openings: 5, ..CLOSE };
+
+/// The percentages of true values that lay inside their intervals.
 #[derive(Debug, Default)]
 struct Coverage {
     ratings: f64,
     first_seat: f64,
     ranks: f64,
+    /// This percentage of the ratings had a limit on one side only, or none.
+    open: f64,
+    /// This percentage of the matches were repeats.
+    repeats: f64,
 }
 
-/// Leagues of `deals` deals, which go round the sets of bots; strengths lie within ±`spread` Elo.
-fn coverage(seats: usize, deals: usize, spread: f64, leagues: usize) -> Coverage {
-    let mut rng = Rng::new((seats as u128 * 1000 + deals as u128).into());
-    let sets = (0_u32..1 << BOTS).filter(|set| set.count_ones() as usize == seats);
-    let members = |set: u32| (0..BOTS).filter(|bot| set >> bot & 1 == 1).collect();
-    let tables: Vec<Vec<usize>> = sets.map(members).collect();
-    let mut covered = Coverage::default();
-    for _ in 0..leagues {
-        let elo = [(); BOTS].map(|()| spread * (2.0 * uniform(&mut rng) - 1.0));
-        let strength = |bot: usize, seat| elo[bot] / ELO + advantage(seat, seats);
-        let mut results = Results::new(seats);
-        for (id, mut bots) in (1..).zip(tables.iter().cycle().take(deals).cloned()) {
-            let deal = Deal::new(seats, BOTS, &mut rng);
+impl League {
+    fn play(&self, seats: usize, elo: &[f64; BOTS], rng: &mut Rng) -> Results {
+        let sets = (0_u32..1 << BOTS).filter(|set| set.count_ones() as usize == seats);
+        let strength = |bot: usize, seat| elo[bot] / ELO + advantage(seat, seats, self.first_seat);
+        let (mut results, league_seed) = (Results::new(seats), rng.below(1 << 30));
+        for (id, set) in (1..).zip(sets.cycle().take(self.deals)) {
+            let mut bots = Vec::from_iter((0..BOTS).filter(|bot| set >> bot & 1 == 1));
+            let is_fixed = bots.iter().all(|&bot| bot < self.deterministic);
+            let opening = if is_fixed { rng.below(self.openings) as u64 } else { id };
+            let seed = FixedState::default().hash_one((league_seed, set, opening));
+            let rng = &mut Rng::new(u128::from(seed).into());
+            let deal = Deal::new(seats, BOTS, rng);
             rng.shuffle(&mut bots);
-            for _ in 0..seats {
+            for rotation in 0..seats as u64 {
                 bots.rotate_left(1);
-                let ranks = deal.play(&bots, strength, &mut rng);
+                let ranks = deal.play(&bots, strength, rng);
                 let ranks = Vec::from_iter(ranks.iter().map(|&rank| rank as u8));
                 let bots = Vec::from_iter(bots.iter().map(|&bot| bot as u16));
-                results.push(&bots, &ranks, Some(id), None);
+                results.push(&bots, &ranks, Some(id), Some(seed ^ rotation));
             }
         }
-        let mut fit = fit(&results).unwrap();
-        fit.bots.center(None);
-        let percent = |holds: bool| 100.0 * f64::from(holds) / leagues as f64;
-        let mean = elo.iter().sum::<f64>() / BOTS as f64;
-        for (bot, &own) in elo.iter().enumerate() {
-            let miss = fit.bots.elo(bot) - (own - mean);
-            covered.ratings += percent(miss.abs() <= fit.bots.error(bot)) / BOTS as f64;
-            let [best, worst] = fit.bots.rank_range(bot);
-            let rank = elo.iter().filter(|&&other| other >= own).count();
-            covered.ranks += percent((best..=worst).contains(&rank)) / BOTS as f64;
-        }
-        covered.first_seat += percent((fit.seats.elo(0) - 100.0).abs() <= fit.seats.error(0));
+        results
     }
-    covered
+
+    fn coverage(&self, seats: usize, leagues: usize) -> Coverage {
+        let mut rng = Rng::new((seats as u128 * 1000 + self.deals as u128).into());
+        let holds = |rating: &Rating, truth: f64| {
+            rating.low.is_none_or(|low| low <= truth)
+                && rating.high.is_none_or(|high| truth <= high)
+        };
+        let percent = |holds: bool| 100.0 * f64::from(holds) / leagues as f64;
+        let (mut covered, mut rated) = (Coverage::default(), 0.0);
+        for _ in 0..leagues {
+            let elo = self.offsets.map(|elo| elo + self.spread * (2.0 * uniform(&mut rng) - 1.0));
+            let results = self.play(seats, &elo, &mut rng);
+            let fit = Fit::new(&results).unwrap();
+            let bots = Strengths::of_bots(&fit, (0..BOTS).collect());
+            let group = bots.main_group();
+            let mean = group.iter().map(|&bot| elo[bot]).sum::<f64>() / group.len() as f64;
+            for (bot, rating) in bots.ratings(&group, mean).iter().enumerate() {
+                // Two kinds of bot could never be missed, and would flatter the figure: one that
+                // is the baseline alone, and one that has no chance in any match.
+                if group != [bot] && elo[bot] > -4000.0 {
+                    rated += 1.0;
+                    covered.ratings += 100.0 * f64::from(holds(rating, elo[bot]));
+                    covered.open += 100.0 * f64::from(rating.low.and(rating.high).is_none());
+                }
+            }
+            for ([best, worst], own) in bots.rank_ranges().into_iter().zip(elo) {
+                let rank = elo.iter().filter(|&&other| other >= own).count();
+                covered.ranks += percent((best..=worst).contains(&rank)) / BOTS as f64;
+            }
+            let first_seat = Strengths::of_seats(&fit).select(&[0, seats - 1]).ratings(&[1], 0.0);
+            covered.first_seat += percent(holds(&first_seat[0], self.first_seat));
+            covered.repeats += percent(true) * fit.repeats() as f64 / results.matches() as f64;
+        }
+        Coverage { ratings: covered.ratings / rated, open: covered.open / rated, ..covered }
+    }
 }
 
 #[test]
 fn intervals_cover_the_truth() {
-    for seats in 2..=5 {
-        let covered = coverage(seats, 60, 200.0, 400);
-        assert!((93.0..=97.0).contains(&covered.ratings), "{seats} seats: {covered:?}");
-        assert!(covered.first_seat > 91.0 && covered.ranks > 95.0, "{seats} seats: {covered:?}");
+    for (league, seats) in [(CLOSE, 2), (CLOSE, 3), (CLOSE, 5), (CRASHER, 2), (REPEATS, 2)] {
+        let covered = league.coverage(seats, 300);
+        let place = format!("{}, {seats} seats: {covered:?}", league.name);
+        assert!((93.0..=97.0).contains(&covered.ratings), "{place}");
+        assert!(covered.first_seat > 91.0 && covered.ranks > 95.0, "{place}");
     }
 }
 
 #[test]
-#[ignore = "takes a minute"]
+#[ignore = "takes several minutes"]
 fn figures() {
-    for (deals, spread) in [(30, 200.0), (60, 600.0), (150, 200.0)] {
+    let tiers = [350.0, 350.0, 350.0, -350.0, -350.0, -350.0];
+    for league in [
+        League { name: "small", deals: 30, ..CLOSE },
+        League { name: "large", deals: 150, ..CLOSE },
+        League { name: "wide", spread: 600.0, ..CLOSE },
+        League { name: "very wide", spread: 1200.0, ..CLOSE },
+        CRASHER,
+        League { name: "two tiers", offsets: tiers, ..CLOSE },
+        League { name: "unequal seats", first_seat: 500.0, ..CLOSE },
+        REPEATS,
+        League { name: "some repeats", deterministic: 5, openings: 1, ..REPEATS },
+        League { name: "repeats and crasher", offsets: CRASHER.offsets, ..REPEATS },
+    ] {
         for seats in 2..=5 {
-            let covered = coverage(seats, deals, spread, 2000);
-            println!("{deals} deals, ±{spread} Elo, {seats} seats: {covered:.1?}");
+            let covered = league.coverage(seats, 2000);
+            println!("{}, {seats} seats: {covered:.1?}", league.name);
             assert!((93.0..=97.0).contains(&covered.ratings));
         }
     }

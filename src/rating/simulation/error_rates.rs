@@ -1,11 +1,11 @@
-//! How often the sequential test gives the wrong verdict.
+//! Measures how often the sequential test gives the wrong verdict.
 
 use std::collections::BTreeMap;
 
 use super::{Deal, advantage, uniform};
 use crate::{
     rating::{
-        ELO,
+        ELO, logistic,
         sprt::{Hypotheses, Sprt, Verdict, share_beaten},
     },
     seed::Rng,
@@ -14,10 +14,10 @@ use crate::{
 const OLD: usize = 0;
 const NEW: usize = 1;
 
-/// One deal's score for a new bot that is `lead` stronger than all others, in log-odds.
+/// Returns one deal's score for a new bot that is `lead` stronger than all others, in log-odds.
 fn play_deal(seats: usize, lead: f64, rng: &mut Rng) -> f64 {
     let deal = Deal::new(seats, seats + 1, rng);
-    let strength = |bot, seat| advantage(seat, seats) + if bot == NEW { lead } else { 0.0 };
+    let strength = |bot, seat| advantage(seat, seats, 100.0) + if bot == NEW { lead } else { 0.0 };
     let mut share = |bot, seat| {
         let mut bots = if seats == 2 { vec![OLD] } else { Vec::from_iter(2..=seats) };
         bots.insert(seat, bot);
@@ -30,15 +30,15 @@ fn play_deal(seats: usize, lead: f64, rng: &mut Rng) -> f64 {
     (0..seats).map(pair).sum::<f64>() / seats as f64
 }
 
-/// Scores and their chances.
+/// A distribution of deal scores, as pairs of a score and its chance.
 struct Scores(Vec<(f64, f64)>);
 
 impl Scores {
-    /// The scores of simulated deals, tilted to have exactly this normalized Elo. Only a share
+    /// Simulates deals, and tilts their scores to have exactly this normalized Elo. Only a share
     /// `decisive` of the deals is played; the rest score ½, as between bots that mostly agree.
     fn new(seats: usize, decisive: f64, nelo: f64, rng: &mut Rng) -> Self {
         const DEALS: usize = 10_000;
-        // Every score of 2 to 5 seats is a whole number of these.
+        // With 2 to 5 seats, every score is a whole number of 240ths.
         const PARTS: f64 = 240.0;
         let mut chances = BTreeMap::from([(PARTS as u32 / 2, 1.0 - decisive)]);
         for _ in 0..DEALS {
@@ -75,7 +75,8 @@ impl Scores {
     }
 }
 
-/// With α = β = 0.05: the percentages of false accepts and false rejects, and the mean deals.
+/// Returns the percentages of false accepts and of false rejects at α = β = 0.05, and the mean
+/// number of deals that a test took.
 fn error_rates(seats: usize, decisive: f64, elo1: f64, tests: u32) -> ([f64; 2], u64) {
     let mut rng = Rng::new((seats as u128).into());
     let hypotheses = Hypotheses::new(0.0, elo1, 0.05, 0.05).unwrap();
@@ -114,6 +115,22 @@ fn the_estimate_finds_the_lead_at_any_number_of_seats() {
         (0..10_000).for_each(|_| sprt.add(play_deal(seats, 60.0 / ELO, &mut rng)));
         let estimate = sprt.estimate().unwrap();
         assert!((estimate.elo - 60.0).abs() < 8.0, "{seats} seats: {estimate:?}");
+    }
+}
+
+#[test]
+fn the_interval_of_the_score_holds_near_a_sweep() {
+    let mut rng = Rng::new(8.into());
+    for lead in [0.0, 400.0, 600.0] {
+        let in_seat = |advantage: f64| logistic((lead + advantage) / ELO);
+        let truth = (in_seat(100.0) + in_seat(-100.0)) / 2.0;
+        let holds = |_: &u32| {
+            let mut sprt = Sprt::new(Hypotheses::new(0.0, 5.0, 0.05, 0.05).unwrap());
+            (0..40).for_each(|_| sprt.add(play_deal(2, lead / ELO, &mut rng)));
+            sprt.expected_score().is_some_and(|found| (found.low..=found.high).contains(&truth))
+        };
+        let covered = (0..1000).filter(holds).count();
+        assert!((930..=985).contains(&covered), "a lead of {lead}: {covered} of 1,000");
     }
 }
 

@@ -1,4 +1,4 @@
-//! Seeded leagues and tests with known strengths, to check the error bars and error rates.
+//! Simulates leagues and tests with known strengths, to check the intervals and the error rates.
 //!
 //! Each check has a quick form, and an ignored one that prints the figures of docs/statistics.md.
 
@@ -7,13 +7,13 @@ mod error_rates;
 
 use crate::seed::Rng;
 
-/// Strictly between 0 and 1.
+/// Draws a number strictly between 0 and 1.
 fn uniform(rng: &mut Rng) -> f64 {
     const STEPS: usize = 1 << 30;
     (rng.below(STEPS) as f64 + 0.5) / STEPS as f64
 }
 
-/// Gumbel noise, whose differences are logistic: of two seats, each finishes above the other just
+/// Draws Gumbel noise. Its differences are logistic, so one seat finishes above another just
 /// as often as the rating model says.
 fn luck(rng: &mut Rng) -> f64 {
     -(-uniform(rng).ln()).ln()
@@ -21,9 +21,9 @@ fn luck(rng: &mut Rng) -> f64 {
 
 /// The luck that the matches of a deal share.
 struct Deal {
-    /// The cards of each seat.
+    /// This tells how good the cards of each seat are.
     of_seat: Vec<f64>,
-    /// How well the deal suits each bot.
+    /// This tells how well the deal suits each bot.
     of_bot: Vec<f64>,
 }
 
@@ -33,7 +33,7 @@ impl Deal {
         Self { of_seat: draw(seats), of_bot: draw(bots) }
     }
 
-    /// The ranks of a match. `strength` takes a bot and a seat. Each seat's luck is, equally
+    /// Plays a match and returns its ranks. `strength` takes a bot and a seat. Each seat's luck is, equally
     /// often, its cards', its bot's or new.
     fn play(
         &self,
@@ -57,7 +57,7 @@ impl Deal {
     }
 }
 
-/// The first seat has 100 Elo over the last, in log-odds.
-fn advantage(seat: usize, seats: usize) -> f64 {
-    100.0 / super::ELO * (seats - 1 - seat) as f64 / (seats - 1) as f64
+/// Returns a seat's advantage in log-odds, when the first seat has `first_seat` Elo over the last.
+fn advantage(seat: usize, seats: usize, first_seat: f64) -> f64 {
+    first_seat / super::ELO * (seats - 1 - seat) as f64 / (seats - 1) as f64
 }

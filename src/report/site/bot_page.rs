@@ -1,4 +1,4 @@
-//! A page for each bot: by game, seat and opponent, with its time and its forfeits.
+//! Writes a page for each bot, with its results by game, seat and opponent, its time and its forfeits.
 
 use anyhow::Result;
 use askama::Template;
@@ -15,6 +15,7 @@ use super::{
     whole,
 };
 use crate::{
+    report::section::expected,
     standings::{HeadToHead, Standing},
     text::listed,
 };
@@ -30,7 +31,7 @@ struct Page<'a> {
     replays: &'a Replays,
 }
 
-/// The bot in one table.
+/// The bot's place and results in one table.
 struct Game<'a> {
     number: usize,
     field: &'a Field<'a>,
@@ -44,7 +45,7 @@ pub(super) fn write_all(
     replays: &Replays,
     folder: &Folder,
 ) -> Result<()> {
-    // One scale for all pages, so that they can be compared.
+    // All pages share one scale, so that they can be compared.
     let axis = &Axis::new(league.standings.tables.iter().flat_map(|table| &table.bots));
     for bot in &survey.bots {
         let game = |&(number, place): &(usize, usize)| {
@@ -64,8 +65,12 @@ impl Page<'_> {
     fn about(&self) -> String {
         let overall = self.league.standings.overall.iter().find_map(|overall| {
             let own = overall.bots.iter().find(|each| each.name == self.bot.name)?;
-            let (elo, error, bots) = (whole(own.elo), whole(own.error), overall.bots.len());
-            Some(format!("Rank {} of {bots} overall, at {elo} ± {error} Elo", own.rank))
+            let (rank, bots, score) = (own.rank, overall.bots.len(), expected(own.expected_score));
+            Some(format!(
+                "Rank {rank} of {bots} overall · expected score {score} · {} Elo ({})",
+                whole(own.elo),
+                own.interval
+            ))
         });
         let matches = self.games.iter().map(|game| game.standing.matches as usize).sum();
         let entries = self
@@ -91,7 +96,7 @@ impl Game<'_> {
             .collect()
     }
 
-    /// Those that the log tells.
+    /// Returns those of the times that the log records.
     fn times(&self) -> Vec<(&'static str, String)> {
         let times = [
             ("Thinking, mean", self.standing.think_us),

@@ -1,4 +1,4 @@
-//! The first page: the tables, the list of matches and the setup.
+//! Writes the first page, which has the tables, the list of matches and the setup.
 
 use std::path::PathBuf;
 
@@ -16,6 +16,7 @@ use super::{
     whole,
 };
 use crate::{
+    report::section::expected,
     standings::{HeadToHead, Overall, Standing, Warning},
     text::printable,
     tournament::GameEntry,
@@ -27,7 +28,7 @@ use crate::{
 struct Page<'a> {
     league: &'a League<'a>,
     sections: Vec<Section<'a>>,
-    /// Of a Swiss or a knockout.
+    /// Only a Swiss or a knockout has placings.
     placings: Vec<(&'a GameEntry, &'a Vec<Placing>)>,
     bots: usize,
     matches: usize,
@@ -43,7 +44,7 @@ struct Section<'a> {
     warnings: &'a [Warning],
     bots: &'a [Standing],
     axis: Axis,
-    /// A game's table and its number. The overall table has neither.
+    /// This holds a game's table and its number. It is `None` for the overall table.
     game: Option<(usize, &'a Field<'a>)>,
 }
 
@@ -111,14 +112,14 @@ impl<'a> Section<'a> {
         self.bots.iter().any(|bot| bot.think_us.is_some())
     }
 
-    /// The bots of the heat map, each with its place, key and name.
+    /// Returns the place, key and name of each bot in the heat map.
     fn leaders(&self) -> Vec<(usize, Key, String)> {
         let leaders = self.bots.iter().take(HEAT_MAP_BOTS).enumerate();
         leaders.map(|(place, bot)| (place, Key::of(&bot.name), shown(&bot.name))).collect()
     }
 }
 
-/// From 0, far behind, to 6, far ahead.
+/// Returns the shade of a crosstable cell, from 0 for far behind to 6 for far ahead.
 fn heat(meetings: HeadToHead) -> u8 {
     (meetings.score().unwrap_or(0.5) * 6.0).round_ties_even() as u8
 }

@@ -1,19 +1,22 @@
-//! The axis on which a table's ratings and their intervals are drawn.
+//! Places a table's ratings and their intervals on an axis.
 
-use crate::standings::Standing;
+use crate::standings::{Interval, Standing};
 
 pub(super) struct Axis {
     low: f64,
     high: f64,
-    /// Each a position and its rating.
+    /// Each tick has a position and a rating.
     pub ticks: Vec<(String, i64)>,
 }
 
 impl Axis {
-    /// Wide enough for every interval, with up to six ticks at round numbers.
+    /// Makes an axis that is wide enough for every interval, with up to six ticks at round numbers.
     pub fn new<'a>(bots: impl IntoIterator<Item = &'a Standing>) -> Self {
         let (low, high) = bots.into_iter().fold((-10.0_f64, 10.0_f64), |(low, high), bot| {
-            (low.min(bot.elo - bot.error), high.max(bot.elo + bot.error))
+            // A side with no limit gets some room for the line that runs to the edge.
+            let own_low = bot.interval.elo_low.unwrap_or(bot.elo - bot.error / 2.0);
+            let own_high = bot.interval.elo_high.unwrap_or(bot.elo + bot.error / 2.0);
+            (low.min(own_low), high.max(own_high))
         });
         let least_step = (high - low) / 5.5;
         let power = 10_f64.powf(least_step.log10().floor());
@@ -27,9 +30,12 @@ impl Axis {
         axis
     }
 
-    /// The low end of the interval, the rating and the high end.
+    /// Returns the positions of the lower limit, the rating and the upper limit. A missing limit is
+    /// at the edge of the axis.
     pub fn marks(&self, bot: &Standing) -> [String; 3] {
-        [bot.elo - bot.error, bot.elo, bot.elo + bot.error].map(|elo| self.position(elo))
+        let Interval { elo_low, elo_high } = bot.interval;
+        [elo_low.unwrap_or(self.low), bot.elo, elo_high.unwrap_or(self.high)]
+            .map(|elo| self.position(elo))
     }
 
     fn position(&self, elo: f64) -> String {
@@ -43,10 +49,14 @@ mod tests {
 
     #[test]
     fn spans_the_intervals_with_round_ticks() {
-        let bot = |elo, error| Standing { elo, error, ..Standing::default() };
-        let bots = [bot(200.0, 50.0), bot(-200.0, 50.0)];
+        let bot = |elo, elo_low, elo_high| {
+            let interval = Interval { elo_low, elo_high };
+            Standing { elo, interval, error: 100.0, ..Standing::default() }
+        };
+        let bots = [bot(200.0, Some(175.0), Some(250.0)), bot(-200.0, None, Some(-100.0))];
         let axis = Axis::new(&bots);
-        assert_eq!(axis.marks(&bots[0]), ["80.0%", "90.0%", "100.0%"]);
+        assert_eq!(axis.marks(&bots[0]), ["85.0%", "90.0%", "100.0%"]);
+        assert_eq!(axis.marks(&bots[1]), ["0.0%", "10.0%", "30.0%"]);
         assert_eq!(Vec::from_iter(axis.ticks.iter().map(|tick| tick.1)), [-200, -100, 0, 100, 200]);
     }
 }

@@ -15,7 +15,7 @@ use super::{
     shortlist::{Priority, Shortlist},
 };
 use crate::{
-    record::{Forfeit, ValueHash},
+    record::Forfeit,
     standings::{HeadToHead, MAX_CROSSTABLE_BOTS, MatchReader, MatchResult, Table},
 };
 
@@ -138,12 +138,7 @@ impl<'a> Survey<'a> {
     }
 
     fn table_of(&self, entry: &MatchResult) -> Option<usize> {
-        let options = ValueHash::of_json(entry.options());
-        self.tables.iter().position(|Field { table, .. }| {
-            (table.game.as_str(), table.players) == (&entry.game, entry.bots.len())
-                && serde_json::to_string(&table.options)
-                    .is_ok_and(|text| ValueHash::of_json(&text) == options)
-        })
+        self.tables.iter().position(|field| field.table.key == entry.table())
     }
 }
 

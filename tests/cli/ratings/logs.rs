@@ -1,4 +1,6 @@
-//! Logs as they really come: twice, saved another way, damaged or too large.
+//! Checks logs as they really come: given twice, saved another way, damaged or too large.
+
+use std::{io::Write, process::Stdio};
 
 use super::*;
 
@@ -24,6 +26,23 @@ fn a_match_counts_once() {
     {
         assert_eq!(folder.run(&format!("ratings {paths}")).ok().says("once").stdout, once);
     }
+}
+
+#[test]
+fn a_late_copy_is_found_in_a_file_and_in_a_pipe() {
+    let line = |id: u32| with(game(&["a", "b"], &[1, 1]), json!({"id": id}));
+    let text = log(&Vec::from_iter((0..5000).chain([0, 2500, 4999, 5000, 5000]).map(line)));
+    let folder = Folder::new();
+    folder.write("log.jsonl", &text);
+    folder.run("ratings log.jsonl").ok().prints("5001 matches").says("4 lines are copies");
+
+    folder.write("start.jsonl", log(&[line(7), line(6000)]));
+    let mut command = folder.command("ratings start.jsonl /dev/stdin");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    child.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
+    let ran = Ran::from(child.wait_with_output().unwrap());
+    ran.ok().prints("5002 matches").says("5 lines are copies");
 }
 
 #[test]
@@ -59,6 +78,15 @@ fn a_game_may_be_spelled_loosely_and_a_bot_may_not() {
     assert_eq!([&table["game"], &table["matches"]], [&json!("evasion"), &json!(3)]);
     assert_eq!(column(&table, "seats", "name"), json!(["fugitives", "police"]));
     assert_eq!(column(&table, "warnings", "kind"), json!(["lookalikes"]));
+}
+
+#[test]
+fn an_accent_may_be_a_character_of_its_own() {
+    let line = |name: &str, bot: &str| with(game(&[bot, "b"], &[1, 1]), json!({"game": name}));
+    let lines = [line("Parchís", "José"), line("PARCHI\u{301}S", "Jose\u{301}")];
+    let table = table(&lines);
+    assert_eq!([&table["game"], &table["matches"]], [&json!("Parchís"), &json!(2)]);
+    assert_eq!(column(&table, "warnings", "kind"), json!(["lookalikes", "spellings"]));
 }
 
 #[test]

@@ -1,0 +1,140 @@
+//! Checks the tables on lines that are built in memory.
+
+use serde_json::{Value, json};
+
+use super::*;
+use crate::record::Line;
+
+/// Returns `times` matches that `winner` won, half of them from each seat.
+fn wins(winner: &str, loser: &str, times: usize) -> Vec<Value> {
+    let line = |n: usize| match n % 2 {
+        0 => json!({"game": "test", "bots": [winner, loser], "ranks": [1, 2]}),
+        _ => json!({"game": "test", "bots": [loser, winner], "ranks": [2, 1]}),
+    };
+    (0..times).map(line).collect()
+}
+
+fn with(mut lines: Vec<Value>, field: &str, value: Value) -> Vec<Value> {
+    lines.iter_mut().for_each(|line| line[field] = value.clone());
+    lines
+}
+
+fn close_league() -> Vec<Value> {
+    let pairs = [("a", "b", 12, 8), ("a", "c", 14, 6), ("b", "c", 12, 8)];
+    pairs.map(|(a, b, won, lost)| [wins(a, b, won), wins(b, a, lost)].concat()).concat()
+}
+
+fn rate(parts: &[Vec<Value>], anchor: Option<&str>) -> Standings {
+    let mut tables = TableSet::default();
+    for text in parts.iter().flatten().map(Value::to_string) {
+        tables.add(&MatchResult::read(&Line::detached(&text)).unwrap()).unwrap();
+    }
+    tables.finish(anchor.map(|anchor| anchor.parse().unwrap()).as_ref()).unwrap()
+}
+
+fn table(parts: &[Vec<Value>]) -> Table {
+    rate(parts, None).tables.remove(0)
+}
+
+fn kinds(warnings: &[Warning]) -> Vec<&str> {
+    warnings.iter().map(|warning| warning.kind).collect()
+}
+
+/// Tells for each bot whether its interval has a lower limit and an upper one.
+fn sides(bots: &[Standing]) -> Vec<[bool; 2]> {
+    let sides = |bot: &Standing| [bot.interval.elo_low.is_some(), bot.interval.elo_high.is_some()];
+    bots.iter().map(sides).collect()
+}
+
+#[test]
+fn a_bot_that_loses_everything_barely_moves_the_others() {
+    let before = table(&[close_league()]);
+    let after = table(&[close_league(), ["a", "b", "c"].map(|bot| wins(bot, "x", 20)).concat()]);
+    for (before, after) in before.bots.iter().zip(&after.bots) {
+        assert!((before.elo - after.elo).abs() < 1.0, "{} {}", before.elo, after.elo);
+        assert!(
+            (before.error / after.error - 1.0).abs() < 0.02,
+            "{} {}",
+            before.error,
+            after.error
+        );
+    }
+    assert_eq!(sides(&after.bots)[2..], [[true, true], [false, true]]);
+    assert_eq!(after.bots[3].rank_range, [4, 4]);
+    let text = "x lost every match, so the results give only an upper limit for its rating.";
+    assert_eq!(after.warnings[0].text, text);
+}
+
+#[test]
+fn a_chain_of_sweeps_is_measured_from_its_middle() {
+    let table = table(&[wins("a", "b", 20), wins("b", "c", 20)]);
+    assert_eq!(sides(&table.bots), [[true, false], [true, true], [false, true]]);
+    assert_eq!((table.bots[1].elo, &*table.bots[1].interval.to_string()), (0.0, "fixed"));
+    assert_eq!(
+        Vec::from_iter(table.bots.iter().map(|bot| bot.rank_range)),
+        [[1, 1], [2, 2], [3, 3]]
+    );
+}
+
+#[test]
+fn two_bots_that_both_lost_everything_cannot_be_told_apart() {
+    let table = table(&[close_league(), wins("a", "x", 10), wins("a", "y", 20_000)]);
+    assert_eq!((&*table.bots[3].name, table.bots[3].stronger_than_next), ("x", Some(0.5)));
+}
+
+#[test]
+fn an_anchor_that_lost_everything_leaves_the_others_a_lower_limit() {
+    let standings = rate(&[close_league(), wins("c", "x", 20)], Some("x=0"));
+    let open_above = [true, false];
+    assert_eq!(
+        sides(&standings.tables[0].bots),
+        [open_above, open_above, open_above, [true, true]]
+    );
+}
+
+#[test]
+fn a_sweep_in_one_table_carries_over_to_the_overall_table() {
+    let first = [close_league(), wins("c", "x", 20)].concat();
+    let second = [first.clone(), wins("x", "c", 4)].concat();
+    let overall = rate(&[first, with(second, "game", json!("other"))], None).overall.unwrap();
+    assert_eq!(sides(&overall.bots), [[true, true], [true, true], [true, true], [false, true]]);
+    assert_eq!((overall.bots[3].rank_range, kinds(&overall.warnings)), ([4, 4], vec!["sweep"]));
+}
+
+#[test]
+fn a_sweep_of_repeats_is_no_more_evidence_than_its_distinct_matches() {
+    let table = table(&[with(wins("a", "b", 200), "moves", json!(["the same"]))]);
+    assert_eq!((table.repeats, table.bots[0].rank_range), (198, [1, 2]));
+    assert!(table.bots[0].elo > 500.0 && table.bots[0].interval.elo_low < Some(0.0));
+}
+
+#[test]
+fn games_that_differ_only_in_case_or_spaces_share_a_table_in_any_order() {
+    let names = ["Tic Tac Toe", "TICTACTOE", " tic tac toe "];
+    let mut parts = names.map(|name| with(close_league(), "game", json!(name)));
+    for _ in 0..parts.len() {
+        parts.rotate_left(1);
+        let table = table(&parts);
+        assert_eq!(
+            (&*table.game, &*table.title, table.matches),
+            ("tic tac toe", "tic tac toe", 180)
+        );
+        assert_eq!(kinds(&table.warnings), ["spellings"]);
+    }
+}
+
+#[test]
+fn a_changed_source_hash_is_another_build_and_a_missing_one_is_not() {
+    let line = || with(wins("a", "b", 1), "ranks", json!([1, 1]));
+    let hashed = |hash: &str| with(line(), "source_hashes", json!(["", hash]));
+    assert!(table(&[line(), hashed("1"), line(), hashed("1")]).warnings.is_empty());
+    let changed = table(&[hashed("1"), line(), hashed("2")]);
+    assert_eq!(changed.warnings[0].text, "Different builds played under one name: b.");
+}
+
+#[test]
+fn an_interval_never_shows_minus_zero() {
+    let interval = |elo_low, elo_high| Interval { elo_low, elo_high };
+    assert_eq!(interval(Some(-0.2), Some(7.5)).to_string(), "0 to 8");
+    assert_eq!(format!("{:.1}", interval(None, Some(-0.04))), "at most 0.0");
+}
