@@ -10,8 +10,12 @@ pub(crate) fn printable_lines(text: &str) -> String {
 
 /// Joins items as "a", "a and b" or "a, b and c". A long list ends in "and 7 more".
 pub(crate) fn listed(items: impl IntoIterator<Item = String>) -> String {
+    join_list(Vec::from_iter(items))
+}
+
+/// This part is not generic, so that it is compiled only once.
+fn join_list(mut items: Vec<String>) -> String {
     const MOST: usize = 6;
-    let mut items = Vec::from_iter(items);
     if items.len() > MOST {
         let more = items.split_off(MOST - 1).len();
         items.push(format!("{more} more"));

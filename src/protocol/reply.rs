@@ -162,15 +162,13 @@ fn field<T: DeserializeOwned>(
 fn keep(raw: &RawValue) -> Info {
     // The value is nested as deeply as it will be in a record, so that the log is sure to be
     // readable.
-    let nested = serde_json::from_str::<[[[Value; 1]; 1]; 1]>(&format!("[[[{raw}]]]"));
-    match nested {
-        Ok([[[mut info]]]) if info.to_string().len() <= MAX_INFO_BYTES => {
-            // A log is then the same whether or not the build has serde_json's `preserve_order`.
-            info.sort_all_objects();
-            Info::Kept(info)
-        }
-        _ => Info::Dropped,
-    }
+    let Ok(mut nested) = serde_json::from_str::<Value>(&format!("[[[{raw}]]]")) else {
+        return Info::Dropped;
+    };
+    let mut info = nested[0][0][0].take();
+    // A log is then the same whether or not the build has serde_json's `preserve_order`.
+    info.sort_all_objects();
+    if info.to_string().len() <= MAX_INFO_BYTES { Info::Kept(info) } else { Info::Dropped }
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use palestra_games::unstable::{Method, Searcher, searcher};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::Strategy;
@@ -43,12 +43,6 @@ struct Turn<'a> {
     time_ms: u64,
 }
 
-#[derive(Serialize)]
-struct Reply<'a> {
-    ply: u64,
-    r#move: &'a str,
-}
-
 /// One seat of one match. Nothing is kept after the match, so a reused process plays as a fresh one
 /// would.
 struct MatchState {
@@ -73,7 +67,8 @@ pub(crate) fn serve(
                 let state = state.as_mut().context("a `turn` came before any `start`")?;
                 ensure!(!turn.legal.is_empty(), "`legal` is empty at ply {}", turn.ply);
                 let choice = state.choose(&turn)?;
-                serde_json::to_writer(&mut reply, &Reply { ply: turn.ply, r#move: &choice })?;
+                // A move needs no escaping, since `Turn` can only borrow strings that have none.
+                write!(reply, r#"{{"ply":{},"move":"{choice}"}}"#, turn.ply)?;
             }
             _ if line.trim().is_empty() => {}
             turn => {

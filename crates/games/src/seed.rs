@@ -9,6 +9,7 @@ use rand_chacha::{
     rand_core::{Rng as _, SeedableRng},
 };
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::Value;
 use sha2::{Digest, Sha256};
 
 /// 128 bits that decide a deal. It prints as 32 hex digits, and parses from those or an integer.
@@ -84,17 +85,11 @@ impl Serialize for Seed {
 
 impl<'de> Deserialize<'de> for Seed {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        #[derive(Deserialize)]
-        #[serde(untagged)]
-        enum Written {
-            Number(u64),
-            Hex(String),
-        }
-        match Written::deserialize(deserializer) {
-            Ok(Written::Number(number)) => Ok(Self(number.into())),
-            Ok(Written::Hex(text)) => Self::from_hex(&text).map_err(de::Error::custom),
-            Err(_) => Err(de::Error::custom(BadSeed)),
-        }
+        let seed = match Value::deserialize(deserializer)? {
+            Value::String(text) => Self::from_hex(&text),
+            other => other.as_u64().map(|number| Self(number.into())).ok_or(BadSeed),
+        };
+        seed.map_err(de::Error::custom)
     }
 }
 

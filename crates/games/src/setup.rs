@@ -1,8 +1,14 @@
 //! A game whose number of players and options have been checked.
 
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    sync::{Arc, LazyLock},
+};
 
-use serde_json::{Map, Value, value::RawValue};
+use serde_json::{
+    Map, Value,
+    value::{RawValue, to_raw_value},
+};
 
 use crate::{
     Engine, GameKind, Position, Seed, SetupError, options::ReadOptions, position, with_game,
@@ -16,7 +22,8 @@ struct Shared {
     kind: GameKind,
     players: usize,
     options: Map<String, Value>,
-    sent_options: Box<RawValue>,
+    /// These are written only when a bot needs them, because a deck takes as long as a short match.
+    sent_options: LazyLock<Box<RawValue>, Box<dyn FnOnce() -> Box<RawValue> + Send>>,
     deal: Box<dyn Fn(Seed) -> Box<dyn Position> + Send + Sync>,
 }
 
@@ -70,12 +77,14 @@ impl Shared {
         given: &Map<String, Value>,
     ) -> Result<Self, SetupError> {
         let options = G::Options::read(given)?;
-        let sent = serde_json::value::to_raw_value(&options).expect("options are plain data");
+        let copy = options.clone();
+        let write = move || to_raw_value(&copy).expect("options are plain data");
+        let logged = G::short_options(&options).unwrap_or_else(|| write().get().to_owned());
         Ok(Self {
             kind,
             players,
-            options: sorted_object(G::short_options(&options).as_deref().unwrap_or(sent.get())),
-            sent_options: sent,
+            options: sorted_object(&logged),
+            sent_options: LazyLock::new(Box::new(write)),
             deal: Box::new(move |seed| {
                 let game = G::new(&options, players, seed).expect("the players were checked");
                 position::boxed(game, options.clone())

@@ -23,7 +23,7 @@ pub(super) struct Replay<'a> {
     seats: Vec<SeatResult>,
     moves: &'a [String],
     times_us: &'a [u64],
-    info: BTreeMap<usize, String>,
+    info: BTreeMap<u64, String>,
     opening_plies: usize,
     ending: Option<String>,
     only_seat: Option<usize>,
@@ -103,10 +103,11 @@ impl<'a> Replay<'a> {
         // What a bot says of its move can give its cards away.
         let is_told =
             |ply: usize| only_seat.is_none() || recorder.to_move.get(ply) == Some(&only_seat);
-        let info = record.info.iter().filter(|&(&ply, _)| is_told(ply)).map(|(&ply, info)| {
-            let text = info.as_str().map_or_else(|| info.to_string(), str::to_owned);
-            (ply, printable(&shortened(&text, 2000)))
-        });
+        let mut info = BTreeMap::new();
+        for (&ply, value) in record.info.iter().filter(|&(&ply, _)| is_told(ply)) {
+            let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            info.insert(ply as u64, printable(&shortened(&text, 2000)));
+        }
         let round = record.round.map(|round| format!(" · round {round}")).unwrap_or_default();
         Ok(Self {
             game: setup.kind().name(),
@@ -115,7 +116,7 @@ impl<'a> Replay<'a> {
             seats: roles.into_iter().enumerate().map(seat).collect(),
             moves: &record.moves,
             times_us: &record.times_us,
-            info: info.collect(),
+            info,
             opening_plies: record.opening_plies,
             ending: last.ending(),
             only_seat,
