@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use crate::support::{Folder, source};
 
 fn standard_deck() -> Value {
-    serde_json::from_slice(&fs::read(source("src/games/evasion/standard-1.json")).unwrap()).unwrap()
+    serde_json::from_slice(&fs::read(source("crates/games/src/evasion/standard-1.json")).unwrap())
+        .unwrap()
 }
 
 #[test]

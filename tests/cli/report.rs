@@ -233,7 +233,7 @@ fn one_seats_page_holds_only_what_that_seat_knew() {
     folder
         .run("play evasion 'sh chatty.sh 100' 'sh chatty.sh 101' --move-time 10s --log m.jsonl")
         .ok();
-    folder.run("replay m.jsonl --html m.jsonl").refused("named like a log");
+    folder.run("replay m.jsonl --html other.jsonl").refused("named like a log");
     folder.run("replay m.jsonl --html all.html").ok();
     folder.run("replay m.jsonl --as 1 --html one.html").ok();
     let (all, one) = (held_replay(&folder.read("all.html")), held_replay(&folder.read("one.html")));

@@ -36,7 +36,7 @@ impl Cell {
         Some(Self { column: letter - b'a', row: read_number(&text[1..])?.checked_sub(1)? })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(self, out: &mut ShortText) {
         out.push(b'a' + self.column);
         out.push_number(self.row + 1);
@@ -70,7 +70,7 @@ impl Step {
         Some(Self { from: Cell::read(from)?, to: Cell::read(to)? })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(self, out: &mut ShortText) {
         self.from.write(out);
         out.push(b'-');

@@ -189,7 +189,7 @@ impl Notation for Move {
         Step::read(text).map(Self)
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(self, out: &mut ShortText) {
         self.0.write(out);
     }

@@ -11,6 +11,7 @@ pub(crate) trait Notation: Sized {
     fn read(text: &str) -> Option<Self>;
 
     /// Writes the move. It uses only `A-Za-z0-9@:-`, which need no escaping in JSON.
+    /// Implementations are always inlined, so that the length of `out` stays in a register.
     fn write(self, out: &mut ShortText);
 }
 

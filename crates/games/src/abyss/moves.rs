@@ -33,7 +33,7 @@ impl Notation for Move {
         }))
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(self, out: &mut ShortText) {
         match self.0 {
             Action::Place(color, cell) => {

@@ -87,11 +87,10 @@ impl<const WORDS: usize> Board<WORDS> {
     pub(super) fn each_move(&self, mut visit: impl FnMut(Move)) {
         self.unmarked(self.turn()).each_step(self.unmarked(1 - self.turn()), |step| {
             let group = self.group_after(step);
-            if group == Cells::only(step.to) {
-                visit(Move { step, marker: None });
-            } else {
-                group.iter().for_each(|stone| visit(Move { step, marker: Some(stone) }));
-            }
+            let has_marker = group != Cells::only(step.to);
+            group
+                .iter()
+                .for_each(|stone| visit(Move { step, marker: has_marker.then_some(stone) }));
         });
     }
 

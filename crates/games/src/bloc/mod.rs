@@ -200,7 +200,7 @@ impl Notation for Move {
         Some(Self { step: Step::read(step)?, marker })
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(self, out: &mut ShortText) {
         self.step.write(out);
         if let Some(marker) = self.marker {

@@ -34,7 +34,7 @@ impl Notation for Move {
         }))
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(self, out: &mut ShortText) {
         let (word, from) = match self.0 {
             Action::Forward { card, from } => (card.name(), Some(from)),

@@ -29,7 +29,7 @@ impl Notation for Move {
         Some(Self(Action::Lay { card, turned, x, y }))
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(self, out: &mut ShortText) {
         match self.0 {
             Action::Lay { card, turned, x, y } => {
