@@ -4,15 +4,15 @@ use anyhow::Result;
 use askama::Template;
 
 use super::{
-    League, VERSION, duration,
+    League, VERSION,
+    details::{BotDetails, LogDetails, NEIGHBORS, TableDetails},
+    duration,
     folder::{Folder, Key, bot_page},
     many, percent,
     plot::Axis,
     setup,
     shortlist::Replays,
-    shown,
-    survey::{Bot, Field, NEIGHBORS, Survey},
-    whole,
+    shown, whole,
 };
 use crate::{
     report::section::expected,
@@ -24,7 +24,7 @@ use crate::{
 #[template(path = "bot.html", config = "src/report/site/askama.toml")]
 struct Page<'a> {
     league: &'a League<'a>,
-    bot: &'a Bot<'a>,
+    bot: &'a BotDetails<'a>,
     key: Key,
     games: Vec<Game<'a>>,
     axis: &'a Axis,
@@ -34,22 +34,22 @@ struct Page<'a> {
 /// The bot's place and results in one table.
 struct Game<'a> {
     number: usize,
-    field: &'a Field<'a>,
+    field: &'a TableDetails<'a>,
     place: usize,
     standing: &'a Standing,
 }
 
 pub(super) fn write_all(
     league: &League,
-    survey: &Survey,
+    log: &LogDetails,
     replays: &Replays,
     folder: &Folder,
 ) -> Result<()> {
     // All pages share one scale, so that they can be compared.
     let axis = &Axis::new(league.standings.tables.iter().flat_map(|table| &table.bots));
-    for bot in &survey.bots {
+    for bot in &log.bots {
         let game = |&(number, place): &(usize, usize)| {
-            let field = &survey.tables[number];
+            let field = &log.tables[number];
             Game { number, field, place, standing: &field.table.bots[place] }
         };
         let (key, games) = (Key::of(bot.name), bot.places.iter().map(game).collect());

@@ -6,14 +6,14 @@ use anyhow::Result;
 use askama::Template;
 
 use super::{
-    League, VERSION, chance, duration,
+    League, VERSION, chance,
+    details::{HEAT_MAP_BOTS, LogDetails, TableDetails},
+    duration,
     folder::{Folder, Key, bot_page},
     list::MAX_LISTED,
     many, percent,
     plot::Axis,
-    setup, shown,
-    survey::{Field, HEAT_MAP_BOTS, Survey},
-    whole,
+    setup, shown, whole,
 };
 use crate::{
     report::section::expected,
@@ -45,12 +45,12 @@ struct Section<'a> {
     bots: &'a [Standing],
     axis: Axis,
     /// This holds a game's table and its number. It is `None` for the overall table.
-    game: Option<(usize, &'a Field<'a>)>,
+    game: Option<(usize, &'a TableDetails<'a>)>,
 }
 
 pub(super) fn write(
     league: &League,
-    survey: &Survey,
+    log: &LogDetails,
     listed: usize,
     replays: usize,
     folder: &Folder,
@@ -62,9 +62,9 @@ pub(super) fn write(
         .flat_map(|each| each.settings.plan.games.iter().zip(&each.outcome.placings));
     let page = Page {
         league,
-        sections: overall.chain(survey.tables.iter().enumerate().map(Section::of_game)).collect(),
+        sections: overall.chain(log.tables.iter().enumerate().map(Section::of_game)).collect(),
         placings: placings.filter(|(_, placings)| !placings.is_empty()).collect(),
-        bots: survey.bots.len(),
+        bots: log.bots.len(),
         matches: league.standings.tables.iter().map(|table| table.matches).sum(),
         listed,
         replays,
@@ -86,7 +86,7 @@ impl<'a> Section<'a> {
         }
     }
 
-    fn of_game((number, field): (usize, &'a Field<'a>)) -> Self {
+    fn of_game((number, field): (usize, &'a TableDetails<'a>)) -> Self {
         let table = field.table;
         Self {
             id: format!("table-{number}"),

@@ -12,10 +12,10 @@ use serde_json::{Number, json};
 
 use super::{
     League,
+    details::LogDetails,
     folder::{Folder, Key, cannot_write},
     shortlist::Replays,
     shown,
-    survey::Survey,
 };
 use crate::{games::GameKind, standings::MatchResult};
 
@@ -81,9 +81,9 @@ impl List {
     }
 
     /// Ends the file, and returns the number of rows.
-    pub fn finish(mut self, survey: &Survey, league: &League, replays: &Replays) -> Result<usize> {
+    pub fn finish(mut self, log: &LogDetails, league: &League, replays: &Replays) -> Result<usize> {
         let bot = |name| json!({ "name": shown(name), "key": Key::of(name) });
-        let bots = json!(Vec::from_iter(survey.bots.iter().map(|each| bot(each.name))));
+        let bots = json!(Vec::from_iter(log.bots.iter().map(|each| bot(each.name))));
         let tables = json!(Vec::from_iter(league.standings.tables.iter().map(|t| shown(&t.title))));
         let replays = serde_json::to_string(replays)?;
         self.write(&format!("],\"bots\":{bots},\"tables\":{tables},\"replays\":{replays}}});\n"))?;

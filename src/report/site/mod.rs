@@ -3,6 +3,7 @@
 
 mod assets;
 mod bot_page;
+mod details;
 mod folder;
 mod league_page;
 mod list;
@@ -11,7 +12,6 @@ mod plot;
 mod replay;
 mod setup;
 mod shortlist;
-mod survey;
 mod viewer;
 
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use bytesize::ByteSize;
 
-use self::{folder::Folder, survey::Survey};
+use self::{details::LogDetails, folder::Folder};
 use super::section::{chance, duration, percent, whole};
 use crate::{
     league::Manifest,
@@ -64,14 +64,14 @@ pub(crate) fn write(dir: &Path, standings: &Standings, options: Options) -> Resu
     let league = League { name: shown(&name), standings, manifest, options };
 
     let folder = Folder::prepare(dir.join("report"))?;
-    let (survey, mut list, shortlist) = Survey::read(dir, &league, &folder)?;
+    let (log, mut list, shortlist) = LogDetails::read(dir, &league, &folder)?;
     let replays = shortlist.embed(dir, &league, &folder, &mut list)?;
-    let listed = list.finish(&survey, &league, &replays)?;
+    let listed = list.finish(&log, &league, &replays)?;
     folder.write("site.css", assets::STYLE)?;
     folder.write("site.js", assets::SCRIPT)?;
     viewer::write_page(&league, &folder)?;
-    bot_page::write_all(&league, &survey, &replays, &folder)?;
-    league_page::write(&league, &survey, listed, replays.len(), &folder)
+    bot_page::write_all(&league, &log, &replays, &folder)?;
+    league_page::write(&league, &log, listed, replays.len(), &folder)
 }
 
 impl Options {

@@ -115,7 +115,7 @@ impl Shortlist {
         list: &mut List,
     ) -> Result<Replays> {
         let (mut replays, mut left, mut too_large) = (Replays::new(), self.budget, 0);
-        let (mut faults, mut unlisted) = (Vec::new(), BTreeMap::new());
+        let (mut errors, mut unlisted) = (Vec::new(), BTreeMap::new());
         for candidate in self.candidates.into_sorted_vec() {
             let line = Line::detached(&candidate.text);
             // A line from another harness has nothing to show, which is not an error.
@@ -123,7 +123,7 @@ impl Shortlist {
             let script = match Replay::new(&record, &line, Destination::Site(dir, league.options)) {
                 Ok(replay) => format!("showReplay({});\n", replay.to_json()?),
                 Err(error) => {
-                    faults.push((candidate.line, error));
+                    errors.push((candidate.line, error));
                     continue;
                 }
             };
@@ -141,11 +141,11 @@ impl Shortlist {
             unlisted.extend(candidate.unlisted.map(|row| (candidate.line, row)));
         }
         unlisted.values().try_for_each(|row| list.add_anyway(row))?;
-        if let Some((line, error)) = faults.iter().min_by_key(|(line, _)| line) {
+        if let Some((line, error)) = errors.iter().min_by_key(|(line, _)| line) {
             tracing::warn!(
                 "the report has no replay for {}, as on line {line} of the log: {}; `palestra \
                  verify` checks every match",
-                count(faults.len(), "match that does not replay", "matches that do not replay"),
+                count(errors.len(), "match that does not replay", "matches that do not replay"),
                 printable(&format!("{error:#}"))
             );
         }

@@ -30,25 +30,25 @@ pub(super) const NEIGHBORS: usize = 10;
 const UPSET_ELO: f64 = 100.0;
 
 /// A bot's page gives the causes of at most this many forfeits.
-const MAX_FAULTS: usize = 20;
+const MAX_SHOWN_FORFEITS: usize = 20;
 
-pub(super) struct Survey<'a> {
+pub(super) struct LogDetails<'a> {
     /// The bots of all tables, sorted by name.
-    pub bots: Vec<Bot<'a>>,
-    pub tables: Vec<Field<'a>>,
+    pub bots: Vec<BotDetails<'a>>,
+    pub tables: Vec<TableDetails<'a>>,
 }
 
 #[derive(Default)]
-pub(super) struct Bot<'a> {
+pub(super) struct BotDetails<'a> {
     pub name: &'a str,
     /// The index of each table that the bot is in, with its place there.
     pub places: Vec<(usize, usize)>,
     pub forfeits: usize,
     /// The bot's first forfeits, with their causes.
-    pub faults: Vec<Fault>,
+    pub first_forfeits: Vec<ShownForfeit>,
 }
 
-pub(super) struct Fault {
+pub(super) struct ShownForfeit {
     pub line: u64,
     pub table: usize,
     pub id: Option<String>,
@@ -56,9 +56,9 @@ pub(super) struct Fault {
 }
 
 /// What the log says about one rating table. Its bots are identified by their places in the table.
-pub(super) struct Field<'a> {
+pub(super) struct TableDetails<'a> {
     pub table: &'a Table,
-    /// For each name, the bot's place in this table and its index in [`Survey::bots`].
+    /// For each name, the bot's place in this table and its index in [`LogDetails::bots`].
     names: HashMap<&'a str, (usize, usize)>,
     /// Whether each pair of bots has met, as a square matrix.
     met: Vec<bool>,
@@ -69,17 +69,17 @@ pub(super) struct Field<'a> {
     pub longest_us: Vec<Option<u64>>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> LogDetails<'a> {
     pub fn read(dir: &Path, league: &League<'a>, out: &Folder) -> Result<(Self, List, Shortlist)> {
-        let mut survey = Self::new(&league.standings.tables);
+        let mut log = Self::new(&league.standings.tables);
         let mut list = List::start(out)?;
         let mut shortlist = Shortlist::new(league);
         let mut tables = HashMap::new();
         MatchReader::default().read(&[dir.to_owned()], |line, entry| {
             // A league that is still running can have gained a table or a bot since the standings.
-            let table = *tables.entry(entry.table()).or_insert_with(|| survey.table_of(entry));
+            let table = *tables.entry(entry.table()).or_insert_with(|| log.table_of(entry));
             let Some(table) = table else { return Ok(()) };
-            let field = &mut survey.tables[table];
+            let field = &mut log.tables[table];
             let seated = entry.bots.iter().map(|name| field.names.get(name.as_str()).copied());
             let Some((places, bots)): Option<(Vec<_>, Vec<_>)> = seated.collect() else {
                 return Ok(());
@@ -91,16 +91,16 @@ impl<'a> Survey<'a> {
             let mut earlier_forfeits = None;
             for (seat, &bot) in bots.iter().enumerate() {
                 let Some(forfeit) = entry.forfeit(seat) else { continue };
-                let bot = &mut survey.bots[bot];
+                let bot = &mut log.bots[bot];
                 if !forfeit.benched {
                     earlier_forfeits = Some(bot.forfeits);
                 }
                 bot.forfeits += 1;
-                if bot.faults.len() < MAX_FAULTS {
+                if bot.first_forfeits.len() < MAX_SHOWN_FORFEITS {
                     let detail = league.options.cause(&forfeit.detail);
                     let (id, forfeit) =
                         (id.map(String::from), Forfeit { detail, ..forfeit.clone() });
-                    bot.faults.push(Fault { line: line.number, table, id, forfeit });
+                    bot.first_forfeits.push(ShownForfeit { line: line.number, table, id, forfeit });
                 }
             }
 
@@ -117,18 +117,18 @@ impl<'a> Survey<'a> {
             }
             Ok(())
         })?;
-        Ok((survey, list, shortlist))
+        Ok((log, list, shortlist))
     }
 
     fn new(tables: &'a [Table]) -> Self {
-        let mut bots = BTreeMap::<&str, Bot>::new();
+        let mut bots = BTreeMap::<&str, BotDetails>::new();
         for (number, table) in tables.iter().enumerate() {
             for (place, bot) in table.bots.iter().enumerate() {
-                let new = || Bot { name: &bot.name, ..Bot::default() };
+                let new = || BotDetails { name: &bot.name, ..BotDetails::default() };
                 bots.entry(&bot.name).or_insert_with(new).places.push((number, place));
             }
         }
-        let mut tables = Vec::from_iter(tables.iter().map(Field::new));
+        let mut tables = Vec::from_iter(tables.iter().map(TableDetails::new));
         for (number, bot) in bots.values().enumerate() {
             for &(table, place) in &bot.places {
                 tables[table].names.insert(bot.name, (place, number));
@@ -142,7 +142,7 @@ impl<'a> Survey<'a> {
     }
 }
 
-impl<'a> Field<'a> {
+impl<'a> TableDetails<'a> {
     fn new(table: &'a Table) -> Self {
         let bots = table.bots.len();
         Self {
