@@ -1,4 +1,4 @@
-//! `palestra export`
+//! `palestra export` writes the matches for other programs.
 
 use std::{
     io::{BufWriter, Write},

@@ -1,19 +1,21 @@
-//! `palestra merge`
+//! `palestra merge` joins the shards' results into one league.
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::{Exit, league::publish};
+use super::{Exit, league::publish, output};
 use crate::{
     cluster::{Gap, Merged, merge},
+    record::{LOG_FILE, MANIFEST_FILE},
     report::TableFormat,
     text::{count, listed},
+    tournament::Time,
 };
 
 const EXAMPLES: &str = "\
-With shards missing or unfinished, it warns and writes what there is. `palestra verify` on the
-merged folder exits with 1 until the league is whole.
+If shards are missing or unfinished, it warns and merges the rest. `palestra verify` on the
+merged folder exits with 1 until the league is complete.
 
 Example:
   palestra run league.toml --seed 7 --shard 1/2    # on one machine
@@ -29,6 +31,9 @@ pub(super) struct Args {
     /// The merged results folder; matches that it already holds are kept
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
+    /// If another run is using the merged folder, wait this long for it
+    #[arg(long, value_name = "TIME", default_value = "0s")]
+    wait: Time,
     /// How to print the tables
     #[arg(long, value_enum, default_value = "table")]
     format: TableFormat,
@@ -36,14 +41,20 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let merged = merge(&self.dirs, &self.out)?;
+        for file in [MANIFEST_FILE, LOG_FILE] {
+            let inputs = Vec::from_iter(self.dirs.iter().map(|dir| dir.join(file)));
+            output::check_not_an_input(&self.out.join(file), &inputs).context(
+                "--out must not be among the folders to merge; its own matches are kept anyway",
+            )?;
+        }
+        let merged = merge(&self.dirs, &self.out, self.wait.0)?;
         tracing::info!(
             "merged {} ({} new)",
             count(merged.matches, "match", "matches"),
             merged.added
         );
-        let published = publish(&self.out, self.format);
-        // Last, so that long tables do not scroll it away.
+        let published = publish(merged.folder.path(), self.format);
+        // The warnings come last, so that long tables do not scroll them away.
         warn_of_gaps(&merged);
         published.map(|()| Exit::Done)
     }

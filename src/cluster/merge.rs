@@ -1,38 +1,39 @@
 //! Joins the results folders of a tournament's shards into one league.
 
 use std::{
-    collections::HashSet,
-    hash::BuildHasher,
-    io::Write,
+    collections::BTreeSet,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use foldhash::quality::FixedState;
-use serde::Deserialize;
 
+use super::merged_log::{MergedLog, ReplacedLines};
 use crate::{
-    league::{LoggedMatches, Manifest, ResultsFolder, audit, replaced_files, resume::excess},
-    record::{LOG_FILE, LogReader, copy_debug, for_each_line, replace_file_with},
+    league::{LoggedMatches, Manifest, ResultsFolder, audit, resume::excess},
+    record::replace_file_with,
     tournament::Shard,
 };
 
+/// What a merge has made.
 pub(crate) struct Merged {
+    /// The merged folder stays locked, so that its tables can be written too.
+    pub folder: ResultsFolder,
     pub matches: u64,
-    /// Those that the merged folder did not have before.
+    /// The merged folder did not have this many of the matches before.
     pub added: u64,
-    /// The shards whose matches are not all there.
+    /// These shards' matches are not all there.
     pub gaps: Vec<(Shard, Gap)>,
     pub is_complete: bool,
 }
 
+/// Why some of a shard's matches are not in the merged folder.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Gap {
-    /// It is not among the folders.
+    /// The shard is not among the folders.
     Missing,
     Unfinished,
-    /// It reached the tournament's `time_limit`.
+    /// The shard reached the tournament's `time_limit`.
     OutOfTime,
 }
 
@@ -42,58 +43,46 @@ struct Source<'a> {
     manifest: Manifest,
 }
 
-/// Adds the matches in `dirs` to those in `out`.
-pub(crate) fn merge(dirs: &[PathBuf], out: &Path) -> Result<Merged> {
+/// Adds the matches in `dirs` to those in `out`. If another run has `out`, this waits for up to
+/// `patience`.
+pub(crate) fn merge(dirs: &[PathBuf], out: &Path, patience: Duration) -> Result<Merged> {
+    // The run that has the folder may be changing the shards, so they are read after the wait.
+    // A new folder is made only once they have proved to fit.
+    let lock = || ResultsFolder::lock(out, patience);
+    let existing_folder = out.exists().then(lock).transpose()?;
     let mut sources = dirs.iter().map(|dir| Source::read(dir)).collect::<Result<Vec<_>>>()?;
-    // Of a repeated match the first is kept, which must not depend on the arguments' order.
+    // The first copy of a match is kept, and which is first must not depend on the arguments.
     sources.sort_by_key(|source| {
         (source.manifest.settings.shard.map(|shard| shard.number), source.dir)
     });
-    let mut manifest = common_manifest(&sources)?;
-    let folder = ResultsFolder::lock(out, Duration::ZERO)?;
-    if let Some(earlier) = folder.manifest()? {
-        ensure!(
-            earlier.settings.shard.is_none(),
-            "{} is a shard; merge into another folder",
-            out.display()
-        );
-        manifest = wider(earlier, manifest).with_context(|| {
-            format!("{} holds another tournament; pass another --out", out.display())
-        })?;
-    }
-    manifest.settings.shard = None;
-    manifest.outcome.cut_after_deals = None;
+    let shards = common_manifest(&sources)?;
+    let replaced = ReplacedLines::read(&Vec::from_iter(sources.iter().map(|source| source.dir)))?;
+    let folder = existing_folder.map_or_else(lock, Ok)?;
+    let mut manifest = merged_manifest(&folder, shards, &replaced)?;
 
-    let mut union = Union::default();
-    let put_away: Vec<_> = sources
-        .iter()
-        .flat_map(|source| replaced_files(source.dir).take_while(|file| file.exists()))
-        .collect();
-    for_each_line(&put_away, |line| {
-        union.replaced.insert(line.identity());
-        Ok(())
-    })?;
+    let mut merged_log = MergedLog::new(out, &replaced);
     let earlier_matches = replace_file_with(&folder.log(), |log| {
-        union.take(out, out, log)?;
-        let earlier_matches = union.matches;
-        sources.iter().try_for_each(|source| union.take(source.dir, out, log))?;
-        // Before the log is in place, so that no crash leaves matches without their settings.
+        merged_log.add_folder(out, log)?;
+        let earlier_matches = merged_log.matches;
+        sources.iter().try_for_each(|source| merged_log.add_folder(source.dir, log))?;
+        folder.check_still_locked()?;
+        // The settings go first, so that no crash leaves matches without their settings.
         manifest.write(out)?;
         Ok(earlier_matches)
     })?;
-    let Union { mut finished, matches, .. } = union;
-    finished.index();
+    let MergedLog { mut logged, matches, .. } = merged_log;
+    logged.index();
 
-    let whole = audit(&manifest, &finished)?;
+    let whole = audit(&manifest, &logged)?;
     let is_complete = whole.missing == 0;
-    let gaps = if is_complete { Vec::new() } else { gaps(&sources, &manifest, &finished)? };
+    let gaps = if is_complete { Vec::new() } else { gaps(&sources, &manifest, &logged)? };
     if is_complete {
         manifest.state.redoing.clear();
     } else if !gaps.is_empty() && gaps.iter().all(|(_, gap)| *gap == Gap::OutOfTime) {
         manifest.outcome.cut_after_deals = Some(whole.unbroken_deals);
     }
     manifest.write(out)?;
-    Ok(Merged { matches, added: matches - earlier_matches, gaps, is_complete })
+    Ok(Merged { folder, matches, added: matches - earlier_matches, gaps, is_complete })
 }
 
 impl<'a> Source<'a> {
@@ -112,6 +101,7 @@ impl<'a> Source<'a> {
     }
 }
 
+/// Returns the sources' manifest, or an error that names how two of them differ.
 fn common_manifest(sources: &[Source]) -> Result<Manifest> {
     let (first, rest) = sources.split_first().context("there is nothing to merge")?;
     let mut common = first.manifest.clone();
@@ -127,7 +117,52 @@ fn common_manifest(sources: &[Source]) -> Result<Manifest> {
     Ok(common)
 }
 
-/// The merged folder may be from before the tournament grew, or may have been played on since.
+/// Returns the manifest that the merged folder gets, from its own and the shards'.
+fn merged_manifest(
+    folder: &ResultsFolder,
+    shards: Manifest,
+    replaced: &ReplacedLines,
+) -> Result<Manifest> {
+    let out = folder.path();
+    let mut manifest = shards;
+    if let Some(mut earlier) = folder.manifest()? {
+        adopt_redone_bots(&mut earlier, &manifest, &replaced.fully_replaced_bots(out)?);
+        manifest = wider(earlier, manifest).with_context(|| {
+            format!("{} holds another tournament; pass another --out", out.display())
+        })?;
+    }
+    // These two hold for a folder that has no matches yet, too.
+    if let Some(Manifest { settings, state, .. }) = Manifest::read(out)? {
+        ensure!(
+            settings.shard.is_none(),
+            "{} is a shard; merge into another folder",
+            out.display()
+        );
+        manifest.state.redoing.retain(|name| !state.redoing.contains(name));
+        manifest.state.redoing.extend(state.redoing);
+    }
+    manifest.settings.shard = None;
+    manifest.state.is_submitted = false;
+    manifest.outcome.cut_after_deals = None;
+    Ok(manifest)
+}
+
+/// No match of the `redone` bots stays in the merged folder, so the shards say what they now are.
+fn adopt_redone_bots(earlier: &mut Manifest, shards: &Manifest, redone: &BTreeSet<String>) {
+    earlier.state.withdrawn.retain(|bot| !redone.contains(&bot.name));
+    earlier
+        .settings
+        .bots
+        .retain(|bot| !redone.contains(&bot.name) || shards.bot(&bot.name).is_some());
+    for bot in &mut earlier.settings.bots {
+        if let Some(new) = shards.bot(&bot.name).filter(|_| redone.contains(&bot.name)) {
+            bot.clone_from(new);
+        }
+    }
+}
+
+/// Returns the manifest that covers the other. The merged folder may be from before the
+/// tournament grew, or it may have grown since the shards were played.
 fn wider(earlier: Manifest, shards: Manifest) -> Result<Manifest> {
     let (mut wide, narrow) = match (excess(&earlier, &shards), excess(&shards, &earlier)) {
         (None, _) => (shards, earlier),
@@ -138,7 +173,7 @@ fn wider(earlier: Manifest, shards: Manifest) -> Result<Manifest> {
     Ok(wide)
 }
 
-/// Their matches come along, so their builds must stay on record.
+/// A withdrawn bot's matches are merged too, so the manifest must still say which build played.
 fn keep_withdrawn(merged: &mut Manifest, other: &Manifest) {
     for bot in &other.state.withdrawn {
         if merged.bot(&bot.name).is_none() {
@@ -147,55 +182,16 @@ fn keep_withdrawn(merged: &mut Manifest, other: &Manifest) {
     }
 }
 
-/// What is remembered of the lines that have gone into the merged log.
-#[derive(Default)]
-struct Union {
-    /// Hashes of the ids.
-    seen: HashSet<u64>,
-    /// The lines that a shard has redone, and keeps beside its log.
-    replaced: HashSet<u64>,
-    finished: LoggedMatches,
-    matches: u64,
-}
-
-impl Union {
-    /// Copies the new matches of `dir` to `log`, and their debug output to `out`.
-    fn take(&mut self, dir: &Path, out: &Path, log: &mut dyn Write) -> Result<()> {
-        #[derive(Deserialize)]
-        struct Outline {
-            id: String,
-            ranks: Vec<u32>,
-        }
-        if !dir.join(LOG_FILE).exists() {
-            return Ok(());
-        }
-        let mut reader = LogReader::open(dir)?;
-        while let Some(line) = reader.next_line()? {
-            let Outline { id, ranks } = line.parse()?;
-            let is_stale =
-                dir == out && !self.replaced.is_empty() && self.replaced.contains(&line.identity());
-            if !is_stale && self.seen.insert(FixedState::default().hash_one(&id)) {
-                writeln!(log, "{}", line.text)?;
-                self.finished.add(&id, &ranks, None);
-                self.matches += 1;
-                if dir != out {
-                    (0..ranks.len()).try_for_each(|seat| copy_debug(dir, out, &id, seat))?;
-                }
-            }
-        }
-        Ok(())
-    }
-}
-
+/// Finds the shards that have matches missing from the merged folder.
 fn gaps(
     sources: &[Source],
     merged: &Manifest,
-    finished: &LoggedMatches,
+    logged: &LoggedMatches,
 ) -> Result<Vec<(Shard, Gap)>> {
     let counts = sources.iter().filter_map(|source| Some(source.manifest.settings.shard?.count));
     let mut gaps = Vec::new();
     for shard in Shard::all(counts.max().unwrap_or(0)) {
-        if audit(&merged.with_shard(Some(shard)), finished)?.missing == 0 {
+        if audit(&merged.with_shard(Some(shard)), logged)?.missing == 0 {
             continue;
         }
         let gap = match sources.iter().find(|source| source.manifest.settings.shard == Some(shard))
@@ -203,7 +199,7 @@ fn gaps(
             None => Gap::Missing,
             Some(Source { manifest, .. })
                 if manifest.outcome.cut_after_deals.is_some()
-                    && audit(manifest, finished)?.missing == 0 =>
+                    && audit(manifest, logged)?.missing == 0 =>
             {
                 Gap::OutOfTime
             }

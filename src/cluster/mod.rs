@@ -1,6 +1,7 @@
-//! Leagues on several machines: merging shards, and submitting them to Slurm.
+//! Plays a league on several machines: it merges shards, and submits them to Slurm.
 
 mod merge;
+mod merged_log;
 pub(crate) mod slurm;
 
 pub(crate) use merge::{Gap, Merged, merge};

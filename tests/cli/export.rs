@@ -1,12 +1,12 @@
 //! These tests cover `palestra export`.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, fs};
 
 use serde_json::json;
 
 use crate::{
     ratings::{game, log, with},
-    support::Folder,
+    support::{Folder, Ran},
 };
 
 fn results() -> Folder {
@@ -60,6 +60,20 @@ fn pgn_has_the_two_seat_matches() {
     let ran = ran.says("left out 1 match of more than two seats").says("`--game`");
     let results = Vec::from_iter(ran.stdout.lines().filter(|line| line.starts_with("[Result")));
     assert_eq!(results, [r#"[Result "0-1"]"#, r#"[Result "1/2-1/2"]"#]);
+}
+
+#[test]
+fn nothing_is_exported_onto_the_log_that_is_read() {
+    let folder = results();
+    let before = folder.read("results/matches.jsonl");
+    fs::hard_link(folder.path("results/matches.jsonl"), folder.path("hard")).unwrap();
+    std::os::unix::fs::symlink("results", folder.path("soft")).unwrap();
+    for input in ["results", "results/matches.jsonl", "hard", "soft"] {
+        let log = fs::File::options().append(true).open(folder.path("results/matches.jsonl"));
+        let mut command = folder.command(&format!("export {input} --format csv"));
+        Ran::from(command.stdout(log.unwrap()).output().unwrap()).refused("this same file");
+    }
+    assert_eq!(folder.read("results/matches.jsonl"), before);
 }
 
 #[test]

@@ -1,4 +1,6 @@
-//! `run --shard` and `merge`.
+//! These tests cover `run --shard` and `merge`.
+
+mod redo;
 
 use std::{collections::BTreeMap, fs};
 
@@ -6,10 +8,10 @@ use serde_json::{Value, json};
 
 use crate::{
     scripted::until,
-    support::{BINARY, Folder},
+    support::{BINARY, Folder, Ran},
 };
 
-/// 36 matches of Musketeers in 18 deals, and 18 of Cartagena in 6.
+/// This league has 36 matches of Musketeers in 18 deals, and 18 of Cartagena in 6.
 const LEAGUE: &str = r#"
 seed = 7
 rounds = 6
@@ -25,7 +27,7 @@ bots = [
 ]
 "#;
 
-/// Each match by its id, without its times. Panics at a repeat.
+/// Returns each match by its id, without its times. Panics if a match is logged twice.
 pub fn matches(folder: &Folder, dir: &str) -> BTreeMap<String, Value> {
     let mut matches = BTreeMap::new();
     for mut line in folder.lines(&format!("{dir}/matches.jsonl")) {
@@ -36,7 +38,7 @@ pub fn matches(folder: &Folder, dir: &str) -> BTreeMap<String, Value> {
     matches
 }
 
-/// With `league` played into s1, s2 and so on.
+/// Returns a folder where the shards of `league` have been played into s1, s2 and so on.
 fn sharded(league: &str, count: u32) -> Folder {
     let folder = Folder::new();
     folder.write("league.toml", league);
@@ -46,7 +48,7 @@ fn sharded(league: &str, count: u32) -> Folder {
     folder
 }
 
-/// A league of two bots, of which `ana` runs `script` first and has these other `keys`.
+/// Writes a league of two bots. The bot `ana` runs `script` before it plays, and has the extra `keys`.
 fn with_script(folder: &Folder, settings: &str, script: &str, keys: &str) {
     folder.write("ana/bot.sh", format!("{script}\nexec '{BINARY}' bot random\n"));
     let league = format!(
@@ -150,6 +152,39 @@ fn a_damaged_shard_leaves_the_merged_folder_alone() {
     folder.run("merge s1 nowhere --out all").refused("nowhere is not a folder");
     folder.run("merge . --out all").refused("no league.json");
     assert_eq!(folder.read("all/matches.jsonl"), log);
+}
+
+#[test]
+fn a_merge_writes_to_none_of_its_inputs() {
+    let folder = sharded(LEAGUE, 2);
+    folder.run("merge s1 --out all").ok();
+    folder.run("run league.toml --shard 99/99 --out empty").ok();
+    std::os::unix::fs::symlink("s1", folder.path("link")).unwrap();
+    let stored = || {
+        let files = ["league.json", "matches.jsonl"];
+        ["s1", "all", "empty"].map(|dir| files.map(|file| folder.read(&format!("{dir}/{file}"))))
+    };
+    let before = stored();
+    for arguments in
+        ["s1 s2 --out s1", "s1 s2 --out link", "all s2 --out ./all", "empty s2 --out empty"]
+    {
+        folder.run(&format!("merge {arguments}")).refused("must not be among the folders");
+    }
+    folder.run("merge s2 --out s1").refused("s1 is a shard");
+    folder.run("merge s2 --out empty").refused("empty is a shard");
+    let log = fs::File::options().append(true).open(folder.path("s1/matches.jsonl")).unwrap();
+    Ran::from(folder.command("merge s1 s2 --out all").stdout(log).output().unwrap())
+        .refused("this same file");
+    assert_eq!(stored(), before);
+}
+
+#[test]
+fn a_merge_gives_up_on_a_folder_that_stays_in_use() {
+    let folder = sharded(LEAGUE, 1);
+    let lock = fs::File::open(folder.write("all/.lock", "")).unwrap();
+    lock.lock().unwrap();
+    folder.run("merge s1 --out all").refused("another run is using all");
+    folder.run("merge s1 --out all --wait 100ms").refused("another run is using all");
 }
 
 #[test]
