@@ -17,6 +17,7 @@ use super::{
 };
 use crate::{
     class::find_entries,
+    cluster::slurm::jobs_within_memory,
     league::League,
     report::TableFormat,
     seed::Seed,
@@ -74,7 +75,7 @@ impl Args {
         if self.dry_run {
             tournament.check(self.shard)?;
             let in_tasks = |tasks: u32| tasks as usize * self.workers.jobs.map_or(1, usize::from);
-            let jobs = match self.slurm.shards {
+            let jobs = match self.slurm.parallel_shards() {
                 Some(tasks) => in_tasks(tasks),
                 None => self.workers.jobs(&tournament.bots)?,
             };
@@ -86,7 +87,10 @@ impl Args {
         if let Some(request) = self.slurm.request(&self.file, &dir, &self.workers, &self.redo) {
             return slurm::submit(tournament, &request, self.format);
         }
-        let jobs = self.workers.jobs(&tournament.bots)?;
+        let mut jobs = self.workers.jobs(&tournament.bots)?;
+        if self.workers.jobs.is_none() {
+            jobs = jobs_within_memory(&tournament, jobs);
+        }
         let league = League::open(tournament, &dir, self.shard, &self.redo)?;
         play(league, &dir, &self.workers, jobs, self.format)
     }

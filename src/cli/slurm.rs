@@ -1,4 +1,4 @@
-//! `palestra run --slurm`
+//! `palestra run --slurm` submits a league to a cluster.
 
 use std::{io::Write, path::Path};
 
@@ -10,7 +10,7 @@ use super::{
     output,
 };
 use crate::{
-    cluster::slurm::{self, Request, Submitted},
+    cluster::slurm::{self, Request, Submission},
     report::TableFormat,
     text::{listed, printable},
     tournament::{Shard, Tournament},
@@ -19,17 +19,26 @@ use crate::{
 #[derive(clap::Args)]
 #[command(next_help_heading = "On a cluster")]
 pub(super) struct SlurmArgs {
-    /// Submit N shards and their merge to Slurm; run again, submit only what is unfinished
-    #[arg(long = "slurm", id = "slurm", value_name = "N", conflicts_with_all = ["shard", "redo"])]
+    /// Submit the league to Slurm as N shards and a merge; a second time, only what is unfinished
+    #[arg(long = "slurm", id = "slurm", value_name = "N", conflicts_with = "shard")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Shard::MAX_COUNT)))]
-    pub shards: Option<u32>,
+    shards: Option<u32>,
+    /// Let at most N of the shards run at a time
+    #[arg(long, value_name = "N", requires = "slurm")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    throttle: Option<u32>,
     /// More arguments for sbatch, such as --partition=short
     #[arg(last = true, requires = "slurm", value_name = "SBATCH_ARGS")]
     sbatch_args: Vec<String>,
 }
 
 impl SlurmArgs {
-    /// `None` without `--slurm`.
+    /// Returns how many shards can run at a time, or `None` without `--slurm`.
+    pub fn parallel_shards(&self) -> Option<u32> {
+        Some(self.shards?.min(self.throttle.unwrap_or(u32::MAX)))
+    }
+
+    /// Returns `None` without `--slurm`.
     pub fn request<'a>(
         &'a self,
         file: &'a Path,
@@ -42,6 +51,7 @@ impl SlurmArgs {
             file,
             dir,
             shards: self.shards?,
+            throttle: self.throttle,
             jobs,
             pin,
             redo,
@@ -55,19 +65,22 @@ pub(super) fn submit(
     request: &Request,
     format: TableFormat,
 ) -> Result<Exit> {
-    let Submitted::Jobs { mut under_way, array, merge, logs } = slurm::submit(tournament, request)?
+    let Some(Submission { already_queued, array, resources, merge, log_folder }) =
+        slurm::submit(tournament, request)?
     else {
         tracing::info!("the league is complete, so there is nothing to submit");
         publish(request.dir, format)?;
         return Ok(Exit::Done);
     };
     let out = &mut output::stdout();
-    if !under_way.is_empty() {
-        under_way.sort_unstable();
-        writeln!(out, "Still queued or running: {}.", shards(&under_way, request.shards))?;
+    if !already_queued.is_empty() {
+        writeln!(out, "Still queued or running: {}.", shards(&already_queued, request.shards))?;
     }
     if let Some((job, numbers)) = array {
         writeln!(out, "Submitted {} as job {job}.", shards(&numbers, request.shards))?;
+        if !resources.is_empty() {
+            writeln!(out, "For each shard, Palestra asked for {}.", resources.join(" "))?;
+        }
     }
     match merge {
         Some(job) => writeln!(out, "Submitted the merge as job {job}.")?,
@@ -78,12 +91,12 @@ pub(super) fn submit(
         out,
         "The results go to {}, and the jobs' output to {}.",
         shown(request.dir),
-        shown(&logs)
+        shown(&log_folder)
     )?;
     Ok(Exit::Done)
 }
 
-/// "shards 1 and 3 of 4".
+/// Returns words such as "shards 1 and 3 of 4".
 fn shards(numbers: &[u32], count: u32) -> String {
     let noun = if numbers.len() == 1 { "shard" } else { "shards" };
     format!("{noun} {} of {count}", listed(numbers.iter().map(u32::to_string)))

@@ -61,11 +61,11 @@ impl LoggedMatches {
         self.ranks(id, 0).is_some()
     }
 
-    pub(super) fn last_round(&self) -> u64 {
+    pub fn last_round(&self) -> u64 {
         self.last_round
     }
 
-    pub(super) fn ranks(&self, id: MatchId, players: usize) -> Option<Vec<u32>> {
+    pub fn ranks(&self, id: MatchId, players: usize) -> Option<Vec<u32>> {
         let at = self.matches.binary_search_by_key(&id, |(id, _)| *id).ok()?;
         Some(self.matches[at].1[..players].iter().map(|&rank| rank.into()).collect())
     }

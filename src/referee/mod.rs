@@ -28,7 +28,7 @@ pub(crate) use scoresheet::{EndlessOpening, draw_opening};
 const EXIT_TIME: Duration = Duration::from_secs(1);
 
 /// The most processes that a referee keeps between matches.
-const MAX_IDLE: usize = 8;
+pub(crate) const MAX_IDLE: usize = 8;
 
 /// Plays one match after another on one core, and keeps the bots' processes for the next.
 pub(crate) struct Referee<'a> {

@@ -21,7 +21,7 @@ use crate::{process, record::Limits, seed::Seed};
 const BUILD_TIME: Duration = Duration::from_secs(300);
 
 /// Compilers need more than the bots that they make.
-const BUILD_MEMORY: u64 = 2 << 30;
+pub(crate) const BUILD_MEMORY: u64 = 2 << 30;
 const BUILD_SCRATCH: u64 = 2 << 30;
 
 /// Builds a bot that the tournament lists, and returns it as it is to be run, which may be from a

@@ -22,6 +22,7 @@ use anyhow::{Context, Error, Result, ensure};
 
 pub(crate) use self::{
     bot::{Bot, Origin, check_name, default_name, free_name},
+    build::BUILD_MEMORY,
     command::Command,
     entry::{BotEntry, SetAside},
     watch::CodeWatch,

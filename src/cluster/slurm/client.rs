@@ -1,4 +1,4 @@
-//! Slurm's own commands: `sbatch` and `squeue`.
+//! Runs Slurm's own commands: `sbatch`, `squeue` and `scontrol`.
 
 use std::{
     env,
@@ -8,106 +8,129 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Request, script::Scripts};
-use crate::{league::Manifest, threads::CORE_VARIABLES};
+use super::{arguments::SbatchArgs, resources::allocation_variables, script::Scripts};
 
 pub(crate) type JobId = u64;
 
-/// A job, or one task of an array, that is waiting or options.
-pub(super) struct Queued {
-    pub job: JobId,
-    pub index: Option<u32>,
+/// The jobs of one results folder that are waiting or running.
+pub(super) struct Queue {
+    /// Each task has the id of its array, and the number of its shard.
+    pub tasks: Vec<(JobId, u32)>,
+    pub merges: Vec<JobId>,
 }
 
-pub(super) fn check_arguments(arguments: &[String]) -> Result<()> {
-    ensure!(
-        !arguments.iter().any(|word| word.starts_with("--array") || word.starts_with("-a")),
-        "--slurm sets sbatch's --array itself; leave that out"
-    );
+impl Queue {
+    /// Finds this user's jobs that run one of `scripts`.
+    pub fn read(scripts: &Scripts) -> Result<Self> {
+        let mut squeue = Command::new("squeue");
+        squeue.args(["--me", "--all", "--array", "--noheader", "--format=%F %K %o"]);
+        // The user's own filters would hide jobs, which would then be submitted twice.
+        for (name, _) in env::vars_os() {
+            if name.as_encoded_bytes().starts_with(b"SQUEUE_") {
+                squeue.env_remove(name);
+            }
+        }
+        let listing = stdout_of(&mut squeue)?;
+        let jobs_running = |script: &Path| -> Vec<(JobId, Option<u32>)> {
+            let name = script.file_name().unwrap_or_default().to_string_lossy();
+            let job = |line: &str| {
+                let mut fields = line.split(' ');
+                Some((fields.next()?.parse().ok()?, fields.next()?.parse().ok()))
+            };
+            listing.lines().filter(|line| line.contains(&*name)).filter_map(job).collect()
+        };
+        let tasks = jobs_running(&scripts.shard).into_iter();
+        Ok(Self {
+            tasks: tasks.filter_map(|(job, shard)| Some((job, shard?))).collect(),
+            merges: jobs_running(&scripts.merge).into_iter().map(|(job, _)| job).collect(),
+        })
+    }
+
+    /// Says whether a merge will run after all the tasks. A merge waits only for earlier jobs.
+    pub fn ends_with_merge(&self) -> bool {
+        self.merges.iter().any(|merge| self.tasks.iter().all(|(job, _)| job < merge))
+    }
+}
+
+/// Refuses more shards than one job array may have on this cluster.
+pub(super) fn check_array_size(shards: u32) -> Result<()> {
+    // Where users may not read the settings, `sbatch` is left to refuse.
+    let config = stdout_of(Command::new("scontrol").args(["show", "config"])).unwrap_or_default();
+    // An array's indexes must be below MaxArraySize, and the first shard has the index 1.
+    for (setting, unused_indexes) in [("MaxArraySize", 1), ("max_array_tasks", 0)] {
+        let mut words = config.split(['\n', ' ', '=', ',']).filter(|word| !word.is_empty());
+        let value = words.find(|word| *word == setting).and_then(|_| words.next());
+        if let Some(value) = value.and_then(|value| value.parse::<u32>().ok()) {
+            let most = value.saturating_sub(unused_indexes);
+            ensure!(
+                shards <= most,
+                "--slurm {shards} is too many: this cluster allows at most {most} shards, since \
+                 its {setting} is {value}"
+            );
+        }
+    }
     Ok(())
 }
 
-pub(super) fn is_wait(argument: &str) -> bool {
-    ["--wait", "-W"].contains(&argument)
+/// Submits the jobs of one league.
+pub(super) struct Sbatch<'a> {
+    pub league_name: String,
+    pub scripts: &'a Scripts,
+    pub user_args: &'a SbatchArgs,
 }
 
-/// This user's jobs that run the shards' script, and those that run the merge's.
-pub(super) fn queued(scripts: &Scripts) -> Result<(Vec<Queued>, Vec<Queued>)> {
-    let mut squeue = Command::new("squeue");
-    squeue.args(["--me", "--all", "--array", "--noheader", "--format=%F %K %o"]);
-    // The user's own filters would hide jobs, which would then be submitted twice.
-    for (name, _) in env::vars_os() {
-        if name.as_encoded_bytes().starts_with(b"SQUEUE_") {
-            squeue.env_remove(name);
+impl Sbatch<'_> {
+    /// Submits a task for each of `shards`, of which at most `throttle` run at a time.
+    pub fn submit_array(
+        &self,
+        shards: &[u32],
+        throttle: Option<u32>,
+        resources: &[String],
+    ) -> Result<JobId> {
+        let mut sbatch = self.command("", "shard-%a", resources)?;
+        let throttle = throttle.map(|most| format!("%{most}")).unwrap_or_default();
+        sbatch.arg(format!("--array={}{throttle}", ranges(shards)));
+        job_id(sbatch.env_remove("SBATCH_WAIT").arg(&self.scripts.shard))
+    }
+
+    /// Submits a merge that runs once the `awaited` jobs have ended, however they end.
+    pub fn submit_merge(&self, mut awaited: Vec<JobId>) -> Result<JobId> {
+        let mut sbatch = self.command("-merge", "merge", &[])?;
+        // The merge is the last job, so to wait for it is to wait for all of them.
+        sbatch.args(self.user_args.waits.then_some("--wait"));
+        awaited.sort_unstable();
+        awaited.dedup();
+        if !awaited.is_empty() {
+            let jobs: String = awaited.iter().map(|job| format!(":{job}")).collect();
+            sbatch.arg(format!("--dependency=afterany{jobs}"));
         }
+        job_id(sbatch.arg(&self.scripts.merge))
     }
-    let listing = call(&mut squeue)?;
-    let running = |script: &Path| {
-        let name = script.file_name().unwrap_or_default().to_string_lossy();
-        let job = |line: &str| {
-            let mut fields = line.split(' ');
-            Some(Queued { job: fields.next()?.parse().ok()?, index: fields.next()?.parse().ok() })
-        };
-        listing.lines().filter(|line| line.contains(&*name)).filter_map(job).collect()
-    };
-    Ok((running(&scripts.shard), running(&scripts.merge)))
-}
 
-pub(super) fn submit_array(
-    scripts: &Scripts,
-    request: &Request,
-    manifest: &Manifest,
-    shards: &[u32],
-) -> Result<JobId> {
-    let mut sbatch = sbatch(&manifest.settings.name, &scripts.output("shard-%a")?);
-    let each = manifest.settings.bots.iter().map(|bot| bot.limits.cores).max().unwrap_or(1);
-    if request.jobs.is_some() || each > 1 {
-        sbatch.arg(format!("--cpus-per-task={}", request.jobs.unwrap_or(1) * each));
+    fn command(&self, name_suffix: &str, log_stem: &str, resources: &[String]) -> Result<Command> {
+        let mut sbatch = Command::new("sbatch");
+        sbatch.args(["--parsable", "--requeue", "--open-mode=append"]);
+        sbatch.arg(format!("--job-name=palestra-{}{name_suffix}", self.league_name));
+        sbatch.arg(format!("--output={}", self.scripts.log_pattern(log_stem)?));
+        // When an option is given twice, `sbatch` takes the last, so the user's replace ours.
+        sbatch.args(resources).args(&self.user_args.passed_on);
+        // If this runs inside another job, the new job must not inherit what that one was given.
+        for name in allocation_variables() {
+            sbatch.env_remove(name);
+        }
+        Ok(sbatch)
     }
-    // To wait for the merge job is to wait for all.
-    sbatch.args(request.sbatch_args.iter().filter(|word| !is_wait(word)));
-    job_id(sbatch.arg(format!("--array={}", ranges(shards))).arg(&scripts.shard))
-}
-
-/// It runs once the `awaited` jobs have ended, however they end.
-pub(super) fn submit_merge(
-    scripts: &Scripts,
-    request: &Request,
-    name: &str,
-    mut awaited: Vec<JobId>,
-) -> Result<JobId> {
-    let mut sbatch = sbatch(&format!("{name}-merge"), &scripts.output("merge")?);
-    sbatch.args(request.sbatch_args);
-    awaited.sort_unstable();
-    awaited.dedup();
-    if !awaited.is_empty() {
-        let jobs: String = awaited.iter().map(|job| format!(":{job}")).collect();
-        sbatch.arg(format!("--dependency=afterany{jobs}"));
-    }
-    job_id(sbatch.arg(&scripts.merge))
-}
-
-/// Of an option that is given twice `sbatch` takes the last, so the user's replace these.
-fn sbatch(name: &str, output: &str) -> Command {
-    let mut sbatch = Command::new("sbatch");
-    sbatch.args(["--parsable", "--requeue", "--open-mode=append"]);
-    sbatch.args([format!("--job-name=palestra-{name}"), format!("--output={output}")]);
-    // Submitted from within another job, the shards would inherit that job's cores.
-    for name in CORE_VARIABLES {
-        sbatch.env_remove(name);
-    }
-    sbatch
 }
 
 fn job_id(sbatch: &mut Command) -> Result<JobId> {
-    let answer = call(sbatch)?;
-    // "ID" or "ID;CLUSTER", after whatever a site's wrapper has to say.
+    let answer = stdout_of(sbatch)?;
+    // The answer is "ID" or "ID;CLUSTER". A cluster's own wrapper may print other lines first.
     let id = answer.lines().rev().find_map(|line| line.split(';').next()?.trim().parse().ok());
-    id.with_context(|| format!("sbatch named no job: `{}`", answer.trim()))
+    id.with_context(|| format!("sbatch printed no job id, only `{}`", answer.trim()))
 }
 
-/// Its stdout. Its stderr goes to the user.
-fn call(command: &mut Command) -> Result<String> {
+/// Runs the command and returns its standard output. Its errors go straight to the user.
+fn stdout_of(command: &mut Command) -> Result<String> {
     let name = command.get_program().to_string_lossy().into_owned();
     let output = command.stdin(Stdio::null()).stderr(Stdio::inherit()).output();
     let output = output.with_context(|| format!("--slurm needs Slurm, and cannot run `{name}`"))?;
@@ -115,7 +138,7 @@ fn call(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into())
 }
 
-/// "1-3,7" for 1, 2, 3 and 7.
+/// Returns "1-3,7" for the numbers 1, 2, 3 and 7.
 fn ranges(numbers: &[u32]) -> String {
     let range = |run: &[u32]| match run {
         [first, .., last] => format!("{first}-{last}"),

@@ -1,165 +1,125 @@
-//! Hands a league to Slurm: an array of shards, and a job that merges them.
+//! Submits a league to Slurm, as an array of shards and a job that merges them.
 //!
-//! Nothing is remembered of past jobs. The shards' folders say what is unfinished, and Slurm's
-//! queue says what is under way.
+//! Palestra keeps no list of past jobs. The shards' folders say what is unfinished, and Slurm's
+//! queue says what is waiting or running.
 
+mod arguments;
 mod client;
+mod match_copies;
+mod resources;
 mod script;
+mod shard_folders;
 
 use std::{
-    fs,
-    path::{self, Path, PathBuf},
+    path::{Path, PathBuf},
     time::Duration,
 };
 
 use anyhow::{Context, Result, ensure};
 
-pub(crate) use client::JobId;
-
+use self::{
+    arguments::SbatchArgs,
+    client::{Queue, Sbatch},
+    resources::WorkerNeeds,
+    script::Scripts,
+    shard_folders::ShardFolders,
+};
+pub(crate) use self::{client::JobId, resources::jobs_within_memory};
 use crate::{
-    league::{League, Manifest, ResultsFolder, audit, has_matches, resume},
+    league::{League, Manifest, ResultsFolder, audit},
     tournament::{Shard, Tournament},
 };
-use client::Queued;
-use script::Scripts;
 
 /// How a tournament is to be played on the cluster.
 pub(crate) struct Request<'a> {
     pub file: &'a Path,
-    /// The merged results folder. The shards' own are inside it.
+    /// This is the merged results folder. The shards' folders are inside it.
     pub dir: &'a Path,
     pub shards: u32,
-    /// For each shard, if the user chose.
+    /// At most this many shards run at a time.
+    pub throttle: Option<u32>,
+    /// Each shard plays this many matches at a time, if the user chose a number.
     pub jobs: Option<usize>,
     pub pin: bool,
+    /// The matches of these bots are to be played again.
     pub redo: &'a [String],
     pub sbatch_args: &'a [String],
 }
 
-pub(crate) enum Submitted {
-    /// The merged folder has every match.
-    Nothing,
-    Jobs {
-        /// The shards that an earlier submission still has in the queue.
-        under_way: Vec<u32>,
-        array: Option<(JobId, Vec<u32>)>,
-        /// `None` where an earlier one still covers everything.
-        merge: Option<JobId>,
-        logs: PathBuf,
-    },
+/// What is in Slurm's queue after a submission.
+pub(crate) struct Submission {
+    /// These shards were in the queue already.
+    pub already_queued: Vec<u32>,
+    /// This is the new array with its shards, if any shard needed submitting.
+    pub array: Option<(JobId, Vec<u32>)>,
+    /// Palestra gave `sbatch` these options for the array's cores and memory.
+    pub resources: Vec<String>,
+    /// This is `None` if an earlier merge job will still run after all the shards.
+    pub merge: Option<JobId>,
+    pub log_folder: PathBuf,
 }
 
-/// Submits whatever is neither finished nor in the queue.
-pub(crate) fn submit(mut tournament: Tournament, request: &Request) -> Result<Submitted> {
+/// Submits whatever is neither finished nor in the queue. Returns `None` if the league is complete.
+pub(crate) fn submit(mut tournament: Tournament, request: &Request) -> Result<Option<Submission>> {
     tournament.check(Some(Shard { number: 1, count: request.shards }))?;
-    client::check_arguments(request.sbatch_args)?;
-    let dir = path::absolute(request.dir)?;
-    let earlier = earlier_shards(&dir)?;
-    let kept_seed = match earlier.first() {
-        Some((_, shard)) => Some(shard.settings.seed),
-        None => Manifest::read(&dir)?.map(|merged| merged.settings.seed),
-    };
-    tournament.seed = tournament.seed.or(kept_seed);
-    // Before the folder takes on today's settings.
-    let is_queued = !earlier.is_empty() && !client::queued(&Scripts::new(&dir)?)?.0.is_empty();
-    for (folder, shard) in earlier.iter().filter(|(folder, _)| is_queued || has_matches(folder)) {
-        let count = shard.settings.shard.map_or(request.shards, |shard| shard.count);
-        ensure!(
-            count == request.shards,
-            "this league was submitted as {count} shards; pass --slurm {count}, or another --out"
-        );
-        ensure!(
-            !is_queued || shard.settings.plan == tournament.plan,
-            "{} was submitted with other settings; wait for the queued shards, or cancel them",
-            folder.display()
-        );
-    }
-    // This builds the bots, so that one that is broken is refused here, and not hours later.
-    let league = League::open(tournament, &dir, None, request.redo)?;
-    if audit(league.manifest(), league.logged())?.missing == 0 {
-        return Ok(Submitted::Nothing);
-    }
+    let user_args = SbatchArgs::parse(request.sbatch_args)?;
+    client::check_array_size(request.shards)?;
+    let needs = WorkerNeeds::of(&tournament);
+    let memory = needs.memory_option(request.jobs).filter(|_| !user_args.sets_memory);
+    let resources = Vec::from_iter(needs.cores_option(request.jobs).into_iter().chain(memory));
 
-    let scripts = Scripts::new(&dir)?;
-    // Again: the builds may have taken minutes, and only now does the lock keep other submissions out.
-    let (tasks, merges) = client::queued(&scripts)?;
-    let under_way: Vec<u32> = tasks.iter().filter_map(|task| task.index).collect();
-    for (folder, shard) in &earlier {
-        check_earlier(folder, shard, league.manifest(), request.shards, !tasks.is_empty())?;
+    let scripts = Scripts::new(request.dir)?;
+    // While this lock is held, no other submission can add to the queue that is read next.
+    let submission_lock = ResultsFolder::lock(&scripts.folder, Duration::ZERO)?;
+    let queue = Queue::read(&scripts)?;
+    let mut already_queued = Vec::from_iter(queue.tasks.iter().map(|(_, shard)| *shard));
+    already_queued.sort_unstable();
+    let folders = ShardFolders::read(request, &already_queued)?;
+    folders.check_before_opening(&tournament.plan)?;
+
+    let merged = Manifest::read(request.dir)?;
+    tournament.seed =
+        tournament.seed.or(folders.seed()).or(merged.as_ref().map(|it| it.settings.seed));
+    let redoing = merged.map(|merged| merged.state.redoing).unwrap_or_default();
+    ensure!(
+        already_queued.is_empty() || request.redo.iter().all(|name| redoing.contains(name)),
+        "--redo cannot start while shards are in the queue; wait for them, or cancel them"
+    );
+    // This builds the bots, so that a broken one is refused now and not hours later.
+    let redo = if already_queued.is_empty() { request.redo } else { &[] };
+    let league = League::open(tournament, request.dir, None, redo)?;
+    if redo.is_empty() && audit(league.manifest(), league.logged())?.missing == 0 {
+        return Ok(None);
     }
-    let mut unfinished = Vec::new();
-    for shard in Shard::all(request.shards).filter(|shard| !under_way.contains(&shard.number)) {
-        let folder = dir.join(script::shard_folder(shard.number, shard.count));
-        if !prepare(&folder, league.manifest().with_shard(Some(shard)))? {
-            unfinished.push(shard.number);
-        }
-    }
+    let unfinished = folders.update(&league, &redoing)?;
+    remember_redo(&league, request, &redoing)?;
 
     scripts.write(request, league.manifest())?;
-    let mut awaited: Vec<_> = tasks.iter().chain(&merges).map(|Queued { job, .. }| *job).collect();
+    let league_name = league.manifest().settings.name.clone();
+    let sbatch = Sbatch { league_name, scripts: &scripts, user_args: &user_args };
+    let mut awaited = queue.merges.clone();
+    awaited.extend(queue.tasks.iter().map(|(job, _)| job));
     let mut array = None;
     if !unfinished.is_empty() {
-        let job = client::submit_array(&scripts, request, league.manifest(), &unfinished)?;
+        let job = sbatch.submit_array(&unfinished, request.throttle, &resources)?;
         awaited.push(job);
         array = Some((job, unfinished));
     }
-    // The merge job needs the folder's lock, and may start at once.
-    let name = league.manifest().settings.name.clone();
-    drop(league);
-    // A merge awaits only the jobs before it, and `--wait` needs a job of its own to wait for.
-    let is_covered = merges.iter().any(|merge| tasks.iter().all(|task| task.job < merge.job));
-    let waits = request.sbatch_args.iter().any(|word| client::is_wait(word));
-    let merge = (array.is_some() || !is_covered || waits)
-        .then(|| client::submit_merge(&scripts, request, &name, awaited))
-        .transpose()
-        .context("the merge job is not submitted; the same command tries again")?;
-    Ok(Submitted::Jobs { under_way, array, merge, logs: scripts.folder })
+    // With `--wait`, the next step lasts until the merge job has had the folder.
+    drop((league, submission_lock));
+    let needs_merge = array.is_some() || !queue.ends_with_merge() || user_args.waits;
+    let merge = needs_merge.then(|| sbatch.submit_merge(awaited)).transpose();
+    let merge =
+        merge.context("the merge job failed or was not submitted; run the same command again")?;
+    Ok(Some(Submission { already_queued, array, resources, merge, log_folder: scripts.folder }))
 }
 
-/// The shards' folders that earlier submissions made in `dir`.
-fn earlier_shards(dir: &Path) -> Result<Vec<(PathBuf, Manifest)>> {
-    let mut shards = Vec::new();
-    for entry in fs::read_dir(dir).into_iter().flatten() {
-        let folder = entry?.path();
-        let is_named = |manifest: &Manifest| {
-            let name = manifest
-                .settings
-                .shard
-                .map(|shard| script::shard_folder(shard.number, shard.count));
-            name.is_some_and(|name| folder.ends_with(name))
-        };
-        if let Some(manifest) = Manifest::read(&folder)?.filter(is_named) {
-            shards.push((folder, manifest));
-        }
-    }
-    Ok(shards)
-}
-
-/// Refuses to go on from a shard of other settings, unless nothing has come of it, or will.
-fn check_earlier(
-    folder: &Path,
-    earlier: &Manifest,
-    now: &Manifest,
-    shards: u32,
-    is_queued: bool,
-) -> Result<()> {
-    let count = earlier.settings.shard.map_or(shards, |shard| shard.count);
-    if has_matches(folder) || is_queued {
-        let mut now = now.with_shard(earlier.settings.shard);
-        resume::reconcile(Some(earlier), &mut now, &[], folder)?;
-    } else if count != shards {
-        fs::remove_dir_all(folder)
-            .with_context(|| format!("cannot remove {}", folder.display()))?;
-    }
-    Ok(())
-}
-
-/// Gives a shard's folder today's settings, and says whether it has all their matches.
-fn prepare(dir: &Path, mut manifest: Manifest) -> Result<bool> {
-    let folder = ResultsFolder::lock(dir, Duration::ZERO)?;
-    manifest.state.withdrawn.clear();
-    manifest.state.is_submitted = true;
-    resume::reconcile(folder.manifest()?.as_ref(), &mut manifest, &[], dir)?;
-    manifest.write(dir)?;
-    Ok(audit(&manifest, &folder.logged()?)?.missing == 0)
+/// Notes in the merged folder which bots are being redone, even if it has no match yet. Until a
+/// merge completes the league, the same `--redo` then goes on instead of starting again.
+fn remember_redo(league: &League, request: &Request, redoing: &[String]) -> Result<()> {
+    let mut manifest = league.manifest().clone();
+    let names = manifest.settings.bots.iter().map(|bot| bot.name.clone());
+    manifest.state.redoing =
+        names.filter(|name| request.redo.contains(name) || redoing.contains(name)).collect();
+    manifest.write(request.dir)
 }

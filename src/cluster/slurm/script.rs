@@ -1,4 +1,4 @@
-//! The two batch scripts, which lie in the results folder beside the jobs' output.
+//! Writes the two batch scripts. They are kept in the results folder, beside the jobs' output.
 
 use std::{
     env,
@@ -14,6 +14,11 @@ use crate::{league::Manifest, record::replace_file, seed::Seed};
 
 const FOLDER: &str = "slurm";
 
+/// A second submission has the results folder while it builds the bots, and the merge job must
+/// not fail because it starts just then.
+const MERGE_WAIT: &str = "1h";
+
+/// The paths of the script that plays a shard and of the one that merges them.
 pub(super) struct Scripts {
     results: PathBuf,
     pub folder: PathBuf,
@@ -21,13 +26,17 @@ pub(super) struct Scripts {
     pub merge: PathBuf,
 }
 
+/// Returns the name of a shard's folder. `number` may also be a shell's word for it.
 pub(super) fn shard_folder(number: impl Display, count: u32) -> String {
     format!("shard-{number}-of-{count}")
 }
 
 impl Scripts {
-    /// Their names are unique to `results`, so that they pick its jobs out of the queue.
+    /// Creates the scripts' folder. Their names are unique to `results`, so that its jobs can be
+    /// told from others in the queue.
     pub fn new(results: &Path) -> Result<Self> {
+        fs::create_dir_all(results.join(FOLDER))
+            .with_context(|| format!("cannot write to {}", results.display()))?;
         let results = results.canonicalize()?;
         let key = results.as_os_str().as_encoded_bytes();
         let label = Seed::from(0).derive("slurm", &[key]).label();
@@ -51,18 +60,14 @@ impl Scripts {
         let flags = Vec::from_iter(flags.into_iter().flatten()).join(" ");
         let shards = shard_folder('*', count);
 
-        fs::create_dir_all(&self.folder)
-            .with_context(|| format!("cannot write to {}", self.folder.display()))?;
+        let merge = format!("merge {results}/{shards} --out {results} --wait {MERGE_WAIT}");
         replace_file(&self.shard, format!("#!/bin/sh\nexec {palestra} run {file} {flags}\n"))?;
-        replace_file(
-            &self.merge,
-            format!("#!/bin/sh\nexec {palestra} merge {results}/{shards} --out {results}\n"),
-        )
+        replace_file(&self.merge, format!("#!/bin/sh\nexec {palestra} {merge}\n"))
     }
 
-    /// `stem` in the scripts' folder, as one of `sbatch`'s filename patterns.
-    pub fn output(&self, stem: &str) -> Result<String> {
-        let folder = text(&self.folder)?;
+    /// Returns the log file called `stem` in the scripts' folder, as a filename pattern of `sbatch`.
+    pub fn log_pattern(&self, stem: &str) -> Result<String> {
+        let folder = utf8(&self.folder)?;
         Ok(if folder.contains('\\') {
             // A backslash turns every `%` into text, so the shards have to share a file.
             format!("{}/{}.log", folder.replace('\\', r"\\"), stem.replace("%a", "all"))
@@ -72,10 +77,10 @@ impl Scripts {
     }
 }
 
-fn text(path: &Path) -> Result<&str> {
+fn utf8(path: &Path) -> Result<&str> {
     path.to_str().with_context(|| format!("the path {} is not UTF-8; rename it", path.display()))
 }
 
 fn quoted(path: &Path) -> Result<String> {
-    Ok(shell_words::quote(text(path)?).into())
+    Ok(shell_words::quote(utf8(path)?).into())
 }

@@ -7,7 +7,7 @@ set -eu
 PATH=$PATH:/usr/sbin:/sbin
 hostname node
 ip link set lo up
-# getaddrinfo gives Slurm no address while 127.0.0.1 is the only one.
+# The function getaddrinfo gives Slurm no address while 127.0.0.1 is the only one.
 ip address add 127.0.0.2/8 dev lo
 
 mkdir state spool
@@ -33,10 +33,12 @@ TaskPlugin=task/none
 MpiDefault=none
 MailProg=/bin/true
 SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
+SelectTypeParameters=CR_CPU_Memory
+DefMemPerCPU=100
+MaxArraySize=6
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
-NodeName=node NodeAddr=127.0.0.2 CPUs=4
+NodeName=node NodeAddr=127.0.0.2 CPUs=4 RealMemory=16000
 PartitionName=test Nodes=node Default=YES
 END
 slurmctld -D >slurmctld.log 2>&1 &

@@ -1,0 +1,113 @@
+//! Works out the cores and the memory that a shard needs.
+//!
+//! Slurm kills a process in a job that goes over its memory. If that hits a bot which is within
+//! its own limit, the bot loses a match that it should not lose.
+
+use std::{cmp::Reverse, env, iter};
+
+use crate::{
+    referee::MAX_IDLE, roster::BUILD_MEMORY, threads::CORE_VARIABLES, tournament::Tournament,
+};
+
+const MIB: u64 = 1 << 20;
+
+/// Palestra itself gets this much for each match that it plays at a time.
+const OWN_MEMORY: u64 = 256 * MIB;
+
+/// A bot can go a little over its limit before Palestra notices, and its keeper needs memory too.
+const SLACK_PER_BOT: u64 = 32 * MIB;
+
+/// A bot without a `memory` limit counts as this much, in a league where others have one.
+const UNLIMITED_BOT_MEMORY: u64 = 1024 * MIB;
+
+/// Slurm tells a job its memory in one of these, in MiB.
+const MEMORY_VARIABLES: [&str; 2] = ["SLURM_MEM_PER_NODE", "SLURM_MEM_PER_CPU"];
+
+/// What one worker needs. A worker plays one match at a time, and `--jobs` counts the workers.
+pub(super) struct WorkerNeeds {
+    cores: usize,
+    /// This is `None` if no bot has a `memory` limit, so that the cluster's default applies.
+    mib_per_core: Option<u64>,
+}
+
+impl WorkerNeeds {
+    pub fn of(tournament: &Tournament) -> Self {
+        let bots = &tournament.bots;
+        let cores = bots.iter().map(|bot| bot.limits.cores).max().unwrap_or(1);
+        let mib_per_core = bots.iter().any(|bot| bot.limits.memory.is_some()).then(|| {
+            // Before the first match, every core may be building a bot.
+            let builds = bots.iter().any(|bot| bot.build.is_some());
+            let building = if builds { BUILD_MEMORY + OWN_MEMORY } else { 0 };
+            playing_memory(tournament).div_ceil(cores as u64).max(building).div_ceil(MIB)
+        });
+        Self { cores, mib_per_core }
+    }
+
+    /// Returns the `sbatch` option for the cores of `jobs` workers, unless the default will do.
+    pub fn cores_option(&self, jobs: Option<usize>) -> Option<String> {
+        (jobs.is_some() || self.cores > 1)
+            .then(|| format!("--cpus-per-task={}", jobs.unwrap_or(1) * self.cores))
+    }
+
+    /// Returns the `sbatch` option for the memory. Without `jobs`, a shard has as many workers as
+    /// fit its cores, so the memory must grow with the cores.
+    pub fn memory_option(&self, jobs: Option<usize>) -> Option<String> {
+        let mib = self.mib_per_core?;
+        Some(match jobs {
+            Some(jobs) => format!("--mem={}M", mib.saturating_mul((jobs * self.cores) as u64)),
+            None => format!("--mem-per-cpu={mib}M"),
+        })
+    }
+}
+
+/// Returns the most memory that one worker and its bots may hold while every bot keeps its limit.
+fn playing_memory(Tournament { plan, bots, .. }: &Tournament) -> u64 {
+    let seats = plan.games.iter().map(|game| game.players).max().unwrap_or(0);
+    let reuses_processes = !plan.restart && !plan.sandbox;
+    let hides_cards = plan.games.iter().any(|game| game.setup().is_ok_and(|it| it.hides_cards()));
+    // Where cards are hidden, a bot has a process for each rotation of the seats.
+    let processes_per_bot = if reuses_processes && hides_cards { seats } else { 1 };
+    let mut processes = Vec::from_iter(bots.iter().flat_map(|bot| {
+        // A scratch folder may be in memory.
+        let scratch = if plan.sandbox { bot.limits.scratch } else { 0 };
+        let memory = bot.limits.memory.unwrap_or(UNLIMITED_BOT_MEMORY);
+        iter::repeat_n(
+            memory.saturating_add(scratch).saturating_add(SLACK_PER_BOT),
+            processes_per_bot,
+        )
+    }));
+    processes.sort_by_key(|&memory| Reverse(memory));
+    processes.truncate(if reuses_processes { seats + MAX_IDLE } else { seats });
+    processes.into_iter().fold(OWN_MEMORY, u64::saturating_add)
+}
+
+/// Returns the variables that tell a Slurm job what it has been given.
+pub(super) fn allocation_variables() -> impl Iterator<Item = &'static str> {
+    CORE_VARIABLES.into_iter().chain(MEMORY_VARIABLES)
+}
+
+/// Lowers `jobs` to the number of workers that fit the memory of the Slurm job that this is.
+///
+/// A cluster with a `MaxMemPerCPU` answers a large request with more cores than were asked for, and
+/// a worker on each of them would need more memory than the job has.
+pub(crate) fn jobs_within_memory(tournament: &Tournament, jobs: usize) -> usize {
+    let [per_node, per_cpu] = MEMORY_VARIABLES.map(|name| env::var(name).ok()?.parse::<u64>().ok());
+    let cpus = CORE_VARIABLES.iter().find_map(|name| env::var(name).ok()?.parse().ok());
+    let given = per_node.or(per_cpu.map(|mib| mib.saturating_mul(cpus.unwrap_or(1))));
+    // A memory of 0 means all of the node's.
+    let Some(given) = given.filter(|&mib| mib > 0) else { return jobs };
+    if tournament.bots.iter().all(|bot| bot.limits.memory.is_none()) {
+        return jobs;
+    }
+    let needed = playing_memory(tournament).div_ceil(MIB);
+    let fitting = (given / needed) as usize;
+    if fitting == 0 {
+        tracing::warn!(
+            "Slurm gave this job {given} MiB, and its bots may use {needed} MiB within their \
+             limits; a bot that Slurm kills loses its match, so ask for more memory"
+        );
+    } else if fitting < jobs {
+        tracing::info!("Slurm gave this job {given} MiB, which is enough for --jobs {fitting}");
+    }
+    jobs.min(fitting.max(1))
+}
