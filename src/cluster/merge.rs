@@ -62,7 +62,7 @@ pub(crate) fn merge(dirs: &[PathBuf], out: &Path, patience: Duration) -> Result<
 
     let mut merged_log = MergedLog::new(out, &replaced);
     let earlier_matches = replace_file_with(&folder.log(), |log| {
-        merged_log.add_folder(out, log)?;
+        merged_log.add_earlier_matches(log)?;
         let earlier_matches = merged_log.matches;
         sources.iter().try_for_each(|source| merged_log.add_folder(source.dir, log))?;
         folder.check_still_locked()?;
@@ -106,13 +106,14 @@ fn common_manifest(sources: &[Source]) -> Result<Manifest> {
     let (first, rest) = sources.split_first().context("there is nothing to merge")?;
     let mut common = first.manifest.clone();
     for other in rest {
-        for (a, b) in [(other, first), (first, other)] {
-            if let Some(what) = excess(&a.manifest, &b.manifest) {
-                let (a, b) = (a.dir.display(), b.dir.display());
+        let (first, next) = ((first.dir, &common), (other.dir, &other.manifest));
+        for ((a, part), (b, whole)) in [(next, first), (first, next)] {
+            if let Some(what) = excess(part, whole) {
+                let (a, b) = (a.display(), b.display());
                 bail!("{a} and {b} are not of one tournament: {a} was played with {what}");
             }
         }
-        keep_withdrawn(&mut common, &other.manifest);
+        keep_known_builds(&mut common, &other.manifest);
     }
     Ok(common)
 }
@@ -169,12 +170,16 @@ fn wider(earlier: Manifest, shards: Manifest) -> Result<Manifest> {
         (_, None) => (earlier, shards),
         (Some(what), _) => bail!("it was played with {what}"),
     };
-    keep_withdrawn(&mut wide, &narrow);
+    keep_known_builds(&mut wide, &narrow);
     Ok(wide)
 }
 
-/// A withdrawn bot's matches are merged too, so the manifest must still say which build played.
-fn keep_withdrawn(merged: &mut Manifest, other: &Manifest) {
+/// Adds what only `other` knows about the builds that played: its withdrawn bots, whose matches are
+/// merged too, and the source files that a folder from the first release does not list.
+fn keep_known_builds(merged: &mut Manifest, other: &Manifest) {
+    for bot in merged.settings.bots.iter_mut().filter(|bot| bot.sources.is_none()) {
+        bot.sources = other.bot(&bot.name).and_then(|known| known.sources.clone());
+    }
     for bot in &other.state.withdrawn {
         if merged.bot(&bot.name).is_none() {
             merged.state.withdrawn.push(bot.clone());

@@ -2,19 +2,18 @@
 
 use std::{
     collections::{BTreeSet, HashSet},
-    fs,
     hash::BuildHasher,
     io::Write,
     path::Path,
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use foldhash::quality::FixedState;
 use serde::Deserialize;
 
 use crate::{
     league::{LoggedMatches, replaced_files},
-    record::{LOG_FILE, Line, LogReader, copy_debug, debug_path, for_each_line, read_debug},
+    record::{LOG_FILE, Line, LogReader, copy_debug, for_each_line, move_debug_aside},
 };
 
 /// The fields of a line that a merge needs.
@@ -91,16 +90,12 @@ impl<'a> MergedLog<'a> {
         let mut reader = LogReader::open(dir)?;
         while let Some(line) = reader.next_line()? {
             let Outline { id, ranks, .. } = line.parse()?;
-            if self.replaced.contains(&line) && !replaced_here.contains(&line) {
-                if is_out {
-                    self.remove_debug(&id, ranks.len())?;
-                }
-            } else if self.id_hashes.insert(FixedState::default().hash_one(&id)) {
+            let is_replaced = self.replaced.contains(&line) && !replaced_here.contains(&line);
+            if !is_replaced && self.id_hashes.insert(id_hash(&id)) {
                 writeln!(log, "{}", line.text)?;
                 self.logged.add(&id, &ranks, None);
                 self.matches += 1;
                 if !is_out {
-                    self.remove_debug(&id, ranks.len())?;
                     (0..ranks.len()).try_for_each(|seat| copy_debug(dir, self.out, &id, seat))?;
                 }
             }
@@ -108,12 +103,14 @@ impl<'a> MergedLog<'a> {
         Ok(())
     }
 
-    /// A match that is played again has the same id, so the old output would pass for the new.
-    fn remove_debug(&self, id: &str, seats: usize) -> Result<()> {
-        for seat in (0..seats).filter(|&seat| read_debug(self.out, id, seat).is_some()) {
-            let path = debug_path(self.out, id, seat);
-            fs::remove_file(&path).with_context(|| format!("cannot remove {}", path.display()))?;
-        }
-        Ok(())
+    /// Copies the matches that the merged folder keeps to `log`, and moves the debug output of all
+    /// others aside. This must come before the other folders are added.
+    pub fn add_earlier_matches(&mut self, log: &mut dyn Write) -> Result<()> {
+        self.add_folder(self.out, log)?;
+        move_debug_aside(self.out, &|id| !self.id_hashes.contains(&id_hash(id)))
     }
+}
+
+fn id_hash(id: &str) -> u64 {
+    FixedState::default().hash_one(id)
 }

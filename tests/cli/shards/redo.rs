@@ -20,8 +20,8 @@ fn merged() -> Folder {
 }
 
 fn debug_files(folder: &Folder) -> Vec<String> {
-    let files = fs::read_dir(folder.path("all/debug")).unwrap();
-    files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect()
+    let paths = fs::read_dir(folder.path("all/debug")).unwrap().map(|file| file.unwrap().path());
+    paths.filter(|path| path.is_file()).map(|path| fs::read_to_string(path).unwrap()).collect()
 }
 
 fn shard_logs(folder: &Folder) -> [String; 2] {
