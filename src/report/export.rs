@@ -13,7 +13,7 @@ use super::pgn;
 use crate::{
     spreadsheet::{Sheet, csv_text, optional},
     standings::{Finish, Heading, MatchReader, MatchResult, brief_options},
-    text::{count, listed},
+    text::{count, listed, printable},
 };
 
 const HEADER: &str = "id,game,players,options,round,deal,seat,role,bot,rank,score,result,\
@@ -60,6 +60,7 @@ fn write_pgn(paths: &[PathBuf], game: Option<&str>, out: &mut (dyn Write + Send)
     for name in names {
         let written = pgn::player_name(&name);
         if written != name {
+            let name = printable(&name);
             tracing::warn!("the PGN calls `{name}` `{written}`, for Ordo and BayesElo to read it");
         }
     }
@@ -81,9 +82,9 @@ fn for_each_match(
     game: Option<&str>,
     visit: &mut (dyn FnMut(&MatchResult, &Heading) -> io::Result<()> + Send),
 ) -> Result<()> {
-    let (mut seen, mut headings, mut found) =
+    let (mut reader, mut headings, mut found) =
         (MatchReader::default(), HashMap::<_, Heading>::new(), false);
-    seen.read(paths, |line, entry| {
+    reader.read(paths, |line, entry| {
         let heading = match headings.entry(entry.table()) {
             hash_map::Entry::Occupied(known) => known.into_mut(),
             hash_map::Entry::Vacant(new) => {
@@ -96,7 +97,7 @@ fn for_each_match(
         }
         Ok(())
     })?;
-    seen.close();
+    reader.close();
     if let Some(game) = game.filter(|_| !headings.is_empty()) {
         let games = BTreeSet::from_iter(headings.into_values().map(|heading| heading.game));
         ensure!(found, "no match of `{game}`; the matches are of {}", listed(games));

@@ -48,7 +48,7 @@ fn sharded(league: &str, count: u32) -> Folder {
     folder
 }
 
-/// Writes a league of two bots. The bot `ana` runs `script` before it plays, and has the extra `keys`.
+/// Writes a league of two bots. The bot `ana` runs `script` first, and has the extra `keys`.
 fn with_script(folder: &Folder, settings: &str, script: &str, keys: &str) {
     folder.write("ana/bot.sh", format!("{script}\nexec '{BINARY}' bot random\n"));
     let league = format!(

@@ -83,10 +83,12 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+        })]
 
         #[test]
-        fn what_is_passed_on_needs_no_more_changes(line in "(-|--|Q|W|H|a|é|=| |wait|qui|mem){0,9}") {
+        fn parsing_twice_changes_nothing(line in "(-|--|Q|W|H|a|é|=| |wait|qui|mem){0,9}") {
             if let Ok(args) = parse(&line) {
                 let again = SbatchArgs::parse(&args.passed_on).unwrap();
                 prop_assert_eq!(again, SbatchArgs { waits: false, ..args });

@@ -65,7 +65,7 @@ impl Scripts {
         replace_file(&self.merge, format!("#!/bin/sh\nexec {palestra} {merge}\n"))
     }
 
-    /// Returns the log file called `stem` in the scripts' folder, as a filename pattern of `sbatch`.
+    /// Returns the log file `stem` in the scripts' folder, as a filename pattern of `sbatch`.
     pub fn log_pattern(&self, stem: &str) -> Result<String> {
         let folder = utf8(&self.folder)?;
         Ok(if folder.contains('\\') {

@@ -41,7 +41,8 @@ impl<'a> ShardFolders<'a> {
             if has_matches(&dir) || !queued.is_empty() {
                 ensure!(
                     shard.count == request.shards,
-                    "this league was submitted as {count} shards; pass --slurm {count}, or another --out",
+                    "this league was submitted as {count} shards; pass --slurm {count}, or \
+                     another --out",
                     count = shard.count
                 );
                 binding.insert(dir, manifest);

@@ -114,7 +114,7 @@ fn a_cancelled_merge_is_submitted_again_and_waits_for_the_folder() {
         wait_for_empty_queue();
         folder.run("verify out").exits(1);
 
-        // The shards have finished, so only a merge is needed. It starts while the folder is locked.
+        // The shards have finished, so only a merge is needed. It finds the folder locked.
         let merge = jobs(&submit().prints("Submitted the merge"));
         assert_eq!(merge.len(), 1);
         let lock = File::open(folder.path("out/.lock")).unwrap();
