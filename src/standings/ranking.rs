@@ -90,7 +90,7 @@ impl<'a> Ranking<'a> {
             format!("Over {over}, its expected score against {} is {percent}%.", self.name(1));
         let (gap, plain_gap) = (self.bots[0].elo - self.bots[1].elo, elo_of_score(score).abs());
         let is_swept = self.bots[0].unbounded || self.bots[1].unbounded;
-        if seats.is_none() || is_swept || gap < 1.1 * plain_gap + 10.0 {
+        if seats.is_none() || is_swept || gap < 1.2 * plain_gap + 10.0 {
             return lead;
         }
         format!(
