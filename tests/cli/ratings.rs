@@ -5,6 +5,7 @@
 
 mod formats;
 mod logs;
+mod sweeps;
 
 use serde_json::{Value, json};
 

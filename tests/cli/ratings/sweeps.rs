@@ -1,0 +1,44 @@
+//! Checks expected scores and one-sided limits in the outputs of `run` and `sprt`.
+
+use std::collections::BTreeMap;
+
+use crate::support::Folder;
+
+#[test]
+fn the_gradebook_feedback_and_site_give_a_crasher_only_an_upper_limit() {
+    let folder = Folder::new();
+    folder.write("class/crasher/bot.sh", "exit 1");
+    let tournament = "submissions = 'class'\nsandbox = false\nrounds = 5\nmove_time = '10s'
+        games = [{ game = 'musketeers' }]\nbots = [{ command = 'builtin:random' }]";
+    folder.write("t.toml", tournament);
+    folder.run("run t.toml --out out").ok().prints("at most -47");
+
+    let mut gradebook = csv::Reader::from_path(folder.path("out/gradebook.csv")).unwrap();
+    let row: BTreeMap<String, String> = gradebook.deserialize().next().unwrap().unwrap();
+    assert_eq!([&row["elo_low"][..], &row["elo_high"][..5]], ["", "-46.6"]);
+    assert_eq!(row["expected_score"], "0.0342");
+    let feedback = folder.read("out/feedback/crasher.txt");
+    assert!(
+        feedback.contains("expected score 3%, Elo -290 (95% interval: at most -47)"),
+        "{feedback}"
+    );
+    let page = folder.read("out/report/index.html");
+    assert!(page.contains(">at most -47<") && page.contains(">at least 47<"), "{page}");
+}
+
+#[test]
+fn sprt_starts_from_the_expected_score() {
+    let folder = Folder::new();
+    let test = "sprt musketeers new=builtin:greedy old=builtin:random --elo1 80 --seed 1";
+    let found = folder.run(&format!("{test} --json")).ok().json();
+    let number = |field: &str| found[field].as_f64().unwrap();
+    let counts: [f64; 5] = serde_json::from_value(found["pentanomial"].clone()).unwrap();
+    let points: f64 = (0..).zip(counts).map(|(quarters, count)| count * f64::from(quarters)).sum();
+    assert!((number("expected_score") - points / 4.0 / number("deals")).abs() < 1e-9);
+    for (score, elo) in [("score_low", "elo_low"), ("expected_score", "elo")] {
+        let score_of_elo = 1.0 / (1.0 + 10_f64.powf(-number(elo) / 400.0));
+        assert!((number(score) - score_of_elo).abs() < 1e-9, "{found}");
+    }
+    let percent = 100.0 * number("expected_score");
+    folder.run(test).ok().prints(&format!("expected score of new against old is {percent:.1}%"));
+}
