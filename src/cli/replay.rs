@@ -20,7 +20,7 @@ use crate::{
     record::{
         LOG_FILE, Limits, LogReader, MANIFEST_FILE, Record, create_parent, debug_path, read_debug,
     },
-    referee::{self, PlayerKind, Referee, RefereeSettings, Rerun},
+    referee::{self, PlayerKind, Referee, RefereeSettings, SeatReplay},
     report::site,
     roster::{Bot, Roster},
     text::{count, printable},
@@ -245,22 +245,22 @@ impl Args {
             stop_now: &AtomicBool::new(false),
         };
         let rerun = Referee::run_on_this_thread(settings, async |referee| {
-            referee.rerun(record, setup, seat, program).await
+            referee.replay_seat(record, setup, seat, program).await
         });
         let (rerun, debug) = rerun??;
 
-        let failure = if let Rerun::Fails(forfeit) = &rerun { Some(forfeit) } else { None };
+        let failure = if let SeatReplay::Fails(forfeit) = &rerun { Some(forfeit) } else { None };
         write_debug(&player.name, &debug, failure);
         let name = printable(&player.name);
         match rerun {
-            Rerun::Same { turns } => {
+            SeatReplay::Same { turns } => {
                 writeln!(
                     out,
                     "{name} plays the same as seat {seat} did, in all of its {}",
                     count(turns, "turn", "turns")
                 )?;
             }
-            Rerun::Differs { ply, logged, answered } => {
+            SeatReplay::Differs { ply, logged, answered } => {
                 let logged = printable(logged.as_deref().unwrap_or("a forfeit"));
                 let answered = answered.map_or("resigns".into(), |text| format!("plays {text}"));
                 writeln!(
@@ -268,7 +268,7 @@ impl Args {
                     "{name} first differs at ply {ply}: the log has {logged}, and it {answered}"
                 )?;
             }
-            Rerun::Fails(forfeit) => writeln!(out, "{name} fails {}", describe(&forfeit))?,
+            SeatReplay::Fails(forfeit) => writeln!(out, "{name} fails {}", describe(&forfeit))?,
         }
         Ok(())
     }

@@ -39,5 +39,5 @@ pub(crate) use pipes::{Event, MAX_LINE_BYTES};
 pub(crate) use program::Program;
 pub(crate) use sandbox::{Sandbox, installation, is_bin};
 pub(crate) use scratch::remove_folder;
-pub(crate) use stopwatch::{Stopwatch, Verdict};
+pub(crate) use stopwatch::{CoreUse, Lap, Stopwatch};
 pub(crate) use tree::ExceededLimit;

@@ -1,6 +1,7 @@
 //! The referee's ends of a bot's stdin, stdout and stderr.
 
 use std::{
+    future::poll_fn,
     io,
     mem::MaybeUninit,
     ops::Range,
@@ -8,51 +9,54 @@ use std::{
     pin::Pin,
     task::{Context, Poll, ready},
     thread,
+    time::Instant,
 };
 
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
     net::unix::pipe::{Receiver, Sender},
+    time::Sleep,
 };
 
 use super::tail::Tail;
 
 pub(crate) const MAX_LINE_BYTES: usize = 1 << 20;
 
-/// With this much unread, the referee stops listening to a bot until it has caught up.
+/// While more than this waits in the outbox, the referee reads no more lines from the bot.
 const MAX_BACKLOG_BYTES: usize = 16 << 20;
 
 const CHUNK_BYTES: usize = 16 << 10;
 const PIPE_BYTES: usize = 64 << 10;
 
 pub(crate) enum Event {
-    /// See [`Child::line`].
+    /// A whole line has come, which [`Pipes::line`] returns.
     Line,
-    /// The bot has been handed all of the outbox.
+    /// The whole outbox has been sent.
     Sent,
-    /// A line is past [`MAX_LINE_BYTES`].
+    /// A line is longer than [`MAX_LINE_BYTES`].
     Overlong,
-    /// Its stdout has ended, as it does when the bot dies.
+    /// The bot's stdout has ended, as it does when the bot dies.
     Closed,
     Alarm,
 }
 
-/// A stream is `None` once it has ended.
-pub(super) struct Pipes {
+/// A bot's three streams, with their buffers. A stream is `None` once it has ended.
+pub(crate) struct Pipes {
     stdin: Option<Sender>,
     stdout: Option<Receiver>,
     stderr: Option<Receiver>,
+    /// What is added here is sent to the bot at the next chance.
     pub outbox: Vec<u8>,
-    pub inbox: Vec<u8>,
-    /// The last whole line in `inbox`.
-    pub line: Range<usize>,
-    /// How far `inbox` has been searched for the next newline.
+    inbox: Vec<u8>,
+    /// This is where the last whole line lies in `inbox`.
+    line: Range<usize>,
+    /// This much of `inbox` has been searched for the next newline.
     searched: usize,
-    pub debug: Tail,
+    debug: Tail,
 }
 
 impl Pipes {
-    /// Also returns the bot's ends.
+    /// Makes the pipes, and also returns the bot's ends of them.
     pub fn new() -> io::Result<(Self, [OwnedFd; 3])> {
         let (bot_stdin, stdin) = io::pipe()?;
         let (stdout, bot_stdout) = io::pipe()?;
@@ -70,8 +74,51 @@ impl Pipes {
         Ok((pipes, [bot_stdin.into(), bot_stdout.into(), bot_stderr.into()]))
     }
 
-    /// Ends the bot's input once the outbox is sent, and files all of its output as debug output.
-    /// Ready when both of its streams have ended.
+    /// Keeps all three pipes moving until something happens, or until `alarm` rings `at` that time.
+    pub async fn next(&mut self, mut alarm: Pin<&mut Sleep>, at: Instant) -> Event {
+        alarm.as_mut().reset(at.into());
+        poll_fn(|cx| {
+            if alarm.as_mut().poll(cx).is_ready() {
+                return Poll::Ready(Event::Alarm);
+            }
+            let _ = self.poll_stdin(cx);
+            let event = self.poll_line(cx);
+            // A flood on stderr can use up the task's turn, so it must come after the answer.
+            self.poll_stderr(cx);
+            event
+        })
+        .await
+    }
+
+    /// Waits like [`Self::next`], but only for [`Event::Sent`], and reads no line.
+    pub async fn flush(&mut self, mut alarm: Pin<&mut Sleep>, at: Instant) -> Event {
+        alarm.as_mut().reset(at.into());
+        poll_fn(|cx| {
+            self.poll_stderr(cx);
+            match self.poll_stdin(cx) {
+                Poll::Ready(()) => Poll::Ready(Event::Sent),
+                Poll::Pending => alarm.as_mut().poll(cx).map(|()| Event::Alarm),
+            }
+        })
+        .await
+    }
+
+    /// Returns the line of the last [`Event::Line`], with its newline.
+    pub fn line(&self) -> &[u8] {
+        &self.inbox[self.line.clone()]
+    }
+
+    /// Returns what has been received after that line.
+    pub fn unread(&self) -> &[u8] {
+        &self.inbox[self.line.end..]
+    }
+
+    pub fn keep_line_as_debug(&mut self) {
+        self.debug.push(&self.inbox[self.line.clone()]);
+    }
+
+    /// Ends the bot's input once the outbox is sent, and keeps all of its output as debug output.
+    /// The result is ready when both of its output streams have ended.
     pub fn poll_drain(&mut self, cx: &mut Context) -> Poll<()> {
         if self.poll_stdin(cx).is_ready() {
             self.stdin = None;
@@ -85,8 +132,9 @@ impl Pipes {
         if self.stdout.is_none() && self.stderr.is_none() { Poll::Ready(()) } else { Poll::Pending }
     }
 
+    /// Returns the end of the debug output that has come since the last call.
     pub fn take_debug(&mut self) -> String {
-        // While answers come at once, a pipe's worth can gather that the runtime has not heard of.
+        // While answers come at once, the pipe can fill without the runtime hearing of it.
         for _ in 0..PIPE_BYTES / CHUNK_BYTES {
             if !read_now(&self.stderr, |bytes| self.debug.push(bytes)) {
                 break;
@@ -95,6 +143,8 @@ impl Pipes {
         self.debug.take()
     }
 
+    /// Sends the outbox, and takes the answer if it comes at once. This is for a quick bot on this
+    /// thread's core, because handing it the core costs less than waiting in the runtime.
     pub fn send_and_read_at_once(&mut self) -> Option<Event> {
         if self.outbox.is_empty() || self.line.end < self.inbox.len() || !self.send_now() {
             return None;
@@ -109,27 +159,19 @@ impl Pipes {
         self.find_line()
     }
 
-    /// Returns whether the bot's pipe took all of the outbox.
-    pub fn send_now(&mut self) -> bool {
+    /// Sends what the bot's pipe takes now, and returns whether that was the whole outbox.
+    pub(super) fn send_now(&mut self) -> bool {
         let sent = self.stdin.as_ref().and_then(|it| rustix::io::write(it, &self.outbox).ok());
         self.outbox.drain(..sent.unwrap_or(0));
         self.outbox.is_empty()
     }
 
-    pub fn poll(&mut self, cx: &mut Context) -> Poll<Event> {
-        let _ = self.poll_stdin(cx);
-        let event = self.poll_line(cx);
-        // After stdout: a flood here can use up the task's turn, and must not starve the reply.
-        self.poll_stderr(cx);
-        event
-    }
-
-    pub fn poll_stdin(&mut self, cx: &mut Context) -> Poll<()> {
+    fn poll_stdin(&mut self, cx: &mut Context) -> Poll<()> {
         while !self.outbox.is_empty() {
             let Some(stdin) = &mut self.stdin else { break };
             match ready!(Pin::new(stdin).poll_write(cx, &self.outbox)) {
                 Ok(sent) => drop(self.outbox.drain(..sent)),
-                // The bot is dead or deaf, which its stdout or its clock will show.
+                // The bot has died or closed its stdin, which its stdout or its clock will show.
                 Err(_) => self.stdin = None,
             }
         }
@@ -137,7 +179,7 @@ impl Pipes {
         Poll::Ready(())
     }
 
-    pub fn poll_stderr(&mut self, cx: &mut Context) {
+    fn poll_stderr(&mut self, cx: &mut Context) {
         while poll_chunk(&mut self.stderr, cx, |bytes| self.debug.push(bytes)) == Poll::Ready(true)
         {
         }
@@ -172,7 +214,7 @@ impl Pipes {
         })
     }
 
-    /// Those that have been handed out.
+    /// Drops the lines that have been handed out.
     fn forget_lines(&mut self) {
         self.inbox.drain(..self.line.end);
         self.searched -= self.line.end;
@@ -188,7 +230,7 @@ fn read_now(stream: &Option<Receiver>, sink: impl FnOnce(&[u8])) -> bool {
     read.filter(|(bytes, _)| !bytes.is_empty()).map(|(bytes, _)| sink(bytes)).is_some()
 }
 
-/// Hands `sink` the next bytes of `stream`. `false` means that it has ended.
+/// Hands `sink` the next bytes of `stream`. The result is `false` once the stream has ended.
 fn poll_chunk(
     stream: &mut Option<Receiver>,
     cx: &mut Context,

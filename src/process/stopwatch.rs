@@ -1,10 +1,5 @@
-//! Times one request, and tells a slow bot from a machine that did not let it run.
-//!
-//! Only two things excuse a late bot, and it can bring about neither:
-//!
-//! - *absence*: the referee's own alarm came late, and the bot's work does not explain it. That is
-//!   a suspended run or a frozen machine.
-//! - *starvation*: the bot waited for its core while processes other than its own had it.
+//! Measures one request: how long it takes, and who has the core meanwhile. What that means for
+//! the bot is decided in `referee/timeout.rs`.
 
 use std::{
     cell::Cell,
@@ -13,150 +8,119 @@ use std::{
 
 use rustix::time::{ClockId, clock_gettime};
 
-use super::{Child, os, watchdog};
-
-/// A bot that answers before the first alarm costs no measurement at all.
-const FIRST_ALARM: Duration = Duration::from_millis(2);
-const ALARM_PERIOD: Duration = Duration::from_millis(10);
-/// Alarms are this late on an idle machine too.
-const NOISE: Duration = Duration::from_millis(2);
-/// A machine that leaves a bot less than one part in this many is too busy to judge it.
-const LEAST_SHARE: u32 = 10;
+use super::{child::Child, os, watchdog};
 
 thread_local! {
-    /// How long this thread had waited for a core in all, at the last look.
+    /// The total time that this thread had waited for a core, as of its last lap.
     static REFEREE_QUEUED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
-}
-
-#[derive(Debug, PartialEq)]
-pub(crate) enum Verdict {
-    InTime,
-    Late,
-    /// Late through no fault of its own.
-    Hindered,
 }
 
 pub(crate) struct Stopwatch {
     started: Instant,
-    allowed: Duration,
-    alarm: Instant,
-    /// The bot's processor time at the last look.
-    cpu: Duration,
-    absent: Duration,
-    first: Option<Sample>,
+    /// The bot's total processor time at the last lap.
+    bot_cpu: Duration,
+    /// This is taken at the first lap, so that a quick answer costs no system call.
+    first: Option<Totals>,
 }
 
-/// Counters that only grow, at one moment.
-struct Sample {
+/// What the bot and the referee have done since the last lap.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Lap {
+    pub bot_cpu: Duration,
+    /// The referee was ready to run for this long, but had to wait for a core.
+    pub referee_queued: Duration,
+}
+
+/// How the bot's cores have been used since the first lap.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct CoreUse {
+    /// The wall time since the first lap.
+    pub span: Duration,
+    /// The processor time of the bot and the referee together.
+    pub match_cpu: Duration,
+    /// The time that the bot's threads were ready to run but had to wait, summed over them.
+    pub bot_queued: Duration,
+    /// The time that the cores had nothing to do, summed over them.
+    pub idle: Duration,
+    /// The number of cores that the bot can run on.
+    pub cores: u32,
+    /// The number of cores that the bot's limits promise it.
+    pub bot_cores: u32,
+    /// Whether a thread of the bot is running or waiting for a core right now.
+    pub is_bot_runnable: bool,
+    /// Whether the bot has used processor time that `match_cpu` misses.
+    pub has_unrecorded_cpu: bool,
+}
+
+/// The kernel's counters at one moment. [`CoreUse`] is the difference between two of these.
+#[derive(Clone, Copy)]
+struct Totals {
     at: Instant,
-    /// The bot's, and what the referee spent on serving it.
-    cpu: Duration,
-    /// Over all of the bot's threads: ready to run, and not running.
-    queued: Duration,
-    /// Over the bot's cores.
+    match_cpu: Duration,
+    bot_queued: Duration,
     idle: Duration,
 }
 
 impl Stopwatch {
-    /// `cpu` is the bot's processor time at some moment up to now; the later the better.
-    pub fn start(child: &Child, allowed: Duration, cpu: Duration) -> Self {
+    /// Resumes the bot if it is paused, and starts timing it. `bot_cpu` is its processor time at
+    /// some earlier moment, and a later moment gives a more exact first lap.
+    pub fn start(child: &Child, bot_cpu: Duration) -> Self {
         child.tree.resume();
-        let started = Instant::now();
-        let alarm = started + FIRST_ALARM;
-        Self { started, allowed, alarm, cpu, absent: Duration::ZERO, first: None }
+        Self { started: Instant::now(), bot_cpu, first: None }
     }
 
-    /// When to call [`Self::check`] next.
-    pub fn alarm(&self) -> Instant {
-        self.alarm
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
     }
 
-    /// At the alarm, with no answer yet. [`Verdict::InTime`] means: wait on.
-    pub fn check(&mut self, child: &Child) -> Verdict {
-        let now = Instant::now();
-        self.note_absence(child, now);
-        let elapsed = now - self.started;
-        if elapsed <= self.allowed {
-            self.first.get_or_insert_with(|| Sample::take(child));
-            self.alarm = now + ALARM_PERIOD.min(self.allowed - elapsed);
-            return Verdict::InTime;
-        }
-        // A thread's wait is counted only once it runs, so one that is still waiting gets the doubt.
-        let waiting = os::is_runnable(&child.tree.members());
-        if elapsed.saturating_sub(self.lost(child, waiting)) > self.allowed {
-            return Verdict::Late;
-        }
-        if elapsed - self.absent > self.allowed.max(ALARM_PERIOD) * LEAST_SHARE {
-            return Verdict::Hindered;
-        }
-        self.alarm = Instant::now() + ALARM_PERIOD;
-        Verdict::InTime
+    /// Returns the moment at which the stopwatch will show `elapsed`.
+    pub fn instant(&self, elapsed: Duration) -> Instant {
+        self.started + elapsed
     }
 
-    /// At the answer. `free` is the time that costs the bot nothing; past it, time comes off its
-    /// bank, which a suspended run must not empty.
-    pub fn stop(&mut self, child: &Child, free: Duration) -> (Duration, Verdict) {
-        let now = Instant::now();
-        let elapsed = now - self.started;
-        if elapsed <= free {
-            return (elapsed, Verdict::InTime);
-        }
-        self.note_absence(child, now);
-        let verdict = if elapsed <= self.allowed {
-            let spoiled = self.absent > self.allowed / LEAST_SHARE + 10 * ALARM_PERIOD;
-            if spoiled { Verdict::Hindered } else { Verdict::InTime }
-        } else if elapsed.saturating_sub(self.lost(child, false)) > self.allowed {
-            Verdict::Late
-        } else {
-            Verdict::Hindered
-        };
-        (elapsed, verdict)
-    }
-
-    fn note_absence(&mut self, child: &Child, now: Instant) {
-        let late = now.saturating_duration_since(self.alarm + NOISE);
-        if !late.is_zero() {
+    /// Ends a lap. With `find_new_processes`, it does not wait for the watchdog to find them.
+    pub fn lap(&mut self, child: &Child, find_new_processes: bool) -> Lap {
+        if find_new_processes {
             watchdog::inspect(std::slice::from_ref(&child.tree));
         }
-        let cpu = child.cpu();
-        // The bot can delay the referee only by using the core while the referee waits for it.
-        let queued = os::own_queued();
-        let waited = queued.saturating_sub(REFEREE_QUEUED.replace(queued));
-        self.absent += late.saturating_sub(cpu.saturating_sub(self.cpu).min(waited));
-        self.cpu = cpu;
+        self.first.get_or_insert_with(|| Totals::read(child));
+        let (bot_cpu, queued) = (child.cpu(), os::own_queued());
+        Lap {
+            bot_cpu: bot_cpu.saturating_sub(std::mem::replace(&mut self.bot_cpu, bot_cpu)),
+            referee_queued: queued.saturating_sub(REFEREE_QUEUED.replace(queued)),
+        }
     }
 
-    /// The time that the machine has cost the bot.
-    fn lost(&mut self, child: &Child, still_waiting: bool) -> Duration {
-        watchdog::inspect(std::slice::from_ref(&child.tree));
-        let last = Sample::take(child);
-        let first = self.first.get_or_insert_with(|| Sample::take(child));
-        let span = last.at.saturating_duration_since(first.at);
-        let own = last.cpu.saturating_sub(first.cpu);
-        let cores = os::core_count(&child.tree.cores) as u32;
-
-        let queued = if still_waiting { span } else { last.queued.saturating_sub(first.queued) };
-        let others =
-            (span * cores).saturating_sub(own + last.idle.saturating_sub(first.idle)) / cores;
-        let missed = span.saturating_sub(own / child.tree.limits.cores as u32);
-        let starved = queued.min(others).min(missed);
-        self.absent
-            + if starved > NOISE && !child.tree.has_unrecorded_cpu() {
-                starved
-            } else {
-                Duration::ZERO
-            }
+    pub fn core_use(&self, child: &Child) -> CoreUse {
+        let tree = &child.tree;
+        let is_bot_runnable = os::is_runnable(&tree.members());
+        watchdog::inspect(std::slice::from_ref(tree));
+        let last = Totals::read(child);
+        let first = self.first.unwrap_or(last);
+        CoreUse {
+            span: last.at - first.at,
+            match_cpu: last.match_cpu.saturating_sub(first.match_cpu),
+            bot_queued: last.bot_queued.saturating_sub(first.bot_queued),
+            idle: last.idle.saturating_sub(first.idle),
+            cores: os::core_count(&tree.cores) as u32,
+            bot_cores: tree.limits.cores as u32,
+            is_bot_runnable,
+            has_unrecorded_cpu: tree.has_unrecorded_cpu(),
+        }
     }
 }
 
-impl Sample {
-    fn take(child: &Child) -> Self {
-        let referee = Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
+impl Totals {
+    fn read(child: &Child) -> Self {
         Self {
             at: Instant::now(),
-            cpu: child.cpu() + referee,
-            queued: os::queued(&child.tree.members()),
+            match_cpu: child.cpu() + referee_cpu(),
+            bot_queued: os::queued(&child.tree.members()),
             idle: os::idle(&child.tree.cores),
         }
     }
+}
+
+fn referee_cpu() -> Duration {
+    Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
 }

@@ -1,4 +1,4 @@
-//! The end of a bot's debug output, where the stack trace is.
+//! Keeps the end of a bot's debug output, because that is where a stack trace is.
 
 const KEPT_BYTES: usize = 16 << 10;
 
@@ -11,12 +11,13 @@ pub(super) struct Tail {
 impl Tail {
     pub fn push(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
-        // Cutting seldom keeps a flood of short lines cheap.
+        // A cut moves all the kept bytes, so it must not happen at every short line.
         if self.bytes.len() > 4 * KEPT_BYTES {
             self.cut();
         }
     }
 
+    /// Returns the kept text, and starts again with none.
     pub fn take(&mut self) -> String {
         self.cut();
         let Self { bytes, dropped } = std::mem::take(self);

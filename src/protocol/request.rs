@@ -1,16 +1,11 @@
-//! What the referee sends.
+//! The messages that the referee sends to a bot.
 
-use std::io::{self, Write};
-
-use serde::{Serialize, Serializer};
-use serde_json::ser::Formatter;
+use serde::Serialize;
 
 use crate::games::write_json;
 
 /// A line from the referee to a bot.
-#[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(tag = "type", rename_all = "snake_case")]
+#[cfg_attr(test, derive(schemars::JsonSchema), serde(tag = "type", rename_all = "snake_case"))]
 pub(crate) enum Request<'a> {
     /// A match begins. Answer `{"ready":true}`.
     Start {
@@ -46,7 +41,7 @@ pub(crate) enum Request<'a> {
         scores: Option<&'a [u32]>,
     },
     /// The moves that the bot asked about cannot be played.
-    #[serde(rename = "what_if")]
+    #[cfg_attr(test, serde(rename = "what_if"))]
     WhatIfError { error: &'a str },
     /// The match is over. Do not answer.
     End {
@@ -58,17 +53,15 @@ pub(crate) enum Request<'a> {
     },
 }
 
-#[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Ply {
     pub seat: usize,
-    #[serde(rename = "move")]
+    #[cfg_attr(test, serde(rename = "move"))]
     pub text: String,
 }
 
 /// A ply may take `move_ms` plus the bank. Time over `move_ms` comes off the bank, and then
 /// `increment_ms` is added to it.
-#[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct ToldClock {
     pub move_ms: u64,
@@ -77,89 +70,104 @@ pub(crate) struct ToldClock {
 }
 
 /// In the form that the game's page gives.
-// JSON that an engine has written. Unlike serde_json's `RawValue`, it is not parsed again.
+// The function appends the JSON, so that a game writes straight into the bot's outbox.
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 pub(crate) struct Json<'a>(
-    #[cfg_attr(test, schemars(with = "serde_json::Map<String, serde_json::Value>"))] pub &'a [u8],
+    #[cfg_attr(test, schemars(with = "serde_json::Map<String, serde_json::Value>"))]
+    pub  &'a dyn Fn(&mut Vec<u8>),
 );
 
-impl Serialize for Json<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_bytes(self.0)
-    }
-}
-
-/// Compact JSON, in which bytes are a [`Json`] and go out as they are.
-struct Splicing;
-
-impl Formatter for Splicing {
-    fn write_byte_array<W: Write + ?Sized>(&mut self, out: &mut W, json: &[u8]) -> io::Result<()> {
-        out.write_all(json)
-    }
-}
-
 impl Request<'_> {
+    /// Appends the request as one line of compact JSON. This is several times faster than a
+    /// derived `Serialize`, and the tests hold it to the schema and the transcripts.
     pub fn write_line(&self, out: &mut Vec<u8>) {
-        let Self::Turn { game, seat, ply, moves, state, legal, time_ms } = self else {
-            return self.serialize_line(out);
+        let mut line = Line(out);
+        match self {
+            Self::Start { protocol, game, options, players, seat, seed, clock } => line
+                .value(r#"{"type":"start","protocol":"#, protocol)
+                .value(r#","game":"#, game)
+                .json(r#","options":"#, options)
+                .value(r#","players":"#, players)
+                .value(r#","seat":"#, seat)
+                .value(r#","seed":"#, seed)
+                .value(r#","clock":{"move_ms":"#, &clock.move_ms)
+                .value(r#","bank_ms":"#, &clock.bank_ms)
+                .value(r#","increment_ms":"#, &clock.increment_ms)
+                .text("}"),
+            Self::Turn { game, seat, ply, moves, state, legal, time_ms } => line
+                .value(r#"{"type":"turn","game":"#, game)
+                .value(r#","seat":"#, seat)
+                .value(r#","ply":"#, ply)
+                .moves(moves)
+                .json(r#","state":"#, state)
+                .json(r#","legal":"#, legal)
+                .value(r#","time_ms":"#, time_ms),
+            Self::WhatIf { state, to_move, legal, scores } => line
+                .json(r#"{"type":"what_if","state":"#, state)
+                .value(r#","to_move":"#, to_move)
+                .json(r#","legal":"#, legal)
+                .value(r#","scores":"#, scores),
+            Self::WhatIfError { error } => line.value(r#"{"type":"what_if","error":"#, error),
+            Self::End { moves, state, scores, ranks } => line
+                .text(r#"{"type":"end""#)
+                .moves(moves)
+                .json(r#","state":"#, state)
+                .value(r#","scores":"#, scores)
+                .value(r#","ranks":"#, ranks),
         };
-        // What serde would write, several times faster. Names and legal moves need no escaping.
-        out.extend_from_slice(br#"{"type":"turn","game":""#);
-        out.extend_from_slice(game.as_bytes());
-        out.extend_from_slice(br#"","seat":"#);
-        write_json(seat, out);
-        out.extend_from_slice(br#","ply":"#);
-        write_json(ply, out);
-        out.extend_from_slice(br#","moves":["#);
-        for Ply { seat, text } in *moves {
-            out.extend_from_slice(br#"{"seat":"#);
-            write_json(seat, out);
-            out.extend_from_slice(br#","move":""#);
-            out.extend_from_slice(text.as_bytes());
-            out.extend_from_slice(br#""},"#);
-        }
-        out.pop_if(|last| *last == b',');
-        out.extend_from_slice(br#"],"state":"#);
-        out.extend_from_slice(state.0);
-        out.extend_from_slice(br#","legal":"#);
-        out.extend_from_slice(legal.0);
-        out.extend_from_slice(br#","time_ms":"#);
-        write_json(time_ms, out);
-        out.extend_from_slice(b"}\n");
+        line.text("}\n");
+    }
+}
+
+/// A line that is being written. Each `prefix` is JSON text that is copied as it is.
+struct Line<'a>(&'a mut Vec<u8>);
+
+impl Line<'_> {
+    fn text(&mut self, text: &str) -> &mut Self {
+        self.0.extend_from_slice(text.as_bytes());
+        self
     }
 
-    fn serialize_line(&self, out: &mut Vec<u8>) {
-        let mut serializer = serde_json::Serializer::with_formatter(&mut *out, Splicing);
-        self.serialize(&mut serializer)
-            .expect("a request is plain data, and a Vec takes any write");
-        out.push(b'\n');
+    fn value(&mut self, prefix: &str, value: &impl Serialize) -> &mut Self {
+        write_json(value, self.text(prefix).0);
+        self
+    }
+
+    fn json(&mut self, prefix: &str, Json(write): &Json) -> &mut Self {
+        write(self.text(prefix).0);
+        self
+    }
+
+    fn moves(&mut self, plies: &[Ply]) -> &mut Self {
+        self.text(r#","moves":["#);
+        for Ply { seat, text } in plies {
+            self.value(r#"{"seat":"#, seat).value(r#","move":"#, &text.as_str()).text("},");
+        }
+        self.0.pop_if(|last| *last == b',');
+        self.text("]")
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use serde_json::{Value, json};
+
     use super::*;
 
     #[test]
-    fn a_turn_is_written_as_serde_would() {
-        let plies =
-            [(0, "a2-a1:b1"), (1, "pass")].map(|(seat, text)| Ply { seat, text: text.into() });
-        for ply in 0..=plies.len() {
-            let (state, legal) = (Json(b"{}"), Json(br#"["c3-c4"]"#));
-            let moves = &plies[..ply];
-            let turn = Request::Turn {
-                game: "bloc",
-                seat: 4,
-                ply,
-                moves,
-                state,
-                legal,
-                time_ms: u64::MAX,
-            };
-            let (mut written, mut serialized) = (Vec::new(), Vec::new());
-            turn.write_line(&mut written);
-            turn.serialize_line(&mut serialized);
-            assert_eq!(String::from_utf8(written), String::from_utf8(serialized));
+    fn any_number_of_moves_with_any_text_makes_one_line_of_json() {
+        let texts = ["a2-a1:b1", "\"\\\n"];
+        let plies = texts.map(|text| Ply { seat: 1, text: text.into() });
+        let expected = texts.map(|text| json!({"seat": 1, "move": text}));
+        for count in 0..=plies.len() {
+            let (state, mut line) = (Json(&|out| out.extend(b"{}")), Vec::new());
+            Request::End { moves: &plies[..count], state, scores: None, ranks: &[2, 1] }
+                .write_line(&mut line);
+            assert_eq!(line.iter().position(|&byte| byte == b'\n'), Some(line.len() - 1));
+            assert_eq!(
+                serde_json::from_slice::<Value>(&line).unwrap(),
+                json!({"type": "end", "moves": expected[..count], "state": {}, "scores": null, "ranks": [2, 1]})
+            );
         }
     }
 }

@@ -13,36 +13,38 @@ use crate::{
     text::shortened,
 };
 
-/// How much of the end of a crashed bot's output its forfeit quotes.
+/// A crashed bot's forfeit quotes this much of the end of its output.
 const QUOTED_BYTES: usize = 1000;
 
-/// How long a bot that never spoke gets to empty its buffers, which shows that it does not flush.
+/// A bot that never answered gets this long to exit. If its answer comes then, it does not flush.
 const FLUSH_TIME: Duration = Duration::from_millis(200);
 
 const FLUSH: &str = "flush stdout after it (Python: print(json.dumps(reply), flush=True))";
 
+/// Why a request got no answer that counts.
 pub(super) enum Failure {
     Fault(Fault),
     NoResult(NoResult),
 }
 
+/// What a bot did wrong. `told_ms` is the time that it was told it had.
 pub(super) enum Fault {
-    /// No answer came; `printed` is the last line that did.
+    /// No answer came. `printed` is the last thing that the bot did print.
     Silent {
         told_ms: u64,
         printed: Option<String>,
     },
-    /// It printed something, but no newline.
-    Unended {
+    /// The bot printed an answer, but no newline after it.
+    NoNewline {
         told_ms: u64,
         printed: String,
     },
-    /// It asked `what_if`, and never got round to its move.
+    /// The bot asked `what_if` until its time ran out.
     Searching {
         told_ms: u64,
     },
-    /// It has not read the request.
-    Deaf {
+    /// The bot has not read what it was sent.
+    NotReading {
         told_ms: u64,
     },
     Late {
@@ -51,11 +53,14 @@ pub(super) enum Fault {
     },
     Closed,
     Overlong,
-    /// Why, and the line.
-    Malformed(String, String),
+    Malformed {
+        why: String,
+        printed: String,
+    },
     Illegal {
         text: String,
         rule: Refusal,
+        /// Whether the move may be a second answer to the bot's last turn.
         may_be_stale: bool,
     },
     ExceededLimit(ExceededLimit),
@@ -74,8 +79,8 @@ impl From<NoResult> for Failure {
 }
 
 impl Fault {
-    /// How long to wait for the bot to exit by itself before it is killed.
-    pub fn grace(&self, at_start: bool) -> Duration {
+    /// Returns how long to wait for the bot to exit by itself before it is killed.
+    pub fn time_to_exit(&self, at_start: bool) -> Duration {
         match self {
             Self::Closed => EXIT_TIME,
             Self::Silent { .. } if at_start => FLUSH_TIME,
@@ -83,8 +88,8 @@ impl Fault {
         }
     }
 
-    /// The forfeit's kind and detail, now that the bot has `ended`.
-    pub fn charge(self, ended: &EndedProcess, at_start: bool) -> (ForfeitKind, String) {
+    /// Returns the forfeit's kind and detail, now that the bot has `ended`.
+    pub fn describe(self, ended: &EndedProcess, at_start: bool) -> (ForfeitKind, String) {
         use ForfeitKind::{Crash, Illegal, Malformed, Timeout};
         let (request, setting) =
             if at_start { ("start", "start_time") } else { ("turn", "move_time") };
@@ -117,7 +122,7 @@ impl Fault {
                 );
                 (Timeout, format!("{}; {advice}{quote}", silent(told_ms)))
             }
-            Self::Unended { told_ms, printed } => {
+            Self::NoNewline { told_ms, printed } => {
                 let quote = quoting("it printed", &printed);
                 (
                     Timeout,
@@ -128,7 +133,7 @@ impl Fault {
                 let advice = "its `what_if`s are on its clock, so stop well before `time_ms`";
                 (Timeout, format!("{}; {advice}, print the move and {FLUSH}", silent(told_ms)))
             }
-            Self::Deaf { told_ms } => {
+            Self::NotReading { told_ms } => {
                 (Timeout, format!("{}: it does not read its stdin", silent(told_ms)))
             }
             Self::Late { told_ms, time: taken } => (
@@ -153,8 +158,8 @@ impl Fault {
             Self::Overlong => {
                 (Malformed, format!("printed a line of over {} MiB", MAX_LINE_BYTES >> 20))
             }
-            Self::Malformed(why, line) => {
-                (Malformed, format!("{why}{}", quoting("it printed", &line)))
+            Self::Malformed { why, printed } => {
+                (Malformed, format!("{why}{}", quoting("it printed", &printed)))
             }
             Self::Illegal { text, rule, may_be_stale } => {
                 let twice = "; it may have answered twice at its last turn, which a `ply` in each reply makes harmless";
@@ -166,6 +171,12 @@ impl Fault {
             }
         }
     }
+}
+
+/// Returns the beginning of a line that a bot printed, for use in a message.
+pub(super) fn quote(line: &[u8]) -> String {
+    let line = &line[..line.len().min(800)];
+    shortened(String::from_utf8_lossy(line).trim_end(), 200)
 }
 
 fn answered_on_exit(ended: &EndedProcess) -> bool {

@@ -18,17 +18,17 @@ pub(crate) struct Player {
 
 pub(crate) enum PlayerKind {
     Program(Program),
-    /// At this terminal, with no clock.
+    /// A person plays at this terminal, with no clock.
     Person,
-    /// The referee's own random moves. It resigns once the others have thought for `patience`.
-    Sparring {
+    /// The referee plays random moves, and resigns once the others have thought for `patience`.
+    RandomOpponent {
         patience: Duration,
     },
 }
 
 pub(crate) struct SeatedPlayer<'a> {
     pub player: &'a Player,
-    /// For a benched bot: the forfeit to log for it, in place of starting it.
+    /// A benched bot is not started, and this forfeit is logged for it.
     pub benched: Option<Forfeit>,
 }
 
@@ -38,7 +38,7 @@ pub(crate) struct MatchSpec<'a> {
     pub setup: &'a Setup,
     pub clock: Clock,
     pub opening_plies: usize,
-    /// The deal's. The cards, the opening and the bots' seeds all come from it.
+    /// The cards, the opening and the bots' seeds all come from this seed of the deal.
     pub seed: Seed,
     pub seats: Vec<SeatedPlayer<'a>>,
 }
@@ -48,23 +48,24 @@ pub(crate) struct PlayedMatch {
     pub seats: Vec<SeatReport>,
 }
 
-/// What a seat did that its record does not hold.
+/// The facts about a seat that the match's record does not hold.
 #[derive(Default)]
 pub(crate) struct SeatReport {
-    /// The end of its debug output.
+    /// The end of the bot's debug output.
     pub debug: String,
-    /// How long it took to get ready.
+    /// The time that the bot took to get ready.
     pub start_time: Duration,
     pub longest_ply: Duration,
-    /// Whether it made a legal move.
+    /// Whether the bot made a legal move.
     pub moved: bool,
+    /// Whether the bot sent an `info` that was too long to log.
     pub dropped_info: bool,
     pub restart: Option<Restart>,
 }
 
-/// Why the process of a seat's last match had to be replaced.
+/// Why the process from a bot's last match had to be replaced.
 pub(crate) struct Restart {
     pub cause: String,
-    /// What it printed after that match.
+    /// What the process printed after that match.
     pub debug: String,
 }

@@ -1,12 +1,21 @@
-//! One match among seats, each a process or a person.
+//! The referee plays one match at a time. Each seat is a bot's process or a person.
+//!
+//! [`play`] has the course of a match, and [`await_answer`] has one request to a bot. The rules
+//! that they apply are pure functions: [`clock`] says how much time a bot has, [`timeout`] decides
+//! whether it was late, and [`fairness`] decides when the waiting bots are paused.
 
-mod contest;
-mod exchange;
+mod await_answer;
+mod bot_process;
+mod clock;
+mod fairness;
 mod fault;
 mod match_spec;
+mod match_state;
+mod opening;
 mod person;
-mod rerun;
-mod scoresheet;
+mod play;
+mod replay_seat;
+mod timeout;
 
 use std::{
     collections::VecDeque,
@@ -18,38 +27,34 @@ use std::{
 
 use tokio::time::Sleep;
 
-use crate::process::{EndedProcess, Host, StartError};
-use exchange::Connection;
+use crate::process::{Host, StartError};
+use bot_process::{BotProcess, EXIT_TIME};
+use fairness::Fairness;
 pub(crate) use match_spec::{MatchSpec, PlayedMatch, Player, PlayerKind, SeatReport, SeatedPlayer};
-pub(crate) use rerun::{Rerun, messages};
-pub(crate) use scoresheet::{EndlessOpening, draw_opening};
+pub(crate) use bot_process::MAX_IDLE;
+pub(crate) use opening::{EndlessOpening, draw_opening};
+pub(crate) use replay_seat::{SeatReplay, messages};
 
-/// How long a bot has to exit once its input has ended.
-const EXIT_TIME: Duration = Duration::from_secs(1);
-
-/// The most processes that a referee keeps between matches.
-pub(crate) const MAX_IDLE: usize = 8;
-
-/// Plays one match after another on one core, and keeps the bots' processes for the next.
+/// A referee plays one match after another on one core, and keeps the bots' processes for reuse.
 pub(crate) struct Referee<'a> {
     host: Host,
-    /// With their players' names; the longest unused comes first.
-    idle: VecDeque<(String, Connection)>,
+    /// The process that has been idle longest comes first.
+    idle: VecDeque<BotProcess>,
+    /// One timer serves every request, because making a timer costs more than resetting one.
     alarm: Pin<Box<Sleep>>,
-    /// For this many requests, the waiting bots are stopped first, rather than once it proves slow.
-    wary_for: usize,
+    fairness: Fairness,
     settings: RefereeSettings<'a>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct RefereeSettings<'a> {
-    /// How many cores to claim; 0 for no pinning.
+    /// The referee claims this many cores. With 0, nothing is pinned.
     pub cores: usize,
-    /// A fresh process for every match.
+    /// Whether every match gets fresh processes.
     pub restart: bool,
-    /// Show the lines both ways.
+    /// Whether the lines to and from the bots are shown on stderr.
     pub trace: bool,
-    /// Once set, the match in play is given up.
+    /// Once this is set, the match in play is given up.
     pub stop_now: &'a AtomicBool,
 }
 
@@ -67,7 +72,7 @@ pub(crate) enum NoResult {
 }
 
 impl<'a> Referee<'a> {
-    /// Runs `work` with a referee on this thread, which it pins, and then closes its bots.
+    /// Pins this thread, runs `work` on it with a new referee, and then closes the referee's bots.
     pub fn run_on_this_thread<T>(
         settings: RefereeSettings<'a>,
         work: impl AsyncFnOnce(&mut Self) -> T,
@@ -76,41 +81,15 @@ impl<'a> Referee<'a> {
         let host = Host::new(settings.cores)?;
         Ok(runtime.block_on(async {
             let alarm = Box::pin(tokio::time::sleep(Duration::ZERO));
-            let mut referee = Self { host, idle: VecDeque::new(), alarm, wary_for: 0, settings };
+            let (idle, fairness) = Default::default();
+            let mut referee = Self { host, idle, alarm, fairness, settings };
             let result = work(&mut referee).await;
             while !referee.is_interrupted() && referee.close_idle().await.is_some() {}
             result
         }))
     }
 
-    fn be_wary_for(&mut self, requests: usize) {
-        self.wary_for = self.wary_for.max(requests);
-    }
-
     fn is_interrupted(&self) -> bool {
         self.settings.stop_now.load(Ordering::Relaxed)
-    }
-
-    /// Whether the next match of the bot called `name` would reuse a process.
-    pub fn has_idle(&self, name: &str) -> bool {
-        self.idle.iter().any(|(idle, _)| idle == name)
-    }
-
-    fn take_idle(&mut self, name: &str) -> Option<Connection> {
-        let index = self.idle.iter().position(|(idle, _)| idle == name)?;
-        self.idle.remove(index).map(|(_, connection)| connection)
-    }
-
-    async fn keep_idle(&mut self, name: &str, connection: Connection) {
-        self.idle.push_back((name.to_owned(), connection));
-        if self.idle.len() > MAX_IDLE {
-            self.close_idle().await;
-        }
-    }
-
-    /// Closes the process that has been idle longest, if there is one.
-    pub async fn close_idle(&mut self) -> Option<EndedProcess> {
-        let (_, connection) = self.idle.pop_front()?;
-        Some(self.host.close(connection.child, EXIT_TIME).await)
     }
 }

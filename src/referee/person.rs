@@ -1,40 +1,55 @@
-//! A seat that a person plays at the terminal. It talks on stderr, so stdout stays the result.
+//! A seat that a person plays at the terminal. The prompts go to stderr, so that stdout has only
+//! the result.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    time::{Duration, Instant},
+};
 
-use super::scoresheet::Scoresheet;
-use crate::{draw, games::Viewer, seed::Seed, text::printable};
+use super::match_state::MatchState;
+use crate::{
+    draw,
+    games::Viewer,
+    protocol::{Answer, Info},
+    seed::Seed,
+    text::printable,
+};
 
-/// More legal moves than this are listed only when asked for.
+/// With more legal moves than this, they are listed only when the person asks.
 const LISTED_MOVES: usize = 24;
 
-/// A legal move, or `None` to resign, as the end of input also does.
-pub(super) fn choose(sheet: &mut Scoresheet, seat: usize) -> Option<String> {
-    converse(sheet, seat, &mut io::stderr()).ok().flatten()
+/// Asks for a legal move or a resignation, and times it. The end of input is a resignation.
+pub(super) fn ask_move(state: &mut MatchState, seat: usize) -> (Answer, Duration) {
+    let asked = Instant::now();
+    let answer = match prompt(state, seat, &mut io::stderr()) {
+        Ok(Some(text)) => Answer::Move { text, info: Info::None, names_ply: true },
+        _ => Answer::Resign,
+    };
+    (answer, asked.elapsed())
 }
 
-fn converse(
-    sheet: &mut Scoresheet,
+fn prompt(
+    state: &mut MatchState,
     seat: usize,
     out: &mut impl Write,
 ) -> anyhow::Result<Option<String>> {
     let (mut view, mut legal) = (Vec::new(), Vec::new());
-    sheet.position.write_view(Viewer::Seat(seat), &mut view);
-    sheet.position.write_legal(&mut legal);
+    state.position.write_view(Viewer::Seat(seat), &mut view);
+    state.position.write_legal(&mut legal);
     let legal: Vec<String> = serde_json::from_slice(&legal)?;
 
-    let told = sheet.tell(seat);
+    let first_untold = state.mark_as_told(seat);
     writeln!(out)?;
-    for ply in sheet.plies[told..].iter().filter(|ply| ply.seat != seat) {
+    for ply in state.plies[first_untold..].iter().filter(|ply| ply.seat != seat) {
         writeln!(out, "seat {} played {}", ply.seat, ply.text)?;
     }
-    writeln!(out, "{}", draw::text(sheet.setup, &view)?.trim_end())?;
+    writeln!(out, "{}", draw::text(state.setup, &view)?.trim_end())?;
     match legal.len() {
         ..=LISTED_MOVES => writeln!(out, "legal: {}", legal.join(" "))?,
         count => writeln!(out, "{count} legal moves, such as {}; `?` lists them", legal[0])?,
     }
     let role =
-        sheet.setup.kind().roles().get(seat).map(|role| format!(" ({role})")).unwrap_or_default();
+        state.setup.kind().roles().get(seat).map(|role| format!(" ({role})")).unwrap_or_default();
     loop {
         write!(out, "seat {seat}{role}, your move or `resign`: ")?;
         let mut line = String::new();
@@ -44,8 +59,8 @@ fn converse(
         match line.trim().to_lowercase().as_str() {
             "resign" => return Ok(None),
             "" | "?" => writeln!(out, "{}", legal.join(" "))?,
-            // Tried on a copy, since a person may try again.
-            text => match sheet.position.imagine(seat, Seed::from(0)).play(text) {
+            // The move is tried on a copy, because a person may try again.
+            text => match state.position.imagine(seat, Seed::from(0)).play(text) {
                 Ok(()) => return Ok(Some(text.to_owned())),
                 Err(rule) => writeln!(out, "{}", printable(&rule.to_string()))?,
             },

@@ -8,33 +8,33 @@ use crate::{
     text::printable_lines,
 };
 
-/// The shares of its clock from which a bot risks a forfeit on a slower or busier machine.
+/// A bot that uses more than these shares of its time risks a forfeit on a slower machine.
 const RISKY_START: f64 = 0.5;
 const RISKY_MOVE: f64 = 0.9;
 
-/// How many of the last lines of a bot's output are quoted.
+/// This many of the last lines of a bot's output are quoted.
 const QUOTED_LINES: usize = 15;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Gravity {
-    /// It loses matches, or breaks the protocol.
+pub(super) enum Severity {
+    /// The bot loses matches in this way, or breaks the protocol.
     Fault,
     Warning,
 }
 
 pub(super) struct Finding {
-    pub gravity: Gravity,
+    pub severity: Severity,
     pub title: String,
     place: String,
-    /// Later lines quote the bot.
+    /// The first line is the cause, and any later lines quote the bot.
     cause: String,
-    /// `None` where the cause has it.
+    /// This is `None` if the cause already says what to do.
     fix: Option<&'static str>,
 }
 
 impl Finding {
-    fn new(gravity: Gravity, title: &str, cause: String, fix: Option<&'static str>) -> Self {
-        Self { gravity, title: title.to_owned(), place: String::new(), cause, fix }
+    fn new(severity: Severity, title: &str, cause: String, fix: Option<&'static str>) -> Self {
+        Self { severity, title: title.to_owned(), place: String::new(), cause, fix }
     }
 
     pub fn forfeit(forfeit: &Forfeit) -> Self {
@@ -43,43 +43,43 @@ impl Finding {
                 Some("play one of the turn's `legal` moves, exactly as it is written")
             }
             ForfeitKind::Crash => {
-                Some("mend any error that its output shows, and keep reading until the input ends")
+                Some("fix any error that its output shows, and keep reading until the input ends")
             }
             _ => None,
         };
         let when = forfeit.ply.map_or("at the start".to_owned(), |ply| format!("at ply {ply}"));
-        Self::new(Gravity::Fault, &format!("{} {when}", forfeit.kind), forfeit.detail.clone(), fix)
+        Self::new(Severity::Fault, &format!("{} {when}", forfeit.kind), forfeit.detail.clone(), fix)
     }
 
-    /// A forfeit in a match that a fresh process then played well.
-    pub fn worn(forfeit: &Forfeit) -> Self {
+    /// Reports a forfeit in a match that a fresh process then played well.
+    pub fn second_match_fails(forfeit: &Forfeit) -> Self {
         let cause = "a fresh process plays this match, but one that had played before failed:";
-        let fix = "answer every `start`, and forget the last match there; or set `restart = true`";
+        let fix = "answer every `start`, and reset your variables there; or set `restart = true`";
         let cause = format!("{cause}\n{}", forfeit.detail);
-        Self::new(Gravity::Fault, "cannot play a second match", cause, Some(fix))
+        Self::new(Severity::Fault, "cannot play a second match", cause, Some(fix))
     }
 
-    pub fn lingers() -> Self {
+    pub fn ignores_end_of_input() -> Self {
         let cause = "it was still running a second after its input ended, and was killed";
         let fix = "leave the loop when a read finds the end of input, and stop any other threads";
-        Self::new(Gravity::Fault, "ignores the end of input", cause.into(), Some(fix))
+        Self::new(Severity::Fault, "ignores the end of input", cause.into(), Some(fix))
     }
 
-    /// What one match shows besides a forfeit. `last_debug` is the bot's output in the one before.
+    /// Returns what a match shows besides a forfeit. `last_debug` is from the match before it.
     pub fn of_report(report: &SeatReport, clock: Clock, last_debug: &str) -> Vec<Self> {
-        let on_deal_end = |time: Duration, allowed_ms: u64, risky: f64| {
+        let judge_time = |time: Duration, allowed_ms: u64, risky: f64| {
             let allowed = Duration::from_millis(allowed_ms);
             let is_late = time > allowed + Duration::from_millis(clock.margin_ms);
-            let gravity = if is_late { Gravity::Fault } else { Gravity::Warning };
-            let cause = format!("took {}, and has {}", brief(time), brief(allowed));
-            (time > allowed.mul_f64(risky)).then_some((gravity, cause))
+            let severity = if is_late { Severity::Fault } else { Severity::Warning };
+            let cause = format!("took {}, and has {}", short_time(time), short_time(allowed));
+            (time > allowed.mul_f64(risky)).then_some((severity, cause))
         };
         let mut found = Vec::new();
-        if let Some((gravity, cause)) = on_deal_end(report.start_time, clock.start_ms, RISKY_START)
+        if let Some((severity, cause)) = judge_time(report.start_time, clock.start_ms, RISKY_START)
         {
             let fix = "load less before `ready`, compile it beforehand, or raise `start_time`";
             found.push(Self::new(
-                gravity,
+                severity,
                 "slow start",
                 format!("getting ready {cause}"),
                 Some(fix),
@@ -87,12 +87,13 @@ impl Finding {
         }
         // An increment can fill the bank without limit.
         let move_ms = Some(clock.move_ms + clock.bank_ms).filter(|_| clock.increment_ms == 0);
-        if let Some((gravity, cause)) =
-            move_ms.and_then(|ms| on_deal_end(report.longest_ply, ms, RISKY_MOVE))
+        if let Some((severity, cause)) =
+            move_ms.and_then(|ms| judge_time(report.longest_ply, ms, RISKY_MOVE))
         {
-            let title = if gravity == Gravity::Fault { "too slow" } else { "time nearly used up" };
-            let fix = "watch the turn's `time_ms`, and answer with a fifth of it to spare";
-            found.push(Self::new(gravity, title, format!("a move {cause}"), Some(fix)));
+            let title =
+                if severity == Severity::Fault { "too slow" } else { "time nearly used up" };
+            let fix = "watch the turn's `time_ms`, and use at most 80% of it";
+            found.push(Self::new(severity, title, format!("a move {cause}"), Some(fix)));
         }
         if let Some(restart) = &report.restart {
             let mut cause =
@@ -103,13 +104,13 @@ impl Finding {
                 cause += "\nits output ends:\n";
                 cause += &lines[lines.len().saturating_sub(QUOTED_LINES)..].join("\n");
             }
-            let fix = "answer nothing to `end`, and read on: the next match begins with `start`";
-            found.push(Self::new(Gravity::Warning, "plays only one match", cause, Some(fix)));
+            let fix = "do not answer `end`, and keep reading: the next match begins with `start`";
+            found.push(Self::new(Severity::Warning, "plays only one match", cause, Some(fix)));
         }
         if report.dropped_info {
             let (cause, fix) =
                 ("an `info` of over 1 KiB is not logged", "print long notes to stderr");
-            found.push(Self::new(Gravity::Warning, "`info` too long", cause.into(), Some(fix)));
+            found.push(Self::new(Severity::Warning, "`info` too long", cause.into(), Some(fix)));
         }
         found
     }
@@ -119,21 +120,21 @@ impl Finding {
     }
 
     pub fn is_like(&self, other: &Self) -> bool {
-        self.cause == other.cause || (self.gravity, &self.title) == (other.gravity, &other.title)
+        self.cause == other.cause || (self.severity, &self.title) == (other.severity, &other.title)
     }
 }
 
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let gravity = if self.gravity == Gravity::Fault { "Fault" } else { "Warning" };
+        let severity = if self.severity == Severity::Fault { "Fault" } else { "Warning" };
         let cause = printable_lines(&self.cause).replace('\n', "\n    ");
-        write!(f, "{gravity}: {}{}\n  Cause: {cause}", self.title, self.place)?;
+        write!(f, "{severity}: {}{}\n  Cause: {cause}", self.title, self.place)?;
         self.fix.map_or(Ok(()), |fix| write!(f, "\n  Fix: {fix}"))
     }
 }
 
-/// "0.3 ms", "120.0 ms" or "1.25 s".
-pub(super) fn brief(time: Duration) -> String {
+/// Writes a time as "0.3 ms", "120.0 ms" or "1.25 s".
+pub(super) fn short_time(time: Duration) -> String {
     match time.as_secs_f64() {
         seconds @ 1.0.. => format!("{seconds:.2} s"),
         seconds => format!("{:.1} ms", seconds * 1e3),

@@ -1,13 +1,13 @@
-//! `palestra check`
+//! `palestra check` plays a few short matches with a bot, and says what is wrong with it.
 
-mod checkup;
+mod checker;
 mod finding;
 
 use std::{env, io::Write, sync::atomic::AtomicBool};
 
 use anyhow::Result;
 
-use self::{checkup::Checkup, finding::Gravity};
+use self::{checker::Checker, finding::Severity};
 use super::{
     Exit,
     game_args::GameArgs,
@@ -33,18 +33,18 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// Its command line, in quotes
+    /// The command that starts the bot, in quotes
     bot: String,
-    /// Only this game [default: all]
+    /// Check only this game [default: all]
     #[arg(long)]
     game: Option<GameKind>,
     /// Set one of that game's options
     #[arg(long = "set", value_name = "KEY=VALUE", requires = "game")]
     options: Vec<String>,
-    /// The seats in that game
+    /// The number of seats in that game
     #[arg(long, value_name = "N", default_value_t = 2, requires = "game")]
     players: usize,
-    /// A fresh process for every match, as in a league with `restart` or `sandbox`
+    /// Start a fresh process for every match, as in a league with `restart` or `sandbox`
     #[arg(long)]
     restart: bool,
     /// Show the lines that pass between the referee and the bot, on stderr
@@ -78,21 +78,21 @@ impl Args {
         let settings =
             RefereeSettings { cores: limits.cores, restart, trace: self.trace, stop_now };
         let findings = Referee::run_on_this_thread(settings, async |referee| {
-            let mut checkup = Checkup::new(referee, &bot, clock, seed);
+            let mut checker = Checker::new(referee, &bot, clock, seed);
             for (opening_plies, setup) in &games {
-                let summary = checkup.examine(setup, *opening_plies).await?;
+                let summary = checker.check_game(setup, *opening_plies).await?;
                 writeln!(out, "{:<12}{summary}", setup.kind())?;
-                if checkup.is_hopeless() {
+                if checker.never_got_ready() {
                     break;
                 }
             }
-            anyhow::Ok(checkup.finish().await)
+            anyhow::Ok(checker.finish().await)
         })??;
 
         for finding in &findings {
             writeln!(out, "\n{finding}")?;
         }
-        let faults = findings.iter().filter(|finding| finding.gravity == Gravity::Fault).count();
+        let faults = findings.iter().filter(|finding| finding.severity == Severity::Fault).count();
         let warnings = count(findings.len() - faults, "warning", "warnings");
         writeln!(out, "\n{}, {warnings}.", count(faults, "fault", "faults"))?;
         if faults == 0 {

@@ -1,10 +1,10 @@
-//! The matches that a check plays.
+//! Plays the matches of a check, and collects what they show.
 
 use std::time::Duration;
 
 use anyhow::Result;
 
-use super::finding::{Finding, Gravity, brief};
+use super::finding::{Finding, Severity, short_time};
 use crate::{
     games::Setup,
     record::{Clock, Forfeit, ForfeitKind},
@@ -13,13 +13,13 @@ use crate::{
     text::count,
 };
 
-/// How long the bot may think in all before its opponents give up, to keep a match short.
+/// To keep a match short, the opponents resign once the bot has thought for this long in all.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-/// How long past its clock a bot is waited for at most, to tell a slow one from a silent one.
+/// The check waits at most this long past the clock, to tell a slow bot from a silent one.
 const OVERTIME_MS: u64 = 3000;
 
-pub(super) struct Checkup<'a, 'r> {
+pub(super) struct Checker<'a, 'r> {
     referee: &'a mut Referee<'r>,
     bot: &'a Player,
     clock: Clock,
@@ -30,22 +30,22 @@ pub(super) struct Checkup<'a, 'r> {
     has_started: bool,
 }
 
-impl<'a, 'r> Checkup<'a, 'r> {
+impl<'a, 'r> Checker<'a, 'r> {
     pub fn new(referee: &'a mut Referee<'r>, bot: &'a Player, clock: Clock, seed: Seed) -> Self {
         let (findings, last_debug) = Default::default();
         Self { referee, bot, clock, seed, findings, last_debug, has_started: false }
     }
 
     /// A bot that cannot get ready for one game would only keep us waiting in the others.
-    pub fn is_hopeless(&self) -> bool {
+    pub fn never_got_ready(&self) -> bool {
         !self.has_started
     }
 
     /// Plays a match in each seat, up to the first fault, and sums them up in a line.
-    pub async fn examine(&mut self, setup: &Setup, opening_plies: usize) -> Result<String> {
+    pub async fn check_game(&mut self, setup: &Setup, opening_plies: usize) -> Result<String> {
         let (mut longest, mut resigned) = (Duration::ZERO, "");
         for seat in 0..setup.players() {
-            // One match shows the bot the opening, and the others are as in a league.
+            // One match begins at the game's first position, and the others begin as in a league.
             let suggested = if seat == 0 { 0 } else { setup.kind().suggested_opening_plies() };
             let opening_plies = opening_plies.max(suggested);
             let was_running = self.referee.has_idle(&self.bot.name);
@@ -58,12 +58,12 @@ impl<'a, 'r> Checkup<'a, 'r> {
             match forfeit {
                 Some(Forfeit { kind: ForfeitKind::Resign, .. }) => resigned = "; it resigned",
                 Some(fault) => {
-                    let is_worn = was_running && report.restart.is_none() && {
+                    let fails_only_when_reused = was_running && report.restart.is_none() && {
                         let fresh = self.play(setup, seat, opening_plies).await?;
                         fresh.record.forfeit(seat).is_none()
                     };
-                    found.push(if is_worn {
-                        Finding::worn(fault)
+                    found.push(if fails_only_when_reused {
+                        Finding::second_match_fails(fault)
                     } else {
                         Finding::forfeit(fault)
                     });
@@ -72,7 +72,7 @@ impl<'a, 'r> Checkup<'a, 'r> {
             }
             self.last_debug.clone_from(&report.debug);
             longest = longest.max(report.longest_ply);
-            let fault = found.iter().find(|finding| finding.gravity == Gravity::Fault);
+            let fault = found.iter().find(|finding| finding.severity == Severity::Fault);
             let fault = fault.map(|fault| format!("FAULT  {}", fault.title));
             found.into_iter().for_each(|finding| self.note(finding.at(&place)));
             if let Some(fault) = fault {
@@ -80,19 +80,19 @@ impl<'a, 'r> Checkup<'a, 'r> {
             }
         }
         let matches = count(setup.players(), "match", "matches");
-        Ok(format!("ok     {matches}, its slowest move {}{resigned}", brief(longest)))
+        Ok(format!("ok     {matches}, its slowest move {}{resigned}", short_time(longest)))
     }
 
     /// Ends the bot's input, and returns all that was found.
     pub async fn finish(mut self) -> Vec<Finding> {
         let ended = self.referee.close_idle().await;
         if ended.is_some_and(|ended| ended.status.is_none()) {
-            self.note(Finding::lingers());
+            self.note(Finding::ignores_end_of_input());
         }
         self.findings
     }
 
-    /// Each kind of thing is said once.
+    /// Adds a finding, unless one of its kind is there already.
     fn note(&mut self, finding: Finding) {
         if !self.findings.iter().any(|known| known.is_like(&finding)) {
             self.findings.push(finding);
@@ -105,7 +105,7 @@ impl<'a, 'r> Checkup<'a, 'r> {
         seat: usize,
         opening_plies: usize,
     ) -> Result<PlayedMatch> {
-        let kind = PlayerKind::Sparring { patience: PATIENCE };
+        let kind = PlayerKind::RandomOpponent { patience: PATIENCE };
         let opponent = Player {
             name: String::new(),
             fingerprint: String::new(),
@@ -114,7 +114,7 @@ impl<'a, 'r> Checkup<'a, 'r> {
         };
         let player = |index| if index == seat { self.bot } else { &opponent };
         let mut clock = self.clock;
-        // With a bank, only the referee knows what each ply was allowed.
+        // With a bank, only the referee knows how much time each ply had, so it must judge.
         if clock.bank_ms + clock.increment_ms == 0 {
             clock.margin_ms += OVERTIME_MS.min(clock.start_ms);
         }

@@ -1,0 +1,105 @@
+//! The clock: how much time a bot has for each request. Nothing here reads the real time.
+
+use std::time::Duration;
+
+use crate::record::Clock;
+
+/// The time that a bot has for one request.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance {
+    /// This much does not come off the bot's bank.
+    pub free: Duration,
+    /// This is the limit that the bot is told, as `time_ms`.
+    pub told_ms: u64,
+    /// This is the real limit, which includes the margin.
+    pub limit: Duration,
+}
+
+impl Allowance {
+    pub fn for_start(clock: Clock) -> Self {
+        Self::new(clock.start_ms, clock.start_ms, clock)
+    }
+
+    pub fn for_move(clock: Clock, bank: Bank) -> Self {
+        Self::new(clock.move_ms, clock.move_ms.saturating_add(bank.millis()), clock)
+    }
+
+    fn new(free_ms: u64, told_ms: u64, clock: Clock) -> Self {
+        let limit = Duration::from_millis(told_ms.saturating_add(clock.margin_ms));
+        Self { free: Duration::from_millis(free_ms), told_ms, limit }
+    }
+}
+
+/// The spare time that one seat has left for the rest of its match.
+#[derive(Clone, Copy)]
+pub(super) struct Bank {
+    micros: u64,
+}
+
+impl Bank {
+    pub fn at_start(clock: Clock) -> Self {
+        Self { micros: micros(clock.bank_ms) }
+    }
+
+    /// The time over `move_ms` comes off the bank, and then the increment is added.
+    pub fn after_move(self, clock: Clock, used_us: u64) -> Self {
+        let left = self.micros.saturating_sub(used_us.saturating_sub(micros(clock.move_ms)));
+        Self { micros: left.saturating_add(micros(clock.increment_ms)) }
+    }
+
+    pub fn millis(self) -> u64 {
+        self.micros / 1000
+    }
+}
+
+fn micros(millis: u64) -> u64 {
+    millis.saturating_mul(1000)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Returns the `time_ms` of the first turn, and of the turn after each of the moves.
+    fn told([move_ms, bank_ms, increment_ms]: [u64; 3], used_us: &[u64]) -> Vec<u64> {
+        let clock = Clock { move_ms, bank_ms, increment_ms, ..Clock::default() };
+        let mut banks = vec![Bank::at_start(clock)];
+        for (index, &used) in used_us.iter().enumerate() {
+            banks.push(banks[index].after_move(clock, used));
+        }
+        banks.into_iter().map(|bank| Allowance::for_move(clock, bank).told_ms).collect()
+    }
+
+    #[test]
+    fn unused_move_time_is_not_saved() {
+        assert_eq!(told([100, 0, 0], &[1, 100_000]), [100, 100, 100]);
+    }
+
+    #[test]
+    fn overtime_comes_off_the_bank_before_the_increment_goes_on() {
+        assert_eq!(told([100, 1000, 7], &[300_000, 50_000]), [1100, 907, 914]);
+        assert_eq!(told([100, 0, 7], &[0, 0]), [100, 107, 114]);
+        assert_eq!(told([0, 500, 7], &[100_000]), [500, 407]);
+    }
+
+    #[test]
+    fn a_move_inside_the_margin_leaves_no_debt() {
+        assert_eq!(told([100, 20, 7], &[160_000]), [120, 107]);
+    }
+
+    #[test]
+    fn fractions_of_a_millisecond_add_up() {
+        assert_eq!(told([0, 10, 0], &[400, 400, 400]), [10, 9, 9, 8]);
+    }
+
+    #[test]
+    fn the_margin_is_allowed_but_not_told() {
+        let start = Allowance::for_start(Clock { start_ms: 900, ..Clock::default() });
+        assert_eq!((start.told_ms, start.limit), (900, Duration::from_millis(950)));
+    }
+
+    #[test]
+    fn a_huge_clock_does_not_overflow() {
+        assert_eq!(told([u64::MAX; 3], &[u64::MAX]), [u64::MAX; 2]);
+    }
+}
