@@ -19,6 +19,8 @@ pub(crate) struct Stopwatch {
     started: Instant,
     /// The bot's total processor time at the last lap.
     bot_cpu: Duration,
+    /// The same for the referee, once [`Self::count_referee_work`] or a lap has measured it.
+    referee_cpu: Option<Duration>,
     /// This is taken at the first lap, so that a quick answer costs no system call.
     first: Option<Totals>,
 }
@@ -27,6 +29,7 @@ pub(crate) struct Stopwatch {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Lap {
     pub bot_cpu: Duration,
+    pub referee_cpu: Duration,
     /// The referee was ready to run for this long, but had to wait for a core.
     pub referee_queued: Duration,
 }
@@ -66,7 +69,7 @@ impl Stopwatch {
     /// some earlier moment, and a later moment gives a more exact first lap.
     pub fn start(child: &Child, bot_cpu: Duration) -> Self {
         child.tree.resume();
-        Self { started: Instant::now(), bot_cpu, first: None }
+        Self { started: Instant::now(), bot_cpu, referee_cpu: None, first: None }
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -78,8 +81,16 @@ impl Stopwatch {
         self.started + elapsed
     }
 
+    /// Call this before the referee does work that may take long, so that the lap includes it.
+    pub fn count_referee_work(&mut self) {
+        self.referee_cpu.get_or_insert_with(referee_cpu);
+    }
+
     /// Ends a lap. With `find_new_processes`, it does not wait for the watchdog to find them.
     pub fn lap(&mut self, child: &Child, find_new_processes: bool) -> Lap {
+        // This is read first, so that the work of measuring belongs to the next lap.
+        let total = referee_cpu();
+        let referee_cpu = total.saturating_sub(self.referee_cpu.replace(total).unwrap_or(total));
         if find_new_processes {
             watchdog::inspect(std::slice::from_ref(&child.tree));
         }
@@ -87,6 +98,7 @@ impl Stopwatch {
         let (bot_cpu, queued) = (child.cpu(), os::own_queued());
         Lap {
             bot_cpu: bot_cpu.saturating_sub(std::mem::replace(&mut self.bot_cpu, bot_cpu)),
+            referee_cpu,
             referee_queued: queued.saturating_sub(REFEREE_QUEUED.replace(queued)),
         }
     }

@@ -6,7 +6,7 @@ use super::{
     BotProcess, NoResult, Referee,
     clock::Allowance,
     fairness::Handover,
-    fault::{Failure, Fault, quote},
+    fault::{Failure, Fault, Heard, quote},
     match_state::MatchState,
     timeout::{Deadline, Verdict},
 };
@@ -15,6 +15,9 @@ use crate::{
     protocol::{Answer, Awaited, read_answer},
     text::printable,
 };
+
+/// Parsing a line that is longer than this could make the referee miss an alarm.
+const LONG_LINE_BYTES: usize = 4096;
 
 impl Referee<'_> {
     /// Tells a bot that a match begins, and returns how long it took to get ready.
@@ -71,8 +74,7 @@ impl Referee<'_> {
         }
         let mut deadline = Deadline::new(allowance);
         let mut watch = Stopwatch::start(&bot.child, bot.cpu);
-        let (mut printed, mut is_searching) = (None, false);
-        let mut answer = None;
+        let (mut heard, mut answer) = (Heard::default(), None);
         let answer = loop {
             let pipes = &mut bot.child.pipes;
             let event = match answer {
@@ -90,20 +92,24 @@ impl Referee<'_> {
                 Event::Line => {
                     let line = pipes.line();
                     self.trace(seat, "->", line);
+                    if line.len() > LONG_LINE_BYTES {
+                        watch.count_referee_work();
+                    }
                     let malformed = |why| Fault::Malformed { why, printed: quote(line) };
                     match read_answer(line, awaited).map_err(|why| malformed(why.to_string()))? {
                         Some(Answer::WhatIf { moves, sample }) => {
-                            is_searching = true;
+                            watch.count_referee_work();
+                            heard = Heard { asked_what_if: true, printed: None };
                             self.queue_line(bot, seat, |out| {
                                 state.write_what_if(seat, &moves, sample, out)
                             });
                         }
                         None => {
-                            printed = Some(quote(line));
+                            heard.printed = Some(quote(line));
                             pipes.keep_line_as_debug();
                         }
                         last => {
-                            answer = last;
+                            (heard, answer) = (Heard::default(), last);
                             continue;
                         }
                     }
@@ -118,7 +124,13 @@ impl Referee<'_> {
                 Event::Alarm => {}
             }
             if self.check_at_alarm(&bot.child, &mut watch, &mut deadline)? == Verdict::Late {
-                let fault = silence(&mut bot.child, allowance.told_ms, printed, is_searching);
+                let pipes = &bot.child.pipes;
+                let fault = match bot.child.exceeded_limit() {
+                    Some(limit) => Fault::ExceededLimit(limit),
+                    None => {
+                        heard.into_fault(allowance.told_ms, pipes.unread(), pipes.outbox.is_empty())
+                    }
+                };
                 return Err(fault.into());
             }
         };
@@ -188,20 +200,4 @@ fn measure_absence(child: &Child, watch: &mut Stopwatch, deadline: &mut Deadline
     // The cause of a late alarm may be processes that the bot has only just started.
     let find_new_processes = !deadline.alarm_delay(now).is_zero();
     deadline.note_absence(now, watch.lap(child, find_new_processes));
-}
-
-/// Names the fault of a bot that has let its time run out.
-fn silence(child: &mut Child, told_ms: u64, printed: Option<String>, is_searching: bool) -> Fault {
-    if let Some(limit) = child.exceeded_limit() {
-        return Fault::ExceededLimit(limit);
-    }
-    // The answer to its last `what_if` may be a moment old.
-    child.send_without_waiting();
-    let has_request = child.pipes.outbox.is_empty();
-    match child.pipes.unread() {
-        [] if has_request && is_searching && printed.is_none() => Fault::Searching { told_ms },
-        [] if has_request => Fault::Silent { told_ms, printed },
-        [] => Fault::NotReading { told_ms },
-        partial => Fault::NoNewline { told_ms, printed: quote(partial) },
-    }
 }

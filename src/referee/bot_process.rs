@@ -2,10 +2,15 @@
 
 use std::time::Duration;
 
-use super::{NoResult, Referee, fairness::Pace, fault::Fault};
+use super::{
+    NoResult, Referee,
+    fairness::Pace,
+    fault::{Fault, with_sandbox_hint},
+};
 use crate::{
     process::{Child, EndedProcess, Program, StartError},
     record::Forfeit,
+    seed::Seed,
 };
 
 /// A bot has this long to exit once its input has ended.
@@ -22,6 +27,10 @@ pub(super) struct BotProcess {
     pub cpu: Duration,
     pub pace: Pace,
     pub has_memory_limit: bool,
+    is_sandboxed: bool,
+    /// The last deal with hidden cards that it played. The matches of one deal come in a row, so
+    /// no earlier deal can return.
+    pub hidden_deal: Option<Seed>,
 }
 
 impl Referee<'_> {
@@ -38,6 +47,8 @@ impl Referee<'_> {
                 cpu: Duration::ZERO,
                 pace: Pace::NEW,
                 has_memory_limit: program.limits.memory.is_some(),
+                is_sandboxed: program.sandbox.is_some(),
+                hidden_deal: None,
             })),
             Err(error @ StartError::Unrunnable(_)) => Ok(Err(error.to_string())),
             Err(error) => Err(NoResult::Start(error)),
@@ -54,6 +65,8 @@ impl Referee<'_> {
     ) -> (Forfeit, EndedProcess) {
         let ended = self.host.close(bot.child, fault.time_to_exit(ply.is_none())).await;
         let (kind, detail) = fault.describe(&ended, ply.is_none());
+        let detail =
+            if bot.is_sandboxed { with_sandbox_hint(&kind, detail, &ended.debug) } else { detail };
         (Forfeit { seat, ply, kind, detail, benched: false }, ended)
     }
 
@@ -68,8 +81,17 @@ impl Referee<'_> {
         Some(self.host.close(bot.child, EXIT_TIME).await)
     }
 
-    pub(super) fn take_idle(&mut self, name: &str) -> Option<BotProcess> {
-        let index = self.idle.iter().position(|bot| bot.player_name == name)?;
+    /// Takes an idle process of the bot called `name`, but never one that has played `hidden_deal`.
+    /// That one could remember the cards that another seat now holds.
+    pub(super) fn take_idle(
+        &mut self,
+        name: &str,
+        hidden_deal: Option<Seed>,
+    ) -> Option<BotProcess> {
+        let has_seen_deal =
+            |bot: &BotProcess| hidden_deal.is_some() && bot.hidden_deal == hidden_deal;
+        let index =
+            self.idle.iter().position(|bot| bot.player_name == name && !has_seen_deal(bot))?;
         self.idle.remove(index)
     }
 

@@ -37,8 +37,11 @@ pub(super) struct Bank {
 }
 
 impl Bank {
+    /// A clock with only an increment would leave no time for the first move, so its bank begins
+    /// with one increment.
     pub fn at_start(clock: Clock) -> Self {
-        Self { micros: micros(clock.bank_ms) }
+        let has_only_increment = clock.move_ms == 0 && clock.bank_ms == 0;
+        Self { micros: micros(if has_only_increment { clock.increment_ms } else { clock.bank_ms }) }
     }
 
     /// The time over `move_ms` comes off the bank, and then the increment is added.
@@ -80,6 +83,11 @@ mod tests {
         assert_eq!(told([100, 1000, 7], &[300_000, 50_000]), [1100, 907, 914]);
         assert_eq!(told([100, 0, 7], &[0, 0]), [100, 107, 114]);
         assert_eq!(told([0, 500, 7], &[100_000]), [500, 407]);
+    }
+
+    #[test]
+    fn a_clock_with_only_an_increment_begins_with_one() {
+        assert_eq!(told([0, 0, 1000], &[400_000, 1_600_000]), [1000, 1600, 1000]);
     }
 
     #[test]

@@ -66,6 +66,36 @@ pub(super) enum Fault {
     ExceededLimit(ExceededLimit),
 }
 
+/// What a bot has sent since the request, other than an answer.
+#[derive(Default)]
+pub(super) struct Heard {
+    pub asked_what_if: bool,
+    /// The last line of debug output on stdout, unless a `what_if` came after it.
+    pub printed: Option<String>,
+}
+
+impl Heard {
+    /// Names the fault of a bot whose time ran out. `unread` is its output after the last line that
+    /// the referee handled, and `is_all_sent` is false if the bot's stdin is full.
+    pub fn into_fault(self, told_ms: u64, unread: &[u8], is_all_sent: bool) -> Fault {
+        let text = String::from_utf8_lossy(unread);
+        let is_what_if = text.contains("\"what_if\"");
+        let is_whole = text.trim_end().ends_with('}');
+        // Time can run out while a `what_if` is half sent, or while many wait for their answers.
+        let is_done_writing =
+            if self.asked_what_if { is_whole && !is_what_if } else { is_whole || !is_what_if };
+        if text.starts_with('{') && !text.contains('\n') && is_done_writing {
+            Fault::NoNewline { told_ms, printed: quote(unread) }
+        } else if is_what_if || (self.asked_what_if && self.printed.is_none()) {
+            Fault::Searching { told_ms }
+        } else if is_all_sent || self.asked_what_if {
+            Fault::Silent { told_ms, printed: self.printed.or_else(|| Some(quote(unread))) }
+        } else {
+            Fault::NotReading { told_ms }
+        }
+    }
+}
+
 impl From<Fault> for Failure {
     fn from(fault: Fault) -> Self {
         Self::Fault(fault)
@@ -173,6 +203,21 @@ impl Fault {
     }
 }
 
+/// Adds a hint to a sandboxed bot's forfeit, if its `debug` output shows that it was refused something.
+pub(super) fn with_sandbox_hint(kind: &ForfeitKind, mut detail: String, debug: &str) -> String {
+    const REFUSALS: [&str; 4] =
+        ["permission denied", "accessdenied", "not permitted", "unable to open database"];
+    const HINT: &str = "; the sandbox may be the cause: a bot cannot write in its own folder or use \
+                        the network, so write files in the folder that TMPDIR names";
+    let debug = debug.to_ascii_lowercase();
+    if matches!(kind, ForfeitKind::Crash | ForfeitKind::Timeout)
+        && REFUSALS.iter().any(|words| debug.contains(words))
+    {
+        detail.insert_str(detail.find('\n').unwrap_or(detail.len()), HINT);
+    }
+    detail
+}
+
 /// Returns the beginning of a line that a bot printed, for use in a message.
 pub(super) fn quote(line: &[u8]) -> String {
     let line = &line[..line.len().min(800)];
@@ -190,4 +235,26 @@ fn last_words(ended: &EndedProcess) -> &str {
 
 fn quoting(introduction: &str, output: &str) -> String {
     if output.is_empty() { String::new() } else { format!("\n{introduction}:\n{output}") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fault(asked_what_if: bool, unread: &str) -> Fault {
+        Heard { asked_what_if, printed: None }.into_fault(1, unread.as_bytes(), !asked_what_if)
+    }
+
+    #[test]
+    fn a_newline_is_blamed_only_when_it_is_missing() {
+        for (asked, unread) in [(false, r#"{"what_if":[]}"#), (true, r#"{"move":"a"}"#)] {
+            assert!(matches!(fault(asked, unread), Fault::NoNewline { .. }), "{unread}");
+        }
+        for unread in ["", r#"{"ply":"#, r#"{"what_if":[]}"#, "{\"what_if\":[]}\n{\"move\":\"a\"}"]
+        {
+            assert!(matches!(fault(true, unread), Fault::Searching { .. }), "{unread}");
+        }
+        assert!(matches!(fault(false, r#"{"what_if":["a","#), Fault::Searching { .. }));
+        assert!(matches!(fault(false, "thinking\nthink"), Fault::Silent { .. }));
+    }
 }

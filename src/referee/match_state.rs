@@ -66,7 +66,8 @@ impl<'a> MatchState<'a> {
     }
 
     pub fn write_start(&self, seat: usize, seed: u32, out: &mut Vec<u8>) {
-        let Clock { move_ms, bank_ms, increment_ms, .. } = self.clock;
+        let Clock { move_ms, increment_ms, .. } = self.clock;
+        let bank_ms = Bank::at_start(self.clock).millis();
         let options = self.setup.sent_options().get();
         let start = Request::Start {
             protocol: protocol::VERSION,

@@ -129,7 +129,8 @@ impl<'a, 'r> MatchInPlay<'a, 'r> {
     /// Gets a bot ready, in a process from an earlier match if there is one.
     async fn start(&mut self, seat: usize, program: &Program) -> Result<(), NoResult> {
         let name = &self.spec.seats[seat].player.name;
-        let mut idle = self.referee.take_idle(name);
+        let hidden_deal = self.spec.setup.hides_cards().then_some(self.spec.seed);
+        let mut idle = self.referee.take_idle(name, hidden_deal);
         loop {
             let is_reused = idle.is_some();
             let bot = match idle.take() {
@@ -145,6 +146,7 @@ impl<'a, 'r> MatchInPlay<'a, 'r> {
             let seated = &mut self.seats[seat];
             seated.earlier_cpu = bot.cpu;
             let bot = seated.bot.insert(bot);
+            bot.hidden_deal = hidden_deal.or(bot.hidden_deal);
             self.referee.fairness.pause_for(self.always_pause.into());
             let failure = match self.referee.ask_ready(bot, &self.state, seat, seated.seed).await {
                 Ok(time) => {

@@ -58,8 +58,9 @@ impl Deadline {
 
     /// Counts as absence the part of the alarm's delay that the work in `lap` does not explain.
     pub fn note_absence(&mut self, now: Duration, lap: Lap) {
-        // The bot can delay the referee only by using the core while the referee waits for it.
-        let explained = lap.bot_cpu.min(lap.referee_queued);
+        // The bot delays the referee by giving it work, such as a large `what_if`, and by using
+        // the core while the referee waits for it.
+        let explained = lap.referee_cpu + lap.bot_cpu.min(lap.referee_queued);
         self.absent += self.alarm_delay(now).saturating_sub(explained);
     }
 
@@ -190,7 +191,7 @@ mod tests {
         let absence = |bot_cpu, referee_queued| {
             let mut deadline = deadline(100, 150);
             let [bot_cpu, referee_queued] = [bot_cpu, referee_queued].map(ms);
-            deadline.note_absence(ms(204), Lap { bot_cpu, referee_queued });
+            deadline.note_absence(ms(204), Lap { bot_cpu, referee_queued, ..Lap::default() });
             deadline.absent
         };
         assert_eq!(absence(200, 200), ms(0));
@@ -198,6 +199,18 @@ mod tests {
         assert_eq!(absence(50, 200), ms(150));
         // Here only the referee was suspended, and the bot ran on.
         assert_eq!(absence(200, 0), ms(200));
+    }
+
+    #[test]
+    fn the_referees_work_for_a_bot_is_on_that_bots_clock() {
+        let (mut deadline, busy) = (deadline(100, 150), || core(100, 100, 0, 0));
+        deadline.note_absence(ms(160), Lap { referee_cpu: ms(158), ..Lap::default() });
+        assert_eq!(deadline.judge_answer(ms(160), busy), Late);
+        assert_eq!(deadline.judge_silence(ms(160), busy), Late);
+        // A suspension in the middle of such work still counts.
+        deadline.set_alarm(ms(160));
+        deadline.note_absence(ms(1200), Lap { referee_cpu: ms(28), ..Lap::default() });
+        assert_eq!(deadline.absent, ms(1000));
     }
 
     #[test]

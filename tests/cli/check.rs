@@ -81,6 +81,17 @@ fn a_crash_comes_with_its_trace_as_text() {
 }
 
 #[test]
+#[ignore = "needs Landlock"]
+fn a_sandboxed_bot_that_writes_in_its_own_folder_is_told_of_tmpdir() {
+    let start = format!("echo >bot.log || exit 1; {READY}");
+    let logs = Script { start: &start, ..SOUND };
+    logs.check("").ok();
+    let ran = logs.check("--sandbox").exits(1).prints("cannot write in its own folder");
+    ran.prints("If it plays without --sandbox, write files only in the folder that TMPDIR names");
+    Script { start: &start.replace("bot.log", "$TMPDIR/bot.log"), ..SOUND }.check("--sandbox").ok();
+}
+
+#[test]
 fn a_slow_start_is_a_warning_and_then_a_fault() {
     let start = format!("sleep 1.2; {READY}");
     let slow = Script { start: &start, turn: r#"echo '{"resign":true}'"#, ..SOUND };

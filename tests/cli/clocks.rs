@@ -3,6 +3,7 @@
 use std::{thread, time::Duration};
 
 use rustix::process::Signal;
+use serde_json::json;
 
 use crate::{scripted::*, support::Folder};
 
@@ -20,6 +21,35 @@ fn overtime_comes_off_the_bank_and_the_increment_goes_on() {
         record["times_us"].as_array().unwrap().len(),
         record["moves"].as_array().unwrap().len()
     );
+}
+
+#[test]
+fn a_clock_with_only_an_increment_has_time_for_the_first_move() {
+    let folder = Folder::new();
+    let tell = r#"echo "$line" >>told"#;
+    let (start, turn) = (format!("{tell}; ready"), format!("{tell}; move"));
+    let script = Script { start: &start, ..on_turn(&turn) };
+    let record = folder.record(script, "--move-time 0s --increment 1min --margin 0s");
+    no_forfeit(&record);
+    let told = folder.lines("told");
+    let first_us = record["times_us"][0].as_u64().unwrap();
+    assert_eq!(told[0]["clock"]["bank_ms"], 60_000);
+    assert_eq!(told[1]["time_ms"], 60_000);
+    assert_eq!(told[2]["time_ms"], (120_000_000 - first_us) / 1000);
+}
+
+/// Writes a `what_if` of nearly 1 MiB, which keeps the referee busy past its next alarm.
+fn write_large_what_if(folder: &Folder) {
+    folder.write("what_if", format!("{}\n", json!({"what_if": vec!["x"; 250_000]})));
+}
+
+#[test]
+fn large_what_ifs_do_not_excuse_a_late_bot() {
+    let folder = Folder::new();
+    write_large_what_if(&folder);
+    let search = on_turn("echo >>tries; while :; do cat what_if; read -r answer; done");
+    forfeited(&folder.record(search, "--move-time 500ms"), "timeout", &["`what_if`s"]);
+    assert_eq!(folder.read("tries").len(), 1);
 }
 
 #[test]

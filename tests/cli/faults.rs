@@ -74,11 +74,16 @@ fn endless_output_is_bounded() {
 }
 
 #[test]
-fn a_search_that_overruns_is_not_taken_for_deafness() {
-    let search = on_turn(r#"while :; do echo '{"what_if":[]}'; read -r answer; done"#);
-    let folder = Folder::new();
-    for _ in 0..5 {
-        forfeited(&folder.record(search, HASTY), "timeout", &["what_if", "flush"]);
+fn a_search_that_overruns_is_blamed_on_its_what_ifs() {
+    let ask = r#"echo '{"what_if":[]}'"#;
+    let searches = [
+        format!("while :; do {ask}; read -r answer; done"),
+        format!("while :; do {ask}; done"),
+        format!(r#"{ask}; read -r answer; printf '{{"what_if":["'; sleep 600"#),
+    ];
+    for search in searches {
+        let record = Folder::new().record(on_turn(&search), "--move-time 500ms");
+        forfeited(&record, "timeout", &["`what_if`s are on its clock", "flush"]);
     }
 }
 

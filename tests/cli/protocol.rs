@@ -1,7 +1,8 @@
 //! What passes between the referee and a bot, held to the transcripts and the schemas.
 
-use std::{fs, io::Write, process::Stdio};
+use std::{collections::HashSet, fs, io::Write, process::Stdio, thread, time::Duration};
 
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::{
@@ -77,6 +78,63 @@ fn a_seat_hears_every_ply_once_and_never_a_hidden_hand() {
     assert!(messages[1..].iter().all(|message| message["state"]["hands"][1].is_null()));
     assert_eq!(messages[0]["seed"], ran.json()["bot_seeds"][0]);
     assert_eq!(messages.last().unwrap()["ranks"], ran.json()["ranks"]);
+}
+
+/// Plays the first legal move, and gives its process id as `info`.
+const SIGNS_MOVES: Script = on_turn(r#"echo "{\"move\":\"$m\",\"info\":$$}""#);
+
+/// Counts the processes that played the log's matches, and checks that none played a deal twice.
+#[track_caller]
+fn count_processes_that_saw_no_deal_twice(log: &[Value]) -> usize {
+    let (mut processes, mut sightings) = (HashSet::new(), HashSet::new());
+    for record in log {
+        let seated: HashSet<_> = record["info"].as_object().unwrap().values().collect();
+        assert_eq!(seated.len(), names(record).len());
+        for process in seated {
+            assert!(sightings.insert((process, &record["seed"])), "{process} saw a deal twice");
+            processes.insert(process);
+        }
+    }
+    processes.len()
+}
+
+#[test]
+fn no_process_plays_a_deal_with_hidden_cards_twice() {
+    let two_seats = "game = \"cartagena\"\noptions = { max_turns = 4 }";
+    let play = |settings: &str, game, bots: &[&str]| {
+        let folder = Folder::new();
+        bots.iter().for_each(|name| drop(folder.bot(name, SIGNS_MOVES)));
+        folder.league(&format!("move_time = \"1min\"\n{settings}"), game, bots);
+        folder.run("run t.toml --jobs 1").ok();
+        count_processes_that_saw_no_deal_twice(&folder.log())
+    };
+    // One process for each bot and rotation serves every deal.
+    assert_eq!(play("rounds = 5", two_seats, &["a", "b"]), 4);
+    // These nine processes are more than a job keeps idle.
+    play("rounds = 3", THREE_SEATS, &["a", "b", "c"]);
+    play("rounds = 3\ntables = 2", two_seats, &["a", "b", "c"]);
+    play("rounds = 2\nformat = \"swiss\"", two_seats, &["a", "b", "c", "d"]);
+    play("format = \"knockout\"", two_seats, &["a", "b", "c", "d"]);
+}
+
+/// The first try at a deal's second match is suspended, so that it has to be played again.
+#[test]
+fn a_match_that_is_played_again_gets_processes_that_have_not_seen_its_cards() {
+    let folder = Folder::new();
+    let turn = "[ $turns = 1 ] && echo $$ >>pids
+        [ $(wc -l <pids) = 3 ] && { : >asked; until [ -e go ]; do sleep 0.05; done; }; move";
+    folder.bot("a", on_turn(turn));
+    folder.bot("b", on_turn(turn));
+    folder.league("", "game = \"cartagena\"\noptions = { max_turns = 4 }", &["a", "b"]);
+    let run = folder.spawn("run t.toml --jobs 1");
+    until(|| folder.path("asked").exists());
+    run.signal(Signal::STOP);
+    thread::sleep(Duration::from_millis(1500));
+    folder.write("go", "");
+    run.signal(Signal::CONT);
+    run.wait().ok();
+    let pids = folder.lines("pids");
+    assert_eq!((pids.len(), HashSet::<&Value>::from_iter(&pids).len()), (5, 5));
 }
 
 #[test]

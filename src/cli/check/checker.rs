@@ -65,7 +65,7 @@ impl<'a, 'r> Checker<'a, 'r> {
                     found.push(if fails_only_when_reused {
                         Finding::second_match_fails(fault)
                     } else {
-                        Finding::forfeit(fault)
+                        Finding::forfeit(fault, self.is_sandboxed())
                     });
                 }
                 None => {}
@@ -90,6 +90,10 @@ impl<'a, 'r> Checker<'a, 'r> {
             self.note(Finding::ignores_end_of_input());
         }
         self.findings
+    }
+
+    fn is_sandboxed(&self) -> bool {
+        matches!(&self.bot.kind, PlayerKind::Program(program) if program.sandbox.is_some())
     }
 
     /// Adds a finding, unless one of its kind is there already.

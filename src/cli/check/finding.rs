@@ -37,11 +37,16 @@ impl Finding {
         Self { severity, title: title.to_owned(), place: String::new(), cause, fix }
     }
 
-    pub fn forfeit(forfeit: &Forfeit) -> Self {
+    pub fn forfeit(forfeit: &Forfeit, is_sandboxed: bool) -> Self {
         let fix = match forfeit.kind {
             ForfeitKind::Illegal => {
                 Some("play one of the turn's `legal` moves, exactly as it is written")
             }
+            // A program in C may crash on a file that it could not open, and print nothing.
+            ForfeitKind::Crash if is_sandboxed => Some(
+                "fix any error that its output shows. If it plays without --sandbox, write files \
+                 only in the folder that TMPDIR names",
+            ),
             ForfeitKind::Crash => {
                 Some("fix any error that its output shows, and keep reading until the input ends")
             }
