@@ -68,7 +68,7 @@ impl Referee<'_> {
         allowance: Allowance,
     ) -> Result<(Answer, Duration), Failure> {
         let handover = self.fairness.next_handover(bot.pace);
-        tracing::trace!("seat {seat}, ply {}: {handover:?}", state.plies.len());
+        tracing::trace!("seat {seat}, handover: {handover:?}");
         if handover == Handover::PauseOthers {
             self.host.pause_all_but(&bot.child);
         }
@@ -84,6 +84,7 @@ impl Referee<'_> {
                 None if handover == Handover::Quick
                     && let Some(event) = pipes.send_and_read_at_once() =>
                 {
+                    tracing::trace!("seat {seat} answered at once");
                     event
                 }
                 None => pipes.next(self.alarm.as_mut(), watch.instant(deadline.alarm)).await,

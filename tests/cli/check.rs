@@ -5,7 +5,7 @@ use crate::support::{Folder, Ran};
 const READY: &str = r#"echo '{"ready":true}'"#;
 const MOVE: &str = r#"echo "{\"move\":\"$move\"}""#;
 
-/// A shell bot, by what it does at each point. `$move` is the first legal move.
+/// The shell code that a bot runs at each point. `$move` is the first legal move.
 pub struct Script<'a> {
     pub start: &'a str,
     pub turn: &'a str,

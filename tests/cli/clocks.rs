@@ -1,8 +1,7 @@
-//! The clock, and that neither an opponent nor the machine can run it down for a bot.
+//! The clock follows its rules, and neither an opponent nor the machine can run it down for a bot.
 
-use std::{thread, time::Duration};
+use std::collections::HashSet;
 
-use rustix::process::Signal;
 use serde_json::json;
 
 use crate::{scripted::*, support::Folder};
@@ -60,44 +59,47 @@ fn the_margin_is_a_grace() {
     forfeited(&folder.record(tardy, "--move-time 50ms"), "timeout", &["50ms"]);
 }
 
-/// `suspend` stops a run in the first turn of a bot that began with the code `first`.
-fn costs_no_match(first: &str, suspend: impl FnOnce(&Folder, &Background)) {
+/// This suspends the referee for longer than a move may take. The test's bot runs it, because
+/// only the bot knows exactly when its clock is running.
+const SUSPEND: &str = "kill -STOP $(cat referee); sleep 1.3; kill -CONT $(cat referee)";
+
+/// With this as its first code, a bot does not get ready before `spawn_league` has returned.
+const AWAIT_PID: &str = "until [ -s referee ]; do sleep 0.01; done";
+
+/// Runs t.toml, and writes the process id of the run to the file `referee`.
+fn spawn_league(folder: &Folder) -> Background {
+    let run = folder.spawn("run t.toml --jobs 1");
+    folder.write("referee", run.id().to_string());
+    run
+}
+
+/// Writes a league in which the bot `a` runs `SUSPEND` in those of its matches that the shell
+/// pattern `numbers` picks. In every match, it adds its process id to the file `pids`.
+fn write_suspended_league(folder: &Folder, game: &str, numbers: &str) {
+    let turn = format!(
+        "[ $turns = 1 ] && echo $$ >>pids && case $(grep -c . pids) in {numbers}) {SUSPEND};; esac
+        move"
+    );
+    folder.bot("a", Script { first: AWAIT_PID, ..on_turn(&turn) });
+    folder.league("", game, &["a", "b"]);
+}
+
+#[test]
+fn a_suspended_match_is_played_again_by_a_process_that_has_not_seen_its_cards() {
     let folder = Folder::new();
-    let wait = "[ -e asked ] || { : >asked; until [ -e go ]; do sleep 0.05; done; }; move";
-    folder.bot("waits", Script { first, ..on_turn(wait) });
-    folder.league("", MUSKETEERS, &["waits", "other"]);
-    let run = folder.spawn("run t.toml");
-    until(|| folder.path("asked").exists());
-    suspend(&folder, &run);
-    thread::sleep(Duration::from_millis(1500));
-    folder.write("go", "");
-    run.signal(Signal::CONT);
-    run.wait().ok();
+    write_suspended_league(&folder, "game = \"cartagena\"\noptions = { max_turns = 4 }", "2");
+    spawn_league(&folder).wait().ok();
     assert_eq!(folder.logged(), 2);
     folder.log().iter().for_each(no_forfeit);
+    let pids = folder.lines("pids");
+    assert_eq!((pids.len(), pids.iter().collect::<HashSet<_>>().len()), (3, 3));
 }
 
 #[test]
-fn a_suspended_run_costs_no_bot_its_match() {
-    costs_no_match(PLAIN.first, |_, run| run.signal(Signal::STOP));
-}
-
-#[test]
-fn a_match_that_is_hindered_three_times_is_left_for_a_resume() {
+fn a_match_that_is_suspended_three_times_is_left_for_a_resume() {
     let folder = Folder::new();
-    let wait = "n=$(cat tries); [ ${#n} -lt 3 ] && { printf x >>tries; until [ -e go$n ]; do sleep 0.05; done; }; move";
-    folder.write("tries", "");
-    folder.bot("waits", on_turn(wait));
-    folder.league("move_time = \"700ms\"", MUSKETEERS, &["waits", "other"]);
-    let run = folder.spawn("run t.toml");
-    for tries in 0..3 {
-        until(|| folder.read("tries").len() > tries);
-        run.signal(Signal::STOP);
-        thread::sleep(Duration::from_millis(1000));
-        folder.write(&format!("go{}", "x".repeat(tries)), "");
-        run.signal(Signal::CONT);
-    }
-    run.wait().refused("1 match was left unplayed");
+    write_suspended_league(&folder, MUSKETEERS, "1|2|3");
+    spawn_league(&folder).wait().refused("1 match was left unplayed");
     assert_eq!(folder.logged(), 1);
     folder.run("run t.toml").ok();
     assert_eq!(folder.logged(), 2);
@@ -106,9 +108,16 @@ fn a_match_that_is_hindered_three_times_is_left_for_a_resume() {
 
 #[cfg(target_os = "linux")]
 mod linux {
-    use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+    use std::{
+        sync::atomic::{AtomicBool, Ordering::Relaxed},
+        thread,
+        time::Duration,
+    };
 
-    use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+    use rustix::{
+        process::Signal,
+        thread::{CpuSet, sched_getaffinity, sched_setaffinity},
+    };
 
     use super::*;
 
@@ -141,18 +150,29 @@ mod linux {
     fn a_bots_own_children_are_no_excuse() {
         let busy = format!("for i in 1 2 3 4 5 6 7 8; do {BURN} & done; wait");
         let record = Folder::new().record(on_turn(&busy), "--move-time 200ms");
-        forfeited(&record, "timeout", &[]);
+        forfeited(&record, "timeout", &["did not answer `turn` within 200ms"]);
         assert!(record["cpu_us"][0].as_u64().unwrap() > 20_000, "{}", record["cpu_us"]);
     }
 
     #[test]
     fn ctrl_z_stops_the_bots_too_and_costs_a_pondering_one_nothing() {
-        costs_no_match(&format!("{BURN} & echo $! >pids"), |folder, run| {
-            run.signal(Signal::TSTP);
-            until(|| {
-                folder.read(&format!("/proc/{}/stat", folder.read("pids").trim())).contains(") T ")
-            });
-        });
+        let folder = Folder::new();
+        let first = format!("{AWAIT_PID}; {BURN} & echo $! >pids");
+        let turn = "[ -e go ] || { : >asked; kill -TSTP $(cat referee); }
+            until [ -e go ]; do sleep 0.05; done; move";
+        folder.bot("a", Script { first: &first, ..on_turn(turn) });
+        folder.league("", MUSKETEERS, &["a", "b"]);
+        let run = spawn_league(&folder);
+        let is_stopped = |file| {
+            folder.read(&format!("/proc/{}/stat", folder.read(file).trim())).contains(") T ")
+        };
+        until(|| folder.path("asked").exists() && is_stopped("referee") && is_stopped("pids"));
+        thread::sleep(Duration::from_millis(1300));
+        folder.write("go", "");
+        run.signal(Signal::CONT);
+        run.wait().ok();
+        assert_eq!(folder.logged(), 2);
+        folder.log().iter().for_each(no_forfeit);
     }
 
     #[test]

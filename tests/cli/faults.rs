@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::{scripted::*, support::Folder};
 
-/// So long that a test which waits it out has failed to notice something.
+/// This clock is so long that a test which waits it out has failed to notice a fault.
 const PATIENT: &str = "--move-time 10min";
 const HASTY: &str = "--move-time 100ms";
 
@@ -70,7 +70,11 @@ fn a_flood_of_stderr_keeps_its_end() {
 fn endless_output_is_bounded() {
     forfeited(&Folder::new().record(on_turn("cat /dev/zero"), PATIENT), "malformed", &["1 MiB"]);
     forfeited(&Folder::new().record(on_turn("exec yes thinking"), HASTY), "timeout", &["thinking"]);
-    forfeited(&Folder::new().record(on_turn("yes >&2"), HASTY), "timeout", &[]);
+    forfeited(
+        &Folder::new().record(on_turn("yes >&2"), HASTY),
+        "timeout",
+        &["did not answer `turn`"],
+    );
 }
 
 #[test]
@@ -87,14 +91,15 @@ fn a_search_that_overruns_is_blamed_on_its_what_ifs() {
     }
 }
 
+/// The answers to its `what_if`s fill the bot's stdin, so its resignation must not count.
 #[test]
 fn a_bot_that_never_reads_times_out_on_the_write() {
     let folder = Folder::new();
-    let bot = folder.bot("deaf", Script { first: "ready; sleep 600", ..PLAIN });
-    let board = "--set columns=26 --set rows=26";
-    let record =
-        folder.run(&format!("play bloc {bot} builtin:random {board} --json {HASTY}")).ok().json();
-    forfeited(&record, "timeout", &[]);
+    let first = r#"ready; yes '{"what_if":[]}' | head -n 50; echo '{"resign":true}'; sleep 600"#;
+    let bot = folder.bot("bot", Script { first, ..PLAIN });
+    let flags = "--set columns=26 --set rows=26 --move-time 2s --json";
+    let record = folder.run(&format!("play bloc {bot} builtin:random {flags}")).ok().json();
+    forfeited(&record, "timeout", &["does not read its stdin"]);
 }
 
 #[test]
@@ -204,10 +209,15 @@ fn a_bot_that_always_fails_is_named_once_and_benched() {
 #[test]
 fn a_bot_that_makes_moves_is_never_benched() {
     let folder = Folder::new();
-    folder.bot("slow", on_turn("[ $turns = 2 ] && sleep 600; move"));
-    folder.league("rounds = 6\nmove_time = \"100ms\"", MUSKETEERS, &["slow", "other"]);
-    folder.run("run t.toml").ok();
-    assert!(folder.log().iter().all(|record| record["forfeits"][0]["benched"].is_null()));
+    folder.bot("frail", on_turn("echo >>turns; [ $turns = 2 ] && exit 5; move"));
+    folder.league("rounds = 20\nmove_time = \"10min\"", MUSKETEERS, &["frail", "other"]);
+    folder.run("run t.toml --jobs 1").ok();
+    assert_eq!((folder.logged(), folder.read("turns").len()), (40, 80));
+    for record in folder.log() {
+        let forfeit = &record["forfeits"][0];
+        assert!(forfeit["detail"].as_str().unwrap().contains("code 5"), "{forfeit}");
+        assert!(forfeit["benched"].is_null(), "{forfeit}");
+    }
 }
 
 #[test]

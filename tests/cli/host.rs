@@ -13,6 +13,7 @@ use crate::{
     support::{BINARY, Folder, Ran},
 };
 
+/// This bot does not move until the file `go` exists.
 const WAITS: Script = on_turn("echo $$ >>pids; until [ -e go ]; do sleep 0.02; done; move");
 
 /// Runs the league under a shell's `ulimit`.
@@ -33,7 +34,7 @@ fn a_hundred_kills_lose_and_double_nothing() {
     let mut kept = String::new();
     for kill in 0..100_u64 {
         let (before, run) = (folder.logged(), folder.spawn("run t.toml --jobs 2"));
-        // A third of the kills land in the start-up and the resume, the others in play.
+        // A third of the kills land in the start-up or the resume, and the others land in play.
         if kill % 3 != 0 {
             until(|| folder.logged() > before);
         }
@@ -72,12 +73,12 @@ fn the_first_ctrl_c_lets_the_match_finish() {
     let folder = Folder::new();
     folder.bot("waits", WAITS);
     folder.league("rounds = 3\nmove_time = \"10min\"", MUSKETEERS, &["waits", "other"]);
-    let run = folder.spawn("run t.toml --jobs 1");
+    let mut run = folder.spawn("run t.toml --jobs 1");
     until(|| folder.path("pids").exists());
     run.signal(Signal::INT);
-    thread::sleep(Duration::from_millis(300));
+    run.wait_until_it_says("again to stop now");
     folder.write("go", "");
-    run.wait().exits(130).says("again to stop now");
+    run.wait().exits(130);
     assert_eq!(folder.logged(), 1);
     folder.run("run t.toml").ok();
     assert_eq!(folder.logged(), 6);
@@ -88,10 +89,11 @@ fn the_second_ctrl_c_stops_now_and_nobody_loses() {
     let folder = Folder::new();
     folder.bot("waits", WAITS);
     folder.league("move_time = \"10min\"", MUSKETEERS, &["waits", "other"]);
-    let run = folder.spawn("run t.toml");
+    let mut run = folder.spawn("run t.toml");
     until(|| folder.path("pids").exists());
     run.signal(Signal::INT);
-    thread::sleep(Duration::from_millis(300));
+    // Two signals that come close together would be delivered as one.
+    run.wait_until_it_says("again to stop now");
     run.signal(Signal::INT);
     run.wait().exits(130);
     assert_eq!(folder.logged(), 0);

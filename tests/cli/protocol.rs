@@ -1,8 +1,8 @@
-//! What passes between the referee and a bot, held to the transcripts and the schemas.
+//! The lines between the referee and a bot match the transcripts and the schemas, and give no
+//! hidden card away.
 
-use std::{collections::HashSet, fs, io::Write, process::Stdio, thread, time::Duration};
+use std::{collections::HashSet, fs, io::Write, process::Stdio};
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
     support::{Folder, Ran, source},
 };
 
-/// Asks about its first legal move and about nonsense, explains its move, and soon resigns.
+/// This bot asks about its first legal move and about nonsense, sends `info`, and then resigns.
 const TALKER: Script = on_turn(
     r#"case $turns in
     1) echo "{\"ply\":$ply,\"what_if\":[\"$m\"]}"; read -r line; move ;;
@@ -27,7 +27,7 @@ fn check_schema(name: &str, value: &Value) {
         .unwrap_or_else(|error| panic!("{name}: {error}"));
 }
 
-/// The lines to and from seat 0, as `--trace` shows them.
+/// Returns the lines to and from seat 0, as `--trace` shows them.
 fn traced(ran: &Ran) -> String {
     ran.stderr.split_inclusive('\n').filter_map(|line| line.strip_prefix("seat 0 ")).collect()
 }
@@ -80,7 +80,7 @@ fn a_seat_hears_every_ply_once_and_never_a_hidden_hand() {
     assert_eq!(messages.last().unwrap()["ranks"], ran.json()["ranks"]);
 }
 
-/// Plays the first legal move, and gives its process id as `info`.
+/// This bot plays the first legal move, and gives its process id as `info`.
 const SIGNS_MOVES: Script = on_turn(r#"echo "{\"move\":\"$m\",\"info\":$$}""#);
 
 /// Counts the processes that played the log's matches, and checks that none played a deal twice.
@@ -117,26 +117,6 @@ fn no_process_plays_a_deal_with_hidden_cards_twice() {
     play("format = \"knockout\"", two_seats, &["a", "b", "c", "d"]);
 }
 
-/// The first try at a deal's second match is suspended, so that it has to be played again.
-#[test]
-fn a_match_that_is_played_again_gets_processes_that_have_not_seen_its_cards() {
-    let folder = Folder::new();
-    let turn = "[ $turns = 1 ] && echo $$ >>pids
-        [ $(wc -l <pids) = 3 ] && { : >asked; until [ -e go ]; do sleep 0.05; done; }; move";
-    folder.bot("a", on_turn(turn));
-    folder.bot("b", on_turn(turn));
-    folder.league("", "game = \"cartagena\"\noptions = { max_turns = 4 }", &["a", "b"]);
-    let run = folder.spawn("run t.toml --jobs 1");
-    until(|| folder.path("asked").exists());
-    run.signal(Signal::STOP);
-    thread::sleep(Duration::from_millis(1500));
-    folder.write("go", "");
-    run.signal(Signal::CONT);
-    run.wait().ok();
-    let pids = folder.lines("pids");
-    assert_eq!((pids.len(), HashSet::<&Value>::from_iter(&pids).len()), (5, 5));
-}
-
 #[test]
 fn stray_output_is_debug_output_and_info_is_logged() {
     let folder = Folder::new();
@@ -165,7 +145,7 @@ fn what_if_depends_on_the_askers_view_alone() {
         (0..).find_map(|seed| Some((seen.insert(deal(seed)[0].clone(), seed)?, seed))).unwrap();
     assert_ne!(deal(first)[1], deal(second)[1]);
 
-    // It follows the first legal move for ten plies, through the other's hand and a new draw.
+    // The bot follows the first legal move for ten plies, through the other's hand and a new draw.
     let asks = r#"for sample in 0 1; do moves="\"$m\""; for i in 1 2 3 4 5 6 7 8 9 10; do
             echo "{\"what_if\":[$moves],\"sample\":$sample}"; read -r line; echo "$line" >>answers
             next=${line##*'"legal":["'}; moves="$moves,\"${next%%'"'*}\""

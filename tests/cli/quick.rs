@@ -18,20 +18,47 @@ static QUICK: LazyLock<String> = LazyLock::new(|| {
     program
 });
 
-/// The log of 100 matches between two quick bots. `a` is seat 0 in the 99th, where each runs its
-/// shell code.
-fn play(folder: &Folder, a: &str, b: &str) -> Vec<Value> {
+/// A league of 100 matches between two quick bots.
+struct League {
+    folder: Folder,
+    log: Vec<Value>,
+    /// For each request from the first turn of match 99 on, how the referee handed over the core.
+    handovers: Vec<String>,
+    /// The number of answers that the referee read without a wait.
+    answers_at_once: usize,
+}
+
+/// Plays a league in which `a` is seat 0 of match 99, where each bot runs its shell code.
+fn play(a: &str, b: &str) -> League {
+    let folder = Folder::new();
     let bot = |name, code| format!("{{ name = '{name}', command = {} }}", json!([*QUICK, code]));
     let bots = format!("bots = [{}, {}]", bot("a", a), bot("b", b));
     folder.write("t.toml", format!("rounds = 50\ngames = [{{ {MUSKETEERS} }}]\n{bots}"));
-    folder.run("run t.toml --jobs 1").ok();
-    folder.log()
+    // A pipe would wake this test at every line, and the test could then take the bots' core.
+    let stderr = fs::File::create(folder.path("trace")).unwrap();
+    let output = folder.command("-vv run t.toml --jobs 1").stderr(stderr).output();
+    Ran::from(output.unwrap()).ok();
+
+    let (log, trace) = (folder.log(), folder.read("trace"));
+    let starts = 2 * 99;
+    let turns: usize =
+        log[..98].iter().map(|record| record["moves"].as_array().unwrap().len()).sum();
+    let handovers = trace.lines().filter_map(|line| line.split_once("handover: "));
+    let handovers = handovers.skip(starts + turns).map(|(_, name)| name.to_owned()).collect();
+    League { folder, log, handovers, answers_at_once: trace.matches("answered at once").count() }
+}
+
+/// Plays that league until the first turn of match 99 takes the quick path. On a busy machine,
+/// the referee rightly leaves that path, so it can take several tries.
+fn play_on_quick_path(a: &str, b: &str) -> League {
+    let took_it = |league: &League| league.handovers[0] == "Quick" && league.answers_at_once > 0;
+    (0..100).map(|_| play(a, b)).find(took_it).expect("the quick path never ran")
 }
 
 #[test]
 fn stderr_is_filed_under_the_match_that_it_was_written_in() {
-    let folder = Folder::new();
-    for (number, record) in (1..).zip(play(&folder, ":", ":")) {
+    let League { folder, log, .. } = play_on_quick_path(":", ":");
+    for (number, record) in (1..).zip(log) {
         let (id, plies) =
             (record["id"].as_str().unwrap(), record["moves"].as_array().unwrap().len());
         for seat in [0, 1] {
@@ -42,25 +69,33 @@ fn stderr_is_filed_under_the_match_that_it_was_written_in() {
 }
 
 #[test]
-fn a_late_fault_is_seen_all_the_same() {
+fn a_fault_on_the_quick_path_is_seen_all_the_same() {
     let faults = [
-        ("kill -9 $PPID", "crash"),
-        ("sleep 600", "timeout"),
-        ("yes >&2", "timeout"),
-        ("cat /dev/zero", "malformed"),
+        ("kill -9 $PPID", "crash", "SIGKILL"),
+        ("sleep 600", "timeout", "did not answer `turn`"),
+        ("yes >&2", "timeout", "did not answer `turn`"),
+        ("cat /dev/zero", "malformed", "1 MiB"),
     ];
-    for (code, kind) in faults {
-        let mut log = play(&Folder::new(), code, ":");
-        forfeited(&log.remove(98), kind, &[]);
+    for (code, kind, cause) in faults {
+        let mut log = play_on_quick_path(code, ":").log;
+        forfeited(&log.remove(98), kind, &[cause]);
         log.iter().for_each(no_forfeit);
     }
 }
 
 #[test]
+fn sixteen_requests_begin_with_a_pause_after_a_slow_move() {
+    // Seat 1 runs its code in the next request, so the count begins again there.
+    let handovers = play_on_quick_path("sleep 0.01", "sleep 0.01").handovers;
+    assert_eq!(handovers[2..18], ["PauseOthers"; 16]);
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn the_waiting_bot_is_stopped_once_a_quick_one_stops_to_think() {
-    let folder = Folder::new();
-    let log = play(&folder, "echo $PPID >pids", "sleep 0.3; cat /proc/$(cat pids)/stat >seen");
+    let look = "sleep 0.3; for pid in $(cat pids); do cat /proc/$pid/stat; done >seen";
+    let League { folder, log, .. } = play_on_quick_path(look, ":");
     log.iter().for_each(no_forfeit);
-    assert!(folder.read("seen").contains(") T "));
+    let seen = folder.read("seen");
+    assert_eq!((seen.lines().count(), seen.matches(") T ").count()), (2, 1), "{seen}");
 }

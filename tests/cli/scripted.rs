@@ -116,6 +116,16 @@ impl Background {
         kill_process(Pid::from_child(self.0.as_ref().unwrap()), signal).unwrap();
     }
 
+    pub fn id(&self) -> u32 {
+        self.0.as_ref().unwrap().id()
+    }
+
+    /// Reads its stderr up to the first line that contains `text`.
+    pub fn wait_until_it_says(&mut self, text: &str) {
+        let stderr = std::io::BufReader::new(self.0.as_mut().unwrap().stderr.as_mut().unwrap());
+        assert!(std::io::BufRead::lines(stderr).any(|line| line.unwrap().contains(text)));
+    }
+
     pub fn wait(mut self) -> Ran {
         self.0.take().unwrap().wait_with_output().unwrap().into()
     }
