@@ -78,12 +78,13 @@ impl Pipes {
     pub async fn next(&mut self, mut alarm: Pin<&mut Sleep>, at: Instant) -> Event {
         alarm.as_mut().reset(at.into());
         poll_fn(|cx| {
-            if alarm.as_mut().poll(cx).is_ready() {
-                return Poll::Ready(Event::Alarm);
-            }
             let _ = self.poll_stdin(cx);
-            let event = self.poll_line(cx);
-            // A flood on stderr can use up the task's turn, so it must come after the answer.
+            // A line comes first, so that alarms that follow each other closely cannot hide it.
+            let event = match self.poll_line(cx) {
+                Poll::Pending => alarm.as_mut().poll(cx).map(|()| Event::Alarm),
+                line => line,
+            };
+            // A flood on stderr can use up the task's turn, so it must come last.
             self.poll_stderr(cx);
             event
         })

@@ -165,8 +165,8 @@ impl Referee<'_> {
         let now = watch.elapsed();
         measure_absence(child, watch, deadline, now);
         let verdict = deadline.judge_silence(now, || watch.core_use(child));
-        // Measuring can take long, and the pipes must still get a turn before the next alarm.
-        deadline.set_alarm(watch.elapsed());
+        // The alarm counts from before the measuring, so that a suspension during it is noticed.
+        deadline.set_alarm(now);
         if verdict == Verdict::MachineTooBusy { Err(NoResult::MachineTooBusy) } else { Ok(verdict) }
     }
 
