@@ -12,6 +12,7 @@ use std::{
     time::Instant,
 };
 
+use rustix::buffer::spare_capacity;
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
     net::unix::pipe::{Receiver, Sender},
@@ -53,6 +54,8 @@ pub(crate) struct Pipes {
     /// This much of `inbox` has been searched for the next newline.
     searched: usize,
     debug: Tail,
+    /// This is kept only for its capacity, which lets one read empty the stderr pipe.
+    stderr_chunk: Vec<u8>,
 }
 
 impl Pipes {
@@ -70,6 +73,7 @@ impl Pipes {
             line: 0..0,
             searched: 0,
             debug: Tail::default(),
+            stderr_chunk: Vec::new(),
         };
         Ok((pipes, [bot_stdin.into(), bot_stdout.into(), bot_stderr.into()]))
     }
@@ -136,26 +140,27 @@ impl Pipes {
     /// Returns the end of the debug output that has come since the last call.
     pub fn take_debug(&mut self) -> String {
         // While answers come at once, the pipe can fill without the runtime hearing of it.
-        for _ in 0..PIPE_BYTES / CHUNK_BYTES {
-            if !read_now(&self.stderr, |bytes| self.debug.push(bytes)) {
-                break;
-            }
-        }
+        self.stderr_chunk.reserve(PIPE_BYTES);
+        read_now(&self.stderr, &mut self.stderr_chunk);
+        self.debug.push(self.stderr_chunk.drain(..).as_slice());
         self.debug.take()
     }
 
     /// Sends the outbox, and takes the answer if it comes at once. This is for a quick bot on this
     /// thread's core, because handing it the core costs less than waiting in the runtime.
     pub fn send_and_read_at_once(&mut self) -> Option<Event> {
-        if self.outbox.is_empty() || self.line.end < self.inbox.len() || !self.send_now() {
+        if self.outbox.is_empty() {
+            // The answer may have come together with a line of debug output.
+            return self.find_line();
+        }
+        if !self.unread().is_empty() || !self.send_now() {
             return None;
         }
         self.forget_lines();
-        let mut read = || read_now(&self.stdout, |bytes| self.inbox.extend_from_slice(bytes));
-        // More often than not, the write has already let the bot run.
-        if !read() {
+        // Nearly always, the write has already let the bot run.
+        if !read_now(&self.stdout, &mut self.inbox) {
             thread::yield_now();
-            read();
+            read_now(&self.stdout, &mut self.inbox);
         }
         self.find_line()
     }
@@ -223,12 +228,12 @@ impl Pipes {
     }
 }
 
-/// Hands `sink` the next bytes of `stream`, and tells whether there were any. Unlike the runtime's
-/// own reads, it asks the kernel even when no event has come.
-fn read_now(stream: &Option<Receiver>, sink: impl FnOnce(&[u8])) -> bool {
-    let mut space = [MaybeUninit::uninit(); CHUNK_BYTES];
-    let read = stream.as_ref().and_then(|stream| rustix::io::read(stream, &mut space).ok());
-    read.filter(|(bytes, _)| !bytes.is_empty()).map(|(bytes, _)| sink(bytes)).is_some()
+/// Appends the next bytes of `stream` to `buffer`, and returns whether there were any. Unlike the
+/// runtime's own reads, this asks the kernel even when no event has come.
+fn read_now(stream: &Option<Receiver>, buffer: &mut Vec<u8>) -> bool {
+    buffer.reserve(CHUNK_BYTES);
+    let read = |stream| rustix::io::read(stream, spare_capacity(buffer)).ok();
+    stream.as_ref().and_then(read).is_some_and(|bytes| bytes > 0)
 }
 
 /// Hands `sink` the next bytes of `stream`. The result is `false` once the stream has ended.

@@ -8,6 +8,7 @@ mod procfs;
 mod seccomp;
 mod spawn;
 mod system_calls;
+mod time_slice;
 
 use std::{io, path::PathBuf};
 
@@ -20,6 +21,7 @@ pub(super) use launcher::Launcher;
 pub(super) use procfs::{
     cpu, is_runnable, memory_share, own_queued, peak_memory, queued, unlinked_bytes, usage,
 };
+pub(super) use time_slice::lengthen_time_slice;
 
 pub(crate) const MEASURES_MEMORY: bool = true;
 
