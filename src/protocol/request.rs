@@ -11,28 +11,28 @@ pub(crate) enum Request<'a> {
     Start {
         protocol: u32,
         game: &'a str,
-        /// Complete, with the defaults filled in.
+        /// These are all the options of the game, with the defaults filled in.
         options: Json<'a>,
         players: usize,
         seat: usize,
-        /// For the bot's own randomness; below 2^31.
+        /// The bot can use this for its own random choices. It is below 2^31.
         seed: u32,
         clock: ToldClock,
     },
-    /// Answer with a move, a resignation or a `what_if`.
+    /// It is the bot's turn. Answer with a move, a resignation or a `what_if`.
     Turn {
         game: &'a str,
         seat: usize,
         ply: usize,
-        /// The plies that this seat has not been sent yet, its own included.
+        /// These are the plies that this seat has not been sent yet, including its own.
         moves: &'a [Ply],
         state: Json<'a>,
         #[cfg_attr(test, schemars(with = "Vec<String>"))]
         legal: Json<'a>,
-        /// The most that this ply may take.
+        /// The bot may take at most this long for this ply.
         time_ms: u64,
     },
-    /// Where the moves that the bot asked about lead.
+    /// This is the position after the moves that the bot asked about.
     WhatIf {
         state: Json<'a>,
         to_move: Option<usize>,
@@ -47,7 +47,7 @@ pub(crate) enum Request<'a> {
     End {
         moves: &'a [Ply],
         state: Json<'a>,
-        /// Null when forfeits ended the match.
+        /// This is null if forfeits ended the match.
         scores: Option<&'a [u32]>,
         ranks: &'a [u32],
     },
@@ -69,7 +69,7 @@ pub(crate) struct ToldClock {
     pub increment_ms: u64,
 }
 
-/// In the form that the game's page gives.
+/// The game's page describes this object.
 // The function appends the JSON, so that a game writes straight into the bot's outbox.
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 pub(crate) struct Json<'a>(
@@ -78,8 +78,8 @@ pub(crate) struct Json<'a>(
 );
 
 impl Request<'_> {
-    /// Appends the request as one line of compact JSON. This is several times faster than a
-    /// derived `Serialize`, and the tests hold it to the schema and the transcripts.
+    /// Appends the request as one line of compact JSON. Writing it by hand saves a copy of the
+    /// game's JSON. The tests hold the result to the schema and the transcripts.
     pub fn write_line(&self, out: &mut Vec<u8>) {
         let mut line = Line(out);
         match self {

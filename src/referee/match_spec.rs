@@ -12,6 +12,7 @@ use crate::{
 pub(crate) struct Player {
     pub name: String,
     pub fingerprint: String,
+    /// A hash of the code that the bot's script imports, or "" if there is none.
     pub source_hash: String,
     pub kind: PlayerKind,
 }
