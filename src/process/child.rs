@@ -16,10 +16,6 @@ pub(crate) struct Child {
 }
 
 impl Child {
-    pub(super) fn new(pipes: Pipes, tree: Arc<ProcessTree>, keeper: KeeperHandle) -> Self {
-        Self { pipes, tree, keeper }
-    }
-
     /// Resumes the bot, and sends as much of the outbox as its pipe takes now.
     pub fn send_without_waiting(&mut self) {
         self.tree.resume();
@@ -34,9 +30,5 @@ impl Child {
     /// Checks the bot's limits now, without waiting for the watchdog.
     pub fn exceeded_limit(&self) -> Option<ExceededLimit> {
         self.tree.inspect()
-    }
-
-    pub(super) fn into_parts(self) -> (Pipes, Arc<ProcessTree>, KeeperHandle) {
-        (self.pipes, self.tree, self.keeper)
     }
 }

@@ -131,7 +131,7 @@ impl Host {
                 watchdog::watch(&tree);
                 self.trees.retain(|tree| tree.strong_count() > 0);
                 self.trees.push(Arc::downgrade(&tree));
-                Ok(Child::new(pipes, tree, keeper))
+                Ok(Child { pipes, tree, keeper })
             }
             Err(failure) if failure.is_programs_fault => {
                 self.spare_keepers.push(keeper);
@@ -150,7 +150,7 @@ impl Host {
 
     /// Ends the bot's input, and kills it if it has not exited after `grace`.
     pub async fn close(&mut self, child: Child, grace: Duration) -> EndedProcess {
-        let (mut pipes, tree, mut keeper) = child.into_parts();
+        let Child { mut pipes, tree, mut keeper } = child;
         let mut exit = None;
         if !grace.is_zero() {
             tree.resume();

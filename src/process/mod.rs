@@ -35,7 +35,7 @@ pub(crate) use child::Child;
 pub(crate) use host::{EndedProcess, Host, StartError, check_room, prepare, run_to_end};
 pub(crate) use locate::{is_executable, is_installed, locate, make_executable};
 pub(crate) use os::{MEASURES_MEMORY, check_sandbox};
-pub(crate) use pipes::{Event, MAX_LINE_BYTES};
+pub(crate) use pipes::{Event, MAX_LINE_MIB};
 pub(crate) use program::Program;
 pub(crate) use sandbox::{Sandbox, installation, is_bin};
 pub(crate) use scratch::remove_folder;

@@ -9,7 +9,6 @@ use std::{
     pin::Pin,
     task::{Context, Poll, ready},
     thread,
-    time::Instant,
 };
 
 use rustix::buffer::spare_capacity;
@@ -21,7 +20,7 @@ use tokio::{
 
 use super::tail::Tail;
 
-pub(crate) const MAX_LINE_BYTES: usize = 1 << 20;
+pub(crate) const MAX_LINE_MIB: usize = 1;
 
 /// While more than this waits in the outbox, the referee reads no more lines from the bot.
 const MAX_BACKLOG_BYTES: usize = 16 << 20;
@@ -34,7 +33,7 @@ pub(crate) enum Event {
     Line,
     /// The whole outbox has been sent.
     Sent,
-    /// A line is longer than [`MAX_LINE_BYTES`].
+    /// A line is longer than [`MAX_LINE_MIB`].
     Overlong,
     /// The bot's stdout has ended, as it does when the bot dies.
     Closed,
@@ -42,6 +41,7 @@ pub(crate) enum Event {
 }
 
 /// A bot's three streams, with their buffers. A stream is `None` once it has ended.
+#[derive(Default)]
 pub(crate) struct Pipes {
     stdin: Option<Sender>,
     stdout: Option<Receiver>,
@@ -54,8 +54,6 @@ pub(crate) struct Pipes {
     /// This much of `inbox` has been searched for the next newline.
     searched: usize,
     debug: Tail,
-    /// This is kept only for its capacity, which lets one read empty the stderr pipe.
-    stderr_chunk: Vec<u8>,
 }
 
 impl Pipes {
@@ -68,42 +66,24 @@ impl Pipes {
             stdin: Some(Sender::from_owned_fd(stdin.into())?),
             stdout: Some(Receiver::from_owned_fd(stdout.into())?),
             stderr: Some(Receiver::from_owned_fd(stderr.into())?),
-            outbox: Vec::new(),
-            inbox: Vec::new(),
-            line: 0..0,
-            searched: 0,
-            debug: Tail::default(),
-            stderr_chunk: Vec::new(),
+            ..Self::default()
         };
         Ok((pipes, [bot_stdin.into(), bot_stdout.into(), bot_stderr.into()]))
     }
 
-    /// Keeps all three pipes moving until something happens, or until `alarm` rings `at` that time.
-    pub async fn next(&mut self, mut alarm: Pin<&mut Sleep>, at: Instant) -> Event {
-        alarm.as_mut().reset(at.into());
+    /// Keeps all three pipes moving until something happens, or until `alarm` rings. Unless it
+    /// `wants_line`, it reads no line and waits only for [`Event::Sent`].
+    pub async fn next(&mut self, mut alarm: Pin<&mut Sleep>, wants_line: bool) -> Event {
         poll_fn(|cx| {
-            let _ = self.poll_stdin(cx);
-            // A line comes first, so that alarms that follow each other closely cannot hide it.
-            let event = match self.poll_line(cx) {
+            let sent = self.poll_stdin(cx).map(|()| Event::Sent);
+            // The alarm comes second, so that alarms that follow each other cannot hide a line.
+            let event = match if wants_line { self.poll_line(cx) } else { sent } {
                 Poll::Pending => alarm.as_mut().poll(cx).map(|()| Event::Alarm),
-                line => line,
+                event => event,
             };
             // A flood on stderr can use up the task's turn, so it must come last.
-            self.poll_stderr(cx);
+            poll_debug(&mut self.stderr, cx, &mut self.debug);
             event
-        })
-        .await
-    }
-
-    /// Waits like [`Self::next`], but only for [`Event::Sent`], and reads no line.
-    pub async fn flush(&mut self, mut alarm: Pin<&mut Sleep>, at: Instant) -> Event {
-        alarm.as_mut().reset(at.into());
-        poll_fn(|cx| {
-            self.poll_stderr(cx);
-            match self.poll_stdin(cx) {
-                Poll::Ready(()) => Poll::Ready(Event::Sent),
-                Poll::Pending => alarm.as_mut().poll(cx).map(|()| Event::Alarm),
-            }
         })
         .await
     }
@@ -118,8 +98,10 @@ impl Pipes {
         &self.inbox[self.line.end..]
     }
 
-    pub fn keep_line_as_debug(&mut self) {
+    /// Adds that line to the debug output, and returns it.
+    pub fn keep_line_as_debug(&mut self) -> &[u8] {
         self.debug.push(&self.inbox[self.line.clone()]);
+        self.line()
     }
 
     /// Ends the bot's input once the outbox is sent, and keeps all of its output as debug output.
@@ -130,19 +112,15 @@ impl Pipes {
         }
         self.debug.push(&self.inbox[self.line.end..]);
         self.inbox.truncate(self.line.end);
-        while poll_chunk(&mut self.stdout, cx, |bytes| self.debug.push(bytes)) == Poll::Ready(true)
-        {
-        }
-        self.poll_stderr(cx);
+        poll_debug(&mut self.stdout, cx, &mut self.debug);
+        poll_debug(&mut self.stderr, cx, &mut self.debug);
         if self.stdout.is_none() && self.stderr.is_none() { Poll::Ready(()) } else { Poll::Pending }
     }
 
     /// Returns the end of the debug output that has come since the last call.
     pub fn take_debug(&mut self) -> String {
         // While answers come at once, the pipe can fill without the runtime hearing of it.
-        self.stderr_chunk.reserve(PIPE_BYTES);
-        read_now(&self.stderr, &mut self.stderr_chunk);
-        self.debug.push(self.stderr_chunk.drain(..).as_slice());
+        read_now(&self.stderr, &mut self.debug.bytes);
         self.debug.take()
     }
 
@@ -185,12 +163,6 @@ impl Pipes {
         Poll::Ready(())
     }
 
-    fn poll_stderr(&mut self, cx: &mut Context) {
-        while poll_chunk(&mut self.stderr, cx, |bytes| self.debug.push(bytes)) == Poll::Ready(true)
-        {
-        }
-    }
-
     fn poll_line(&mut self, cx: &mut Context) -> Poll<Event> {
         if self.outbox.len() > MAX_BACKLOG_BYTES {
             return Poll::Pending;
@@ -210,7 +182,7 @@ impl Pipes {
     fn find_line(&mut self) -> Option<Event> {
         let newline = self.inbox[self.searched..].iter().position(|&byte| byte == b'\n');
         self.searched = newline.map_or(self.inbox.len(), |at| self.searched + at);
-        if self.searched - self.line.end > MAX_LINE_BYTES {
+        if self.searched - self.line.end > MAX_LINE_MIB << 20 {
             return Some(Event::Overlong);
         }
         newline.map(|_| {
@@ -231,9 +203,14 @@ impl Pipes {
 /// Appends the next bytes of `stream` to `buffer`, and returns whether there were any. Unlike the
 /// runtime's own reads, this asks the kernel even when no event has come.
 fn read_now(stream: &Option<Receiver>, buffer: &mut Vec<u8>) -> bool {
-    buffer.reserve(CHUNK_BYTES);
+    buffer.reserve(PIPE_BYTES);
     let read = |stream| rustix::io::read(stream, spare_capacity(buffer)).ok();
     stream.as_ref().and_then(read).is_some_and(|bytes| bytes > 0)
+}
+
+/// Keeps all that `stream` has now as debug output.
+fn poll_debug(stream: &mut Option<Receiver>, cx: &mut Context, debug: &mut Tail) {
+    while poll_chunk(stream, cx, |bytes| debug.push(bytes)) == Poll::Ready(true) {}
 }
 
 /// Hands `sink` the next bytes of `stream`. The result is `false` once the stream has ended.
@@ -245,12 +222,9 @@ fn poll_chunk(
     let Some(receiver) = stream else { return Poll::Ready(false) };
     let mut space = [MaybeUninit::uninit(); CHUNK_BYTES];
     let mut chunk = ReadBuf::uninit(&mut space);
-    let open =
-        ready!(Pin::new(receiver).poll_read(cx, &mut chunk)).is_ok() && !chunk.filled().is_empty();
-    if open {
-        sink(chunk.filled());
-    } else {
+    if ready!(Pin::new(receiver).poll_read(cx, &mut chunk)).is_err() || chunk.filled().is_empty() {
         *stream = None;
     }
-    Poll::Ready(open)
+    sink(chunk.filled());
+    Poll::Ready(stream.is_some())
 }

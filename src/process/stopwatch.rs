@@ -16,13 +16,13 @@ thread_local! {
 }
 
 pub(crate) struct Stopwatch {
-    started: Instant,
+    pub started: Instant,
     /// The bot's total processor time at the last lap.
     bot_cpu: Duration,
     /// The same for the referee, once [`Self::count_referee_work`] or a lap has measured it.
     referee_cpu: Option<Duration>,
-    /// This is taken at the first lap, so that a quick answer costs no system call.
-    first: Option<Totals>,
+    /// The kernel's totals are first read at the first lap, so that a quick answer costs nothing.
+    first: Option<CoreUse>,
 }
 
 /// What the bot and the referee have done since the last lap.
@@ -55,15 +55,6 @@ pub(crate) struct CoreUse {
     pub has_unrecorded_cpu: bool,
 }
 
-/// The kernel's counters at one moment. [`CoreUse`] is the difference between two of these.
-#[derive(Clone, Copy)]
-struct Totals {
-    at: Instant,
-    match_cpu: Duration,
-    bot_queued: Duration,
-    idle: Duration,
-}
-
 impl Stopwatch {
     /// Resumes the bot if it is paused, and starts timing it. `bot_cpu` is its processor time at
     /// some earlier moment, and a later moment gives a more exact first lap.
@@ -74,11 +65,6 @@ impl Stopwatch {
 
     pub fn elapsed(&self) -> Duration {
         self.started.elapsed()
-    }
-
-    /// Returns the moment at which the stopwatch will show `elapsed`.
-    pub fn instant(&self, elapsed: Duration) -> Instant {
-        self.started + elapsed
     }
 
     /// Call this before the referee does work that may take long, so that the lap includes it.
@@ -94,7 +80,7 @@ impl Stopwatch {
         if find_new_processes {
             watchdog::inspect(std::slice::from_ref(&child.tree));
         }
-        self.first.get_or_insert_with(|| Totals::read(child));
+        self.first = self.first.or_else(|| Some(self.totals(child)));
         let (bot_cpu, queued) = (child.cpu(), os::own_queued());
         Lap {
             bot_cpu: bot_cpu.saturating_sub(std::mem::replace(&mut self.bot_cpu, bot_cpu)),
@@ -107,10 +93,10 @@ impl Stopwatch {
         let tree = &child.tree;
         let is_bot_runnable = os::is_runnable(&tree.members());
         watchdog::inspect(std::slice::from_ref(tree));
-        let last = Totals::read(child);
+        let last = self.totals(child);
         let first = self.first.unwrap_or(last);
         CoreUse {
-            span: last.at - first.at,
+            span: last.span - first.span,
             match_cpu: last.match_cpu.saturating_sub(first.match_cpu),
             bot_queued: last.bot_queued.saturating_sub(first.bot_queued),
             idle: last.idle.saturating_sub(first.idle),
@@ -120,16 +106,12 @@ impl Stopwatch {
             has_unrecorded_cpu: tree.has_unrecorded_cpu(),
         }
     }
-}
 
-impl Totals {
-    fn read(child: &Child) -> Self {
-        Self {
-            at: Instant::now(),
-            match_cpu: child.cpu() + referee_cpu(),
-            bot_queued: os::queued(&child.tree.members()),
-            idle: os::idle(&child.tree.cores),
-        }
+    /// Reads the four counters that only grow, for [`Self::core_use`] to take their differences.
+    fn totals(&self, child: &Child) -> CoreUse {
+        let (span, match_cpu) = (self.elapsed(), child.cpu() + referee_cpu());
+        let (bot_queued, idle) = (os::queued(&child.tree.members()), os::idle(&child.tree.cores));
+        CoreUse { span, match_cpu, bot_queued, idle, ..CoreUse::default() }
     }
 }
 

@@ -4,7 +4,7 @@ const KEPT_BYTES: usize = 16 << 10;
 
 #[derive(Default)]
 pub(super) struct Tail {
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
     dropped: usize,
 }
 
@@ -20,9 +20,9 @@ impl Tail {
     /// Returns the kept text, and starts again with none.
     pub fn take(&mut self) -> String {
         self.cut();
-        let Self { bytes, dropped } = std::mem::take(self);
-        let text = String::from_utf8_lossy(&bytes);
-        if dropped == 0 { text.into() } else { format!("[{dropped} bytes left out]\n{text}") }
+        let dropped = std::mem::take(&mut self.dropped);
+        let text = String::from_utf8_lossy(self.bytes.drain(..).as_slice()).into_owned();
+        if dropped == 0 { text } else { format!("[{dropped} bytes left out]\n{text}") }
     }
 
     fn cut(&mut self) {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{
     NoResult, Referee,
     fairness::Pace,
-    fault::{Fault, with_sandbox_hint},
+    fault::{Failure, add_sandbox_hint},
 };
 use crate::{
     process::{Child, EndedProcess, Program, StartError},
@@ -23,8 +23,12 @@ pub(crate) const MAX_IDLE: usize = 8;
 pub(super) struct BotProcess {
     pub child: Child,
     pub player_name: String,
+    /// The seat that it plays in its current match.
+    pub seat: usize,
     /// The processor time that it had used when it was last measured.
     pub cpu: Duration,
+    /// The processor time that it had used before its current match.
+    pub earlier_cpu: Duration,
     pub pace: Pace,
     pub has_memory_limit: bool,
     is_sandboxed: bool,
@@ -34,40 +38,41 @@ pub(super) struct BotProcess {
 }
 
 impl Referee<'_> {
-    /// Starts a process for a bot. The inner error says why its program cannot be run.
     pub(super) async fn start_process(
         &mut self,
-        player_name: &str,
+        name: &str,
         program: &Program,
-    ) -> Result<Result<BotProcess, String>, NoResult> {
-        match self.host.start(program).await {
-            Ok(child) => Ok(Ok(BotProcess {
-                child,
-                player_name: player_name.to_owned(),
-                cpu: Duration::ZERO,
-                pace: Pace::NEW,
-                has_memory_limit: program.limits.memory.is_some(),
-                is_sandboxed: program.sandbox.is_some(),
-                hidden_deal: None,
-            })),
-            Err(error @ StartError::Unrunnable(_)) => Ok(Err(error.to_string())),
-            Err(error) => Err(NoResult::Start(error)),
-        }
+    ) -> Result<BotProcess, StartError> {
+        Ok(BotProcess {
+            child: self.host.start(program).await?,
+            player_name: name.to_owned(),
+            seat: 0,
+            cpu: Duration::ZERO,
+            earlier_cpu: Duration::ZERO,
+            pace: Pace::NEW,
+            has_memory_limit: program.limits.memory.is_some(),
+            is_sandboxed: program.sandbox.is_some(),
+            hidden_deal: None,
+        })
     }
 
     /// Ends the process of a bot that failed at `ply`, or at the start if that is `None`.
-    pub(super) async fn end_faulty_process(
+    pub(super) async fn end_failed_process(
         &mut self,
         bot: BotProcess,
-        fault: Fault,
-        seat: usize,
+        failure: Failure,
         ply: Option<usize>,
-    ) -> (Forfeit, EndedProcess) {
+    ) -> Result<(Forfeit, EndedProcess), NoResult> {
+        let fault = match failure {
+            Failure::Fault(fault) => fault,
+            Failure::NoResult(no_result) => return Err(no_result),
+        };
         let ended = self.host.close(bot.child, fault.time_to_exit(ply.is_none())).await;
-        let (kind, detail) = fault.describe(&ended, ply.is_none());
-        let detail =
-            if bot.is_sandboxed { with_sandbox_hint(&kind, detail, &ended.debug) } else { detail };
-        (Forfeit { seat, ply, kind, detail, benched: false }, ended)
+        let (kind, mut detail) = fault.describe(&ended, ply.is_none());
+        if bot.is_sandboxed {
+            add_sandbox_hint(&kind, &mut detail, &ended.debug);
+        }
+        Ok((Forfeit { seat: bot.seat, ply, kind, detail, benched: false }, ended))
     }
 
     /// Returns whether a process of the bot called `name` is left from an earlier match.
@@ -81,17 +86,11 @@ impl Referee<'_> {
         Some(self.host.close(bot.child, EXIT_TIME).await)
     }
 
-    /// Takes an idle process of the bot called `name`, but never one that has played `hidden_deal`.
-    /// That one could remember the cards that another seat now holds.
-    pub(super) fn take_idle(
-        &mut self,
-        name: &str,
-        hidden_deal: Option<Seed>,
-    ) -> Option<BotProcess> {
-        let has_seen_deal =
-            |bot: &BotProcess| hidden_deal.is_some() && bot.hidden_deal == hidden_deal;
-        let index =
-            self.idle.iter().position(|bot| bot.player_name == name && !has_seen_deal(bot))?;
+    /// Takes an idle process of the bot called `name`. For a `deal` with hidden cards, it never
+    /// takes one that has played that deal, which could remember the cards of another seat.
+    pub(super) fn take_idle(&mut self, name: &str, deal: Option<Seed>) -> Option<BotProcess> {
+        let has_seen = |bot: &BotProcess| deal.is_some() && bot.hidden_deal == deal;
+        let index = self.idle.iter().position(|bot| bot.player_name == name && !has_seen(bot))?;
         self.idle.remove(index)
     }
 

@@ -20,8 +20,8 @@ impl Allowance {
         Self::new(clock.start_ms, clock.start_ms, clock)
     }
 
-    pub fn for_move(clock: Clock, bank: Bank) -> Self {
-        Self::new(clock.move_ms, clock.move_ms.saturating_add(bank.millis()), clock)
+    pub fn for_move(clock: Clock, bank_us: u64) -> Self {
+        Self::new(clock.move_ms, clock.move_ms.saturating_add(bank_us / 1000), clock)
     }
 
     fn new(free_ms: u64, told_ms: u64, clock: Clock) -> Self {
@@ -30,33 +30,16 @@ impl Allowance {
     }
 }
 
-/// The spare time that one seat has left for the rest of its match.
-#[derive(Clone, Copy)]
-pub(super) struct Bank {
-    micros: u64,
+/// Returns the spare time that a seat begins with. A clock with only an increment would leave no
+/// time for the first move, so its bank begins with one increment.
+pub(super) fn starting_bank_ms(clock: Clock) -> u64 {
+    if clock.move_ms == 0 && clock.bank_ms == 0 { clock.increment_ms } else { clock.bank_ms }
 }
 
-impl Bank {
-    /// A clock with only an increment would leave no time for the first move, so its bank begins
-    /// with one increment.
-    pub fn at_start(clock: Clock) -> Self {
-        let has_only_increment = clock.move_ms == 0 && clock.bank_ms == 0;
-        Self { micros: micros(if has_only_increment { clock.increment_ms } else { clock.bank_ms }) }
-    }
-
-    /// The time over `move_ms` comes off the bank, and then the increment is added.
-    pub fn after_move(self, clock: Clock, used_us: u64) -> Self {
-        let left = self.micros.saturating_sub(used_us.saturating_sub(micros(clock.move_ms)));
-        Self { micros: left.saturating_add(micros(clock.increment_ms)) }
-    }
-
-    pub fn millis(self) -> u64 {
-        self.micros / 1000
-    }
-}
-
-fn micros(millis: u64) -> u64 {
-    millis.saturating_mul(1000)
+/// Takes the time over `move_ms` off a bank and then adds the increment, all in microseconds.
+pub(super) fn bank_after_move(clock: Clock, bank_us: u64, used_us: u64) -> u64 {
+    let overtime_us = used_us.saturating_sub(clock.move_ms.saturating_mul(1000));
+    bank_us.saturating_sub(overtime_us).saturating_add(clock.increment_ms.saturating_mul(1000))
 }
 
 #[cfg(test)]
@@ -66,9 +49,9 @@ mod tests {
     /// Returns the `time_ms` of the first turn, and of the turn after each of the moves.
     fn told([move_ms, bank_ms, increment_ms]: [u64; 3], used_us: &[u64]) -> Vec<u64> {
         let clock = Clock { move_ms, bank_ms, increment_ms, ..Clock::default() };
-        let mut banks = vec![Bank::at_start(clock)];
+        let mut banks = vec![starting_bank_ms(clock).saturating_mul(1000)];
         for (index, &used) in used_us.iter().enumerate() {
-            banks.push(banks[index].after_move(clock, used));
+            banks.push(bank_after_move(clock, banks[index], used));
         }
         banks.into_iter().map(|bank| Allowance::for_move(clock, bank).told_ms).collect()
     }

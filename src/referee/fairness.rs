@@ -52,12 +52,14 @@ impl Pace {
 pub(super) struct Fairness {
     /// This many of the next requests begin with a pause.
     pauses_left: usize,
+    /// This is set for a match's second try, in case a waiting bot kept the machine busy.
+    pub always_pause: bool,
 }
 
 impl Fairness {
     /// Chooses how to send the next request, which goes to a process with this `pace`.
     pub fn next_handover(&mut self, pace: Pace) -> Handover {
-        if self.pauses_left > 0 || pace.was_slow {
+        if self.always_pause || self.pauses_left > 0 || pace.was_slow {
             self.pauses_left = self.pauses_left.saturating_sub(1);
             Handover::PauseOthers
         } else if pace.quick_streak >= QUICK_STREAK {
@@ -69,12 +71,7 @@ impl Fairness {
 
     /// A slow start is normal, so it leads to only one pause.
     pub fn note_slow_answer(&mut self, at_start: bool) {
-        self.pause_for(if at_start { 1 } else { PAUSES_AFTER_SLOW_MOVE });
-    }
-
-    /// Makes at least the next `requests` begin with a pause.
-    pub fn pause_for(&mut self, requests: usize) {
-        self.pauses_left = self.pauses_left.max(requests);
+        self.pauses_left = self.pauses_left.max(if at_start { 1 } else { PAUSES_AFTER_SLOW_MOVE });
     }
 }
 

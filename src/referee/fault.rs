@@ -5,10 +5,10 @@
 
 use std::time::Duration;
 
-use super::{EXIT_TIME, NoResult};
+use super::{EXIT_TIME, NoResult, clock::Allowance};
 use crate::{
     games::Refusal,
-    process::{EndedProcess, ExceededLimit, MAX_LINE_BYTES},
+    process::{EndedProcess, ExceededLimit, MAX_LINE_MIB},
     record::ForfeitKind,
     text::shortened,
 };
@@ -20,6 +20,9 @@ const QUOTED_BYTES: usize = 1000;
 const FLUSH_TIME: Duration = Duration::from_millis(200);
 
 const FLUSH: &str = "flush stdout after it (Python: print(json.dumps(reply), flush=True))";
+const STOP_SEARCHING: &str = "its `what_if`s are on its clock, so stop well before `time_ms`";
+const ANSWER_RULE: &str = "an answer begins its line with `{`, and has `ready` or `move` in lower \
+                           case and this turn's `ply`";
 
 /// Why a request got no answer that counts.
 pub(super) enum Failure {
@@ -27,43 +30,33 @@ pub(super) enum Failure {
     NoResult(NoResult),
 }
 
-/// What a bot did wrong. `told_ms` is the time that it was told it had.
+/// What a bot did wrong.
 pub(super) enum Fault {
-    /// No answer came. `printed` is the last thing that the bot did print.
-    Silent {
-        told_ms: u64,
-        printed: Option<String>,
-    },
-    /// The bot printed an answer, but no newline after it.
-    NoNewline {
-        told_ms: u64,
-        printed: String,
-    },
-    /// The bot asked `what_if` until its time ran out.
-    Searching {
-        told_ms: u64,
-    },
-    /// The bot has not read what it was sent.
-    NotReading {
-        told_ms: u64,
-    },
-    Late {
-        told_ms: u64,
-        time: Duration,
-    },
+    /// No answer came within the allowance.
+    NoAnswer(Allowance, Silence),
+    /// The answer came after this time, which is over the allowance.
+    Late(Allowance, Duration),
     Closed,
     Overlong,
-    Malformed {
-        why: String,
-        printed: String,
-    },
-    Illegal {
-        text: String,
-        rule: Refusal,
-        /// Whether the move may be a second answer to the bot's last turn.
-        may_be_stale: bool,
-    },
+    /// The first text says what is wrong, and the second is the line.
+    Malformed(String, String),
+    /// The move breaks this rule.
+    Illegal(String, Refusal),
+    /// The same, but the move may be a second answer to the bot's last turn.
+    IllegalOrStale(String, Refusal),
     ExceededLimit(ExceededLimit),
+}
+
+/// The likely reason why no answer came.
+pub(super) enum Silence {
+    /// The reason is not known. The text is the last thing that the bot did print.
+    Unexplained(String),
+    /// The bot printed this answer, but no newline after it.
+    NoNewline(String),
+    /// The bot asked `what_if` until its time ran out.
+    Searching,
+    /// The bot has not read what it was sent.
+    NotReading,
 }
 
 /// What a bot has sent since the request, other than an answer.
@@ -75,9 +68,9 @@ pub(super) struct Heard {
 }
 
 impl Heard {
-    /// Names the fault of a bot whose time ran out. `unread` is its output after the last line that
+    /// Says why a bot's time ran out. `unread` is its output after the last line that
     /// the referee handled, and `is_all_sent` is false if the bot's stdin is full.
-    pub fn into_fault(self, told_ms: u64, unread: &[u8], is_all_sent: bool) -> Fault {
+    pub fn explain(self, unread: &[u8], is_all_sent: bool) -> Silence {
         let text = String::from_utf8_lossy(unread);
         let is_what_if = text.contains("\"what_if\"");
         let is_whole = text.trim_end().ends_with('}');
@@ -85,26 +78,14 @@ impl Heard {
         let is_done_writing =
             if self.asked_what_if { is_whole && !is_what_if } else { is_whole || !is_what_if };
         if text.starts_with('{') && !text.contains('\n') && is_done_writing {
-            Fault::NoNewline { told_ms, printed: quote(unread) }
+            Silence::NoNewline(quote(unread))
         } else if is_what_if || (self.asked_what_if && self.printed.is_none()) {
-            Fault::Searching { told_ms }
+            Silence::Searching
         } else if is_all_sent || self.asked_what_if {
-            Fault::Silent { told_ms, printed: self.printed.or_else(|| Some(quote(unread))) }
+            Silence::Unexplained(self.printed.unwrap_or_else(|| quote(unread)))
         } else {
-            Fault::NotReading { told_ms }
+            Silence::NotReading
         }
-    }
-}
-
-impl From<Fault> for Failure {
-    fn from(fault: Fault) -> Self {
-        Self::Fault(fault)
-    }
-}
-
-impl From<NoResult> for Failure {
-    fn from(no_result: NoResult) -> Self {
-        Self::NoResult(no_result)
     }
 }
 
@@ -113,7 +94,7 @@ impl Fault {
     pub fn time_to_exit(&self, at_start: bool) -> Duration {
         match self {
             Self::Closed => EXIT_TIME,
-            Self::Silent { .. } if at_start => FLUSH_TIME,
+            Self::NoAnswer(_, Silence::Unexplained(_)) if at_start => FLUSH_TIME,
             _ => Duration::ZERO,
         }
     }
@@ -121,90 +102,63 @@ impl Fault {
     /// Returns the forfeit's kind and detail, now that the bot has `ended`.
     pub fn describe(self, ended: &EndedProcess, at_start: bool) -> (ForfeitKind, String) {
         use ForfeitKind::{Crash, Illegal, Malformed, Timeout};
-        let (request, setting) =
-            if at_start { ("start", "start_time") } else { ("turn", "move_time") };
-        let time = |ms| humantime::format_duration(Duration::from_millis(ms));
-        let silent = |ms| format!("did not answer `{request}` within {}", time(ms));
+        let request = if at_start { "start" } else { "turn" };
+        let told = |it: Allowance| humantime::format_duration(Duration::from_millis(it.told_ms));
+        let played = |text: &str| format!("played `{}`", shortened(text, 40).replace('\n', "\\n"));
         match ended.exceeded_limit.map_or(self, Self::ExceededLimit) {
-            Self::ExceededLimit(exceeded_limit) => {
-                (exceeded_limit.kind(), exceeded_limit.to_string())
+            Self::ExceededLimit(limit) => (limit.kind(), limit.to_string()),
+            Self::NoAnswer(allowance, silence) => {
+                let (time, advice) = (told(allowance), silence.advice(ended, at_start));
+                (Timeout, format!("did not answer `{request}` within {time}; {advice}"))
             }
-            Self::Silent { told_ms, .. } if at_start && answered_on_exit(ended) => {
-                let cause = "its answer came only once its input was closed";
-                let quote = quoting("its output ends", last_words(ended));
-                (
-                    Timeout,
-                    format!(
-                        "{}: {cause}; {FLUSH}, or raise `start_time` if it is slow{quote}",
-                        silent(told_ms)
-                    ),
-                )
+            Self::Late(allowance, time) => {
+                let (taken, time) = (time.as_millis(), told(allowance));
+                (Timeout, format!("took {taken} ms to answer `{request}`, and had {time}"))
             }
-            Self::Silent { told_ms, printed: Some(line) } if line.contains('{') => {
-                let rule = "an answer begins its line with `{`, and has `ready` or `move` in lower case and this turn's `ply`";
-                (Timeout, format!("{}; {rule}{}", silent(told_ms), quoting("it printed", &line)))
-            }
-            Self::Silent { told_ms, printed } => {
-                let answer = if at_start { r#"{"ready":true}"# } else { r#"{"move":"…"}"# };
-                let quote = quoting("it printed", printed.as_deref().unwrap_or_default());
-                let advice = format!(
-                    "print {answer} on a line and {FLUSH}; if it is just slow, raise `{setting}`"
-                );
-                (Timeout, format!("{}; {advice}{quote}", silent(told_ms)))
-            }
-            Self::NoNewline { told_ms, printed } => {
-                let quote = quoting("it printed", &printed);
-                (
-                    Timeout,
-                    format!("{}; end the line with a newline, and {FLUSH}{quote}", silent(told_ms)),
-                )
-            }
-            Self::Searching { told_ms } => {
-                let advice = "its `what_if`s are on its clock, so stop well before `time_ms`";
-                (Timeout, format!("{}; {advice}, print the move and {FLUSH}", silent(told_ms)))
-            }
-            Self::NotReading { told_ms } => {
-                (Timeout, format!("{}: it does not read its stdin", silent(told_ms)))
-            }
-            Self::Late { told_ms, time: taken } => (
-                Timeout,
-                format!(
-                    "took {} ms over `{request}`, and had {}",
-                    taken.as_millis(),
-                    time(told_ms)
-                ),
-            ),
             Self::Closed => {
-                let exit_description =
-                    ended.exit_description().unwrap_or_else(|| "closed its stdout".into());
-                (
-                    Crash,
-                    format!(
-                        "{exit_description} before it answered `{request}`{}",
-                        quoting("its output ends", last_words(ended))
-                    ),
-                )
+                let how = ended.exit_description().unwrap_or_else(|| "closed its stdout".into());
+                (Crash, format!("{how} before it answered `{request}`{}", last_words(ended)))
             }
-            Self::Overlong => {
-                (Malformed, format!("printed a line of over {} MiB", MAX_LINE_BYTES >> 20))
-            }
-            Self::Malformed { why, printed } => {
-                (Malformed, format!("{why}{}", quoting("it printed", &printed)))
-            }
-            Self::Illegal { text, rule, may_be_stale } => {
-                let twice = "; it may have answered twice at its last turn, which a `ply` in each reply makes harmless";
-                let text = shortened(&text, 40).replace('\n', "\\n");
-                (
-                    Illegal,
-                    format!("played `{text}`: {rule}{}", if may_be_stale { twice } else { "" }),
-                )
+            Self::Overlong => (Malformed, format!("printed a line of over {MAX_LINE_MIB} MiB")),
+            Self::Malformed(why, line) => (Malformed, why + &quoting("it printed", &line)),
+            Self::Illegal(text, rule) => (Illegal, format!("{}: {rule}", played(&text))),
+            Self::IllegalOrStale(text, rule) => {
+                let advice =
+                    "it may have answered twice at its last turn, so copy `ply` into each answer";
+                (Illegal, format!("{}: {rule}; {advice}", played(&text)))
             }
         }
     }
 }
 
-/// Adds a hint to a sandboxed bot's forfeit, if its `debug` output shows that it was refused something.
-pub(super) fn with_sandbox_hint(kind: &ForfeitKind, mut detail: String, debug: &str) -> String {
+impl Silence {
+    fn advice(self, ended: &EndedProcess, at_start: bool) -> String {
+        let answer = if at_start { r#"{"ready":true}"# } else { r#"{"move":"…"}"# };
+        let setting = if at_start { "start_time" } else { "move_time" };
+        let flush = format!("{FLUSH}; if it is just slow, raise `{setting}`");
+        let answered_on_exit = ended.status.is_some() && ended.debug.contains("\"ready\"");
+        let printed = |line: &str| quoting("it printed", line);
+        match self {
+            Self::Unexplained(_) if at_start && answered_on_exit => {
+                format!("it answered only once its input was closed; {flush}{}", last_words(ended))
+            }
+            Self::Unexplained(line) if line.contains('{') => {
+                ANSWER_RULE.to_owned() + &printed(&line)
+            }
+            Self::Unexplained(line) => {
+                format!("print {answer} on a line and {flush}{}", printed(&line))
+            }
+            Self::NoNewline(line) => {
+                format!("end the line with a newline, and {FLUSH}{}", printed(&line))
+            }
+            Self::Searching => format!("{STOP_SEARCHING}, print the move and {FLUSH}"),
+            Self::NotReading => "it does not read its stdin".into(),
+        }
+    }
+}
+
+/// Adds a hint to a sandboxed bot's forfeit, if its `debug` output shows a refusal.
+pub(super) fn add_sandbox_hint(kind: &ForfeitKind, detail: &mut String, debug: &str) {
     const REFUSALS: [&str; 4] =
         ["permission denied", "accessdenied", "not permitted", "unable to open database"];
     const HINT: &str = "; the sandbox may be the cause: a bot cannot write in its own folder or use \
@@ -215,7 +169,6 @@ pub(super) fn with_sandbox_hint(kind: &ForfeitKind, mut detail: String, debug: &
     {
         detail.insert_str(detail.find('\n').unwrap_or(detail.len()), HINT);
     }
-    detail
 }
 
 /// Returns the beginning of a line that a bot printed, for use in a message.
@@ -224,13 +177,10 @@ pub(super) fn quote(line: &[u8]) -> String {
     shortened(String::from_utf8_lossy(line).trim_end(), 200)
 }
 
-fn answered_on_exit(ended: &EndedProcess) -> bool {
-    ended.status.is_some() && ended.debug.contains("\"ready\"")
-}
-
-fn last_words(ended: &EndedProcess) -> &str {
+fn last_words(ended: &EndedProcess) -> String {
     let output = ended.debug.trim_end();
-    &output[output.ceil_char_boundary(output.len().saturating_sub(QUOTED_BYTES))..]
+    let start = output.ceil_char_boundary(output.len().saturating_sub(QUOTED_BYTES));
+    quoting("its output ends", &output[start..])
 }
 
 fn quoting(introduction: &str, output: &str) -> String {
@@ -241,20 +191,20 @@ fn quoting(introduction: &str, output: &str) -> String {
 mod tests {
     use super::*;
 
-    fn fault(asked_what_if: bool, unread: &str) -> Fault {
-        Heard { asked_what_if, printed: None }.into_fault(1, unread.as_bytes(), !asked_what_if)
+    fn silence(asked_what_if: bool, unread: &str) -> Silence {
+        Heard { asked_what_if, printed: None }.explain(unread.as_bytes(), !asked_what_if)
     }
 
     #[test]
     fn a_newline_is_blamed_only_when_it_is_missing() {
         for (asked, unread) in [(false, r#"{"what_if":[]}"#), (true, r#"{"move":"a"}"#)] {
-            assert!(matches!(fault(asked, unread), Fault::NoNewline { .. }), "{unread}");
+            assert!(matches!(silence(asked, unread), Silence::NoNewline(_)), "{unread}");
         }
         for unread in ["", r#"{"ply":"#, r#"{"what_if":[]}"#, "{\"what_if\":[]}\n{\"move\":\"a\"}"]
         {
-            assert!(matches!(fault(true, unread), Fault::Searching { .. }), "{unread}");
+            assert!(matches!(silence(true, unread), Silence::Searching), "{unread}");
         }
-        assert!(matches!(fault(false, r#"{"what_if":["a","#), Fault::Searching { .. }));
-        assert!(matches!(fault(false, "thinking\nthink"), Fault::Silent { .. }));
+        assert!(matches!(silence(false, r#"{"what_if":["a","#), Silence::Searching));
+        assert!(matches!(silence(false, "thinking\nthink"), Silence::Unexplained(_)));
     }
 }

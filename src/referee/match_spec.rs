@@ -49,13 +49,15 @@ pub(crate) struct PlayedMatch {
     pub seats: Vec<SeatReport>,
 }
 
-/// The facts about a seat that the match's record does not hold.
+/// What the referee noted about one seat of a match.
 #[derive(Default)]
 pub(crate) struct SeatReport {
     /// The end of the bot's debug output.
     pub debug: String,
     /// The time that the bot took to get ready.
     pub start_time: Duration,
+    pub think_time: Duration,
+    pub cpu: Duration,
     pub longest_ply: Duration,
     /// Whether the bot made a legal move.
     pub moved: bool,

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::clock::{Allowance, Bank};
+use super::clock::{Allowance, bank_after_move, starting_bank_ms};
 use crate::{
     games::{Position, Refusal, Setup, Viewer},
-    protocol::{self, Json, Ply, Request, ToldClock},
+    protocol::{Awaited, Json, Ply, Request, ToldClock, VERSION},
     record::Clock,
     seed::{Rng, Seed},
     text::shortened,
@@ -14,29 +14,29 @@ use crate::{
 /// A match so far: its position, its plies and the seats' clocks.
 pub(super) struct MatchState<'a> {
     pub setup: &'a Setup,
-    pub clock: Clock,
+    clock: Clock,
     pub position: Box<dyn Position>,
     pub plies: Vec<Ply>,
     pub times_us: Vec<u64>,
-    seats: Vec<SeatState>,
-}
-
-#[derive(Clone)]
-struct SeatState {
-    bank: Bank,
-    plies_told: usize,
+    /// Each seat is sent its seed in `start`.
+    pub bot_seeds: Vec<u32>,
+    banks_us: Vec<u64>,
+    /// Each seat has been sent this many plies.
+    plies_told: Vec<usize>,
 }
 
 impl<'a> MatchState<'a> {
     pub fn new(setup: &'a Setup, seed: Seed, clock: Clock) -> Self {
-        let seat = SeatState { bank: Bank::at_start(clock), plies_told: 0 };
+        let bot_seed = |seat| seed.derive("bot", &[&[seat as u8]]).bits() as u32 >> 1;
         Self {
             setup,
             clock,
             position: setup.deal(seed),
             plies: Vec::with_capacity(32),
             times_us: Vec::with_capacity(32),
-            seats: vec![seat; setup.players()],
+            bot_seeds: (0..setup.players()).map(bot_seed).collect(),
+            banks_us: vec![starting_bank_ms(clock).saturating_mul(1000); setup.players()],
+            plies_told: vec![0; setup.players()],
         }
     }
 
@@ -49,7 +49,7 @@ impl<'a> MatchState<'a> {
         }
         let time_us = time.map(|time| time.as_micros() as u64);
         if let Some(time_us) = time_us {
-            self.seats[seat].bank = self.seats[seat].bank.after_move(self.clock, time_us);
+            self.banks_us[seat] = bank_after_move(self.clock, self.banks_us[seat], time_us);
         }
         self.add_ply(seat, text, time_us.unwrap_or(0));
         Ok(())
@@ -60,39 +60,30 @@ impl<'a> MatchState<'a> {
         self.add_ply(seat, text, 0);
     }
 
-    /// Returns the time that `seat` has for its next ply.
-    pub fn allowance(&self, seat: usize) -> Allowance {
-        Allowance::for_move(self.clock, self.seats[seat].bank)
+    /// Returns the time that `seat` has for the awaited answer.
+    pub fn allowance(&self, seat: usize, awaited: Awaited) -> Allowance {
+        match awaited {
+            Awaited::Ready => Allowance::for_start(self.clock),
+            Awaited::Move { .. } => Allowance::for_move(self.clock, self.banks_us[seat]),
+        }
     }
 
-    pub fn write_start(&self, seat: usize, seed: u32, out: &mut Vec<u8>) {
-        let Clock { move_ms, increment_ms, .. } = self.clock;
-        let bank_ms = Bank::at_start(self.clock).millis();
-        let options = self.setup.sent_options().get();
-        let start = Request::Start {
-            protocol: protocol::VERSION,
-            game: self.setup.kind().name(),
-            options: Json(&|out| out.extend_from_slice(options.as_bytes())),
-            players: self.setup.players(),
-            seat,
-            seed,
-            clock: ToldClock { move_ms, bank_ms, increment_ms },
+    /// Writes the `start` or the `turn` that asks for the awaited answer.
+    pub fn write_request(&mut self, seat: usize, awaited: Awaited, out: &mut Vec<u8>) {
+        let game = self.setup.kind().name();
+        let Awaited::Move { ply } = awaited else {
+            let Clock { move_ms, increment_ms, .. } = self.clock;
+            let clock = ToldClock { move_ms, bank_ms: starting_bank_ms(self.clock), increment_ms };
+            let options = Json(&|out| out.extend(self.setup.sent_options().get().as_bytes()));
+            let (protocol, players, seed) = (VERSION, self.setup.players(), self.bot_seeds[seat]);
+            let start = Request::Start { protocol, game, options, players, seat, seed, clock };
+            return start.write_line(out);
         };
-        start.write_line(out);
-    }
-
-    pub fn write_turn(&mut self, seat: usize, out: &mut Vec<u8>) {
         let first_untold = self.mark_as_told(seat);
-        let turn = Request::Turn {
-            game: self.setup.kind().name(),
-            seat,
-            ply: self.plies.len(),
-            moves: &self.plies[first_untold..],
-            state: Json(&|out| self.position.write_view(Viewer::Seat(seat), out)),
-            legal: Json(&|out| self.position.write_legal(out)),
-            time_ms: self.allowance(seat).told_ms,
-        };
-        turn.write_line(out);
+        let (moves, time_ms) = (&self.plies[first_untold..], self.allowance(seat, awaited).told_ms);
+        let state = Json(&|out| self.position.write_view(Viewer::Seat(seat), out));
+        let legal = Json(&|out| self.position.write_legal(out));
+        Request::Turn { game, seat, ply, moves, state, legal, time_ms }.write_line(out);
     }
 
     /// Answers a `what_if`. The answer depends only on the asker's view, `moves` and `sample`.
@@ -104,31 +95,22 @@ impl<'a> MatchState<'a> {
                 return Request::WhatIfError { error: &error }.write_line(out);
             }
         }
-        let scores = position.scores();
-        let answer = Request::WhatIf {
-            state: Json(&|out| position.write_view(Viewer::Seat(seat), out)),
-            to_move: position.to_move(),
-            legal: Json(&|out| position.write_legal(out)),
-            scores: scores.as_deref(),
-        };
-        answer.write_line(out);
+        let (to_move, scores) = (position.to_move(), position.scores());
+        let state = Json(&|out| position.write_view(Viewer::Seat(seat), out));
+        let legal = Json(&|out| position.write_legal(out));
+        Request::WhatIf { state, to_move, legal, scores: scores.as_deref() }.write_line(out);
     }
 
-    pub fn write_end(
-        &mut self,
-        seat: usize,
-        scores: Option<&[u32]>,
-        ranks: &[u32],
-        out: &mut Vec<u8>,
-    ) {
+    pub fn write_end(&mut self, seat: usize, ranks: &[u32], out: &mut Vec<u8>) {
         let first_untold = self.mark_as_told(seat);
+        let (moves, scores) = (&self.plies[first_untold..], self.position.scores());
         let state = Json(&|out| self.position.write_view(Viewer::Seat(seat), out));
-        Request::End { moves: &self.plies[first_untold..], state, scores, ranks }.write_line(out);
+        Request::End { moves, state, scores: scores.as_deref(), ranks }.write_line(out);
     }
 
     /// Notes that `seat` is now told of every ply, and returns the first one that is new to it.
     pub fn mark_as_told(&mut self, seat: usize) -> usize {
-        std::mem::replace(&mut self.seats[seat].plies_told, self.plies.len())
+        std::mem::replace(&mut self.plies_told[seat], self.plies.len())
     }
 
     fn add_ply(&mut self, seat: usize, text: String, time_us: u64) {

@@ -28,10 +28,10 @@ use std::{
 use tokio::time::Sleep;
 
 use crate::process::{Host, StartError};
+pub(crate) use bot_process::MAX_IDLE;
 use bot_process::{BotProcess, EXIT_TIME};
 use fairness::Fairness;
-pub(crate) use match_spec::{MatchSpec, PlayedMatch, Player, PlayerKind, SeatReport, SeatedPlayer};
-pub(crate) use bot_process::MAX_IDLE;
+pub(crate) use match_spec::*;
 pub(crate) use opening::{EndlessOpening, draw_opening};
 pub(crate) use replay_seat::{SeatReplay, messages};
 

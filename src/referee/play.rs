@@ -1,6 +1,6 @@
 //! The course of a match: the start, the plies, the forfeits and the end.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{
     games::Refusal,
-    process::Program,
-    protocol::{Answer, Info},
+    process::{Program, StartError},
+    protocol::{Answer, Awaited, Info},
     record::{self, Forfeit, ForfeitKind, Record},
     seed::Rng,
 };
@@ -38,10 +38,18 @@ impl Referee<'_> {
             }
         }
         for attempt in 1..=TRIES {
-            match MatchInPlay::new(self, spec, attempt > 1).play(&opening).await {
-                Err(NoResult::MachineTooBusy) => {
-                    tracing::debug!("match {}: {}", spec.id, NoResult::MachineTooBusy)
-                }
+            self.fairness.always_pause = attempt > 1;
+            let in_play = MatchInPlay {
+                referee: self,
+                spec,
+                state: MatchState::new(spec.setup, spec.seed, spec.clock),
+                bots: spec.seats.iter().map(|_| None).collect(),
+                reports: spec.seats.iter().map(|_| SeatReport::default()).collect(),
+                forfeits: Vec::new(),
+                info: BTreeMap::new(),
+            };
+            match in_play.play(&opening).await {
+                Err(why @ NoResult::MachineTooBusy) => tracing::debug!("match {}: {why}", spec.id),
                 result => return result,
             }
         }
@@ -52,67 +60,38 @@ impl Referee<'_> {
 struct MatchInPlay<'a, 'r> {
     referee: &'a mut Referee<'r>,
     spec: &'a MatchSpec<'a>,
-    /// A second try pauses the waiting bots at every request, in case they kept the machine busy.
-    always_pause: bool,
     state: MatchState<'a>,
-    seats: Vec<SeatInPlay>,
+    /// A seat has a process here from when it is ready until it fails or the match ends.
+    bots: Vec<Option<BotProcess>>,
+    reports: Vec<SeatReport>,
     forfeits: Vec<Forfeit>,
     info: BTreeMap<usize, Value>,
 }
 
-#[derive(Default)]
-struct SeatInPlay {
-    bot: Option<BotProcess>,
-    seed: u32,
-    /// The processor time that its process had used before this match.
-    earlier_cpu: Duration,
-    cpu: Duration,
-    think_time: Duration,
-    report: SeatReport,
-}
-
-impl<'a, 'r> MatchInPlay<'a, 'r> {
-    fn new(referee: &'a mut Referee<'r>, spec: &'a MatchSpec<'a>, always_pause: bool) -> Self {
-        let new_seat = |seat: usize| {
-            let seed = spec.seed.derive("bot", &[&[seat as u8]]).bits() as u32 >> 1;
-            SeatInPlay { seed, ..SeatInPlay::default() }
-        };
-        Self {
-            referee,
-            spec,
-            always_pause,
-            state: MatchState::new(spec.setup, spec.seed, spec.clock),
-            seats: (0..spec.seats.len()).map(new_seat).collect(),
-            forfeits: Vec::new(),
-            info: BTreeMap::new(),
-        }
-    }
-
+impl MatchInPlay<'_, '_> {
     async fn play(mut self, opening: &[String]) -> Result<PlayedMatch, NoResult> {
         for text in opening {
             self.state.play(text.clone(), None).expect("the opening was drawn from this deal");
         }
         // The bots start one at a time, so that each has the core for its whole `start_time`.
         for (seat, place) in self.spec.seats.iter().enumerate() {
-            match (&place.benched, &place.player.kind) {
-                (Some(forfeit), _) => {
-                    self.forfeits.push(Forfeit { seat, ply: None, ..forfeit.clone() })
-                }
-                (None, PlayerKind::Program(program)) => self.start(seat, program).await?,
-                (None, PlayerKind::Person | PlayerKind::RandomOpponent { .. }) => {}
+            if let Some(forfeit) = &place.benched {
+                self.forfeits.push(Forfeit { seat, ply: None, ..forfeit.clone() });
+            } else if let PlayerKind::Program(program) = &place.player.kind {
+                let forfeit = self.start(seat, program).await?;
+                self.forfeits.extend(forfeit);
             }
         }
         let mut random_moves = None;
-        while let Some(seat) = self.state.position.to_move() {
-            if self.seats.len() - self.forfeits.len() <= 1 {
-                break;
-            }
+        while let Some(seat) = self.state.position.to_move()
+            && self.bots.len() - self.forfeits.len() > 1
+        {
             let patience = match self.spec.seats[seat].player.kind {
                 PlayerKind::RandomOpponent { patience } => Some(patience),
                 _ => None,
             };
             let has_left = self.forfeits.iter().any(|forfeit| forfeit.seat == seat);
-            let think_time = || self.seats.iter().map(|seated| seated.think_time).sum();
+            let think_time = || self.reports.iter().map(|report| report.think_time).sum();
             if !has_left && patience.is_some_and(|patience| patience < think_time()) {
                 self.resign(seat);
             } else if has_left || patience.is_some() {
@@ -126,72 +105,67 @@ impl<'a, 'r> MatchInPlay<'a, 'r> {
         Ok(self.finish().await)
     }
 
-    /// Gets a bot ready, in a process from an earlier match if there is one.
-    async fn start(&mut self, seat: usize, program: &Program) -> Result<(), NoResult> {
+    /// Gets a bot ready, in a process from an earlier match if there is one, or returns its forfeit.
+    async fn start(&mut self, seat: usize, program: &Program) -> Result<Option<Forfeit>, NoResult> {
         let name = &self.spec.seats[seat].player.name;
         let hidden_deal = self.spec.setup.hides_cards().then_some(self.spec.seed);
         let mut idle = self.referee.take_idle(name, hidden_deal);
         loop {
             let is_reused = idle.is_some();
-            let bot = match idle.take() {
-                Some(bot) => bot,
-                None => match self.referee.start_process(name, program).await? {
-                    Ok(bot) => bot,
-                    Err(cause) => {
-                        self.forfeit(seat, None, ForfeitKind::Crash, cause);
-                        return Ok(());
-                    }
-                },
+            let started = match idle.take() {
+                Some(bot) => Ok(bot),
+                None => self.referee.start_process(name, program).await,
             };
-            let seated = &mut self.seats[seat];
-            seated.earlier_cpu = bot.cpu;
-            let bot = seated.bot.insert(bot);
-            bot.hidden_deal = hidden_deal.or(bot.hidden_deal);
-            self.referee.fairness.pause_for(self.always_pause.into());
-            let failure = match self.referee.ask_ready(bot, &self.state, seat, seated.seed).await {
-                Ok(time) => {
-                    seated.report.start_time = time;
-                    return Ok(());
+            let bot = match started {
+                Ok(bot) => self.bots[seat].insert(bot),
+                Err(error @ StartError::Unrunnable(_)) => {
+                    let (kind, detail) = (ForfeitKind::Crash, error.to_string());
+                    return Ok(Some(Forfeit { seat, ply: None, kind, detail, benched: false }));
                 }
-                Err(failure) => failure,
+                Err(error) => return Err(NoResult::Start(error)),
             };
-            let forfeit = self.remove_bot(seat, failure, None).await?;
+            (bot.seat, bot.earlier_cpu) = (seat, bot.cpu);
+            bot.hidden_deal = hidden_deal.or(bot.hidden_deal);
+            let forfeit =
+                match self.referee.await_answer(bot, &mut self.state, Awaited::Ready).await {
+                    Ok((_, time)) => {
+                        self.reports[seat].start_time = time;
+                        return Ok(None);
+                    }
+                    Err(failure) => self.remove_bot(seat, failure, None).await?,
+                };
             // What a process did after its last match must not cost it this one.
             if !is_reused || forfeit.kind == ForfeitKind::Timeout {
-                self.forfeits.push(forfeit);
-                return Ok(());
+                return Ok(Some(forfeit));
             }
-            let report = &mut self.seats[seat].report;
-            let cause = forfeit.cause().to_owned();
-            report.restart = Some(Restart { cause, debug: report.debug.clone() });
+            let (cause, debug) = (forfeit.cause().to_owned(), self.reports[seat].debug.clone());
+            self.reports[seat].restart = Some(Restart { cause, debug });
         }
     }
 
     async fn turn(&mut self, seat: usize) -> Result<(), Failure> {
-        let seated = &mut self.seats[seat];
-        let ply = self.state.plies.len();
-        let (answer, time) = if let Some(bot) = &mut seated.bot {
-            self.referee.fairness.pause_for(self.always_pause.into());
-            self.referee.ask_move(bot, &mut self.state, seat).await?
-        } else {
-            person::ask_move(&mut self.state, seat)
+        let (report, ply) = (&mut self.reports[seat], self.state.plies.len());
+        let awaited = Awaited::Move { ply };
+        let (answer, time) = match &mut self.bots[seat] {
+            Some(bot) => self.referee.await_answer(bot, &mut self.state, awaited).await?,
+            None => person::ask_move(&mut self.state, seat),
         };
-        seated.think_time += time;
-        seated.report.longest_ply = seated.report.longest_ply.max(time);
+        report.think_time += time;
+        report.longest_ply = report.longest_ply.max(time);
         let Answer::Move { text, info, names_ply } = answer else {
             self.resign(seat);
             return Ok(());
         };
         if let Err((text, rule)) = self.state.play(text, Some(time)) {
-            let may_be_stale =
-                seated.report.moved && !names_ply && matches!(rule, Refusal::Illegal(_));
-            return Err(Fault::Illegal { text, rule, may_be_stale }.into());
+            let may_be_stale = report.moved && !names_ply && matches!(rule, Refusal::Illegal(_));
+            let fault = if may_be_stale { Fault::IllegalOrStale } else { Fault::Illegal };
+            return Err(Failure::Fault(fault(text, rule)));
         }
-        seated.report.moved = true;
+        report.moved = true;
         match info {
             Info::None => {}
             Info::Kept(info) => drop(self.info.insert(ply, info)),
-            Info::Dropped => seated.report.dropped_info = true,
+            Info::Dropped => report.dropped_info = true,
         }
         Ok(())
     }
@@ -203,55 +177,41 @@ impl<'a, 'r> MatchInPlay<'a, 'r> {
         failure: Failure,
         ply: Option<usize>,
     ) -> Result<Forfeit, NoResult> {
-        let fault = match failure {
-            Failure::Fault(fault) => fault,
-            Failure::NoResult(no_result) => return Err(no_result),
-        };
-        let seated = &mut self.seats[seat];
-        let bot = seated.bot.take().expect("only a process can fail");
-        let (forfeit, ended) = self.referee.end_faulty_process(bot, fault, seat, ply).await;
-        seated.cpu = ended.cpu.saturating_sub(seated.earlier_cpu);
-        seated.report.debug += &ended.debug;
+        let bot = self.bots[seat].take().expect("only a process can fail");
+        let earlier_cpu = bot.earlier_cpu;
+        let (forfeit, ended) = self.referee.end_failed_process(bot, failure, ply).await?;
+        self.reports[seat].cpu = ended.cpu.saturating_sub(earlier_cpu);
+        self.reports[seat].debug += &ended.debug;
         Ok(forfeit)
     }
 
     fn resign(&mut self, seat: usize) {
-        self.forfeit(seat, Some(self.state.plies.len()), ForfeitKind::Resign, "resigned".into());
-    }
-
-    fn forfeit(&mut self, seat: usize, ply: Option<usize>, kind: ForfeitKind, detail: String) {
-        self.forfeits.push(Forfeit { seat, ply, kind, detail, benched: false });
+        let (ply, kind) = (Some(self.state.plies.len()), ForfeitKind::Resign);
+        self.forfeits.push(Forfeit { seat, ply, kind, detail: "resigned".into(), benched: false });
     }
 
     async fn finish(mut self) -> PlayedMatch {
-        let spec = self.spec;
-        let scores = self.state.position.scores();
-        let ranks = record::ranks(self.seats.len(), scores.as_deref(), &self.forfeits);
-        for (seat, seated) in self.seats.iter_mut().enumerate() {
-            let Some(mut bot) = seated.bot.take() else { continue };
-            self.referee.queue_line(&mut bot, seat, |out| {
-                self.state.write_end(seat, scores.as_deref(), &ranks, out)
-            });
-            let cpu = if self.referee.settings.restart {
+        let (spec, scores) = (self.spec, self.state.position.scores());
+        let ranks = record::ranks(self.bots.len(), scores.as_deref(), &self.forfeits);
+        for mut bot in self.bots.into_iter().flatten() {
+            let (seat, report) = (bot.seat, &mut self.reports[bot.seat]);
+            self.referee.queue_line(&mut bot, |out| self.state.write_end(seat, &ranks, out));
+            if self.referee.settings.restart {
                 let ended = self.referee.host.close(bot.child, EXIT_TIME).await;
-                seated.report.debug += &ended.debug;
-                ended.cpu
+                report.cpu = ended.cpu;
+                report.debug += &ended.debug;
             } else {
                 // The `end` stays in the outbox. Sent with the next `start`, it saves a system call
                 // and two switches between processes.
                 bot.cpu = bot.child.cpu();
-                seated.report.debug += &bot.child.pipes.take_debug();
-                let cpu = bot.cpu;
+                report.cpu = bot.cpu.saturating_sub(bot.earlier_cpu);
+                report.debug += &bot.child.pipes.take_debug();
                 self.referee.keep_idle(bot).await;
-                cpu
-            };
-            seated.cpu = cpu.saturating_sub(seated.earlier_cpu);
+            }
         }
 
         let players = || spec.seats.iter().map(|seat| seat.player);
-        let micros = |time: fn(&SeatInPlay) -> Duration| {
-            self.seats.iter().map(|seated| time(seated).as_micros() as u64).collect()
-        };
+        let reports = || self.reports.iter();
         let record = Record {
             format: record::FORMAT,
             id: spec.id.clone(),
@@ -268,15 +228,15 @@ impl<'a, 'r> MatchInPlay<'a, 'r> {
             leg: 0,
             opening_plies: spec.opening_plies,
             clock: spec.clock,
-            bot_seeds: self.seats.iter().map(|seated| seated.seed).collect(),
+            bot_seeds: self.state.bot_seeds,
             fingerprints: players().map(|player| player.fingerprint.clone()).collect(),
             source_hashes: players().map(|player| player.source_hash.clone()).collect(),
             times_us: self.state.times_us,
-            think_us: micros(|seated| seated.think_time),
-            cpu_us: micros(|seated| seated.cpu),
+            think_us: reports().map(|report| report.think_time.as_micros() as u64).collect(),
+            cpu_us: reports().map(|report| report.cpu.as_micros() as u64).collect(),
             info: self.info,
             version: env!("CARGO_PKG_VERSION").into(),
         };
-        PlayedMatch { record, seats: self.seats.into_iter().map(|seated| seated.report).collect() }
+        PlayedMatch { record, seats: self.reports }
     }
 }

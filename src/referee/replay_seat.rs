@@ -2,36 +2,29 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 
 use super::{
-    BotProcess, EXIT_TIME, Referee,
+    EXIT_TIME, Referee,
     fault::{Failure, Fault},
     match_state::MatchState,
 };
 use crate::{
     games::Setup,
     process::Program,
-    protocol::Answer,
+    protocol::{Answer, Awaited},
     record::{Forfeit, ForfeitKind, Record},
 };
 
-/// How a bot did on a logged seat's messages.
+/// How a bot did on a logged seat's messages. It may answer all of the turns as the log has them,
+/// or differ at one ply. There, `None` is a forfeit in the log, or a resignation now.
 pub(crate) enum SeatReplay {
-    /// The bot answered all of these turns as the log has them.
-    Same {
-        turns: usize,
-    },
-    /// The bot left the log at this ply. `None` is a forfeit in the log, or a resignation now.
-    Differs {
-        ply: usize,
-        logged: Option<String>,
-        answered: Option<String>,
-    },
+    Same { turns: usize },
+    Differs { ply: usize, logged: Option<String>, answered: Option<String> },
     Fails(Forfeit),
 }
 
-/// A place in a logged match, which moves from one turn of a seat to its next.
+/// A place in a logged match, which moves from one request to a seat to the next.
 struct LogCursor<'a> {
     record: &'a Record,
     seat: usize,
@@ -42,34 +35,22 @@ struct LogCursor<'a> {
 
 impl<'a> LogCursor<'a> {
     fn new(record: &'a Record, setup: &'a Setup, seat: usize) -> Self {
-        Self { record, seat, state: MatchState::new(setup, record.seed, record.clock), asked: None }
+        let mut state = MatchState::new(setup, record.seed, record.clock);
+        state.bot_seeds.fill(record.bot_seeds.get(seat).copied().unwrap_or_default());
+        Self { record, seat, state, asked: None }
     }
 
-    fn seed(&self) -> u32 {
-        self.record.bot_seeds.get(self.seat).copied().unwrap_or_default()
-    }
-
-    fn forfeit(&self) -> Option<&'a Forfeit> {
-        self.record.forfeit(self.seat)
-    }
-
-    /// Plays on to the seat's next turn, and returns its ply.
-    fn next_turn(&mut self) -> Result<Option<usize>> {
-        let record = self.record;
+    /// Plays on to the seat's next turn, if it had one.
+    fn next_turn(&mut self) -> Result<Option<Awaited>> {
+        let (record, forfeit) = (self.record, self.record.forfeit(self.seat));
         loop {
             let ply = self.state.plies.len();
-            let is_in_play = match self.forfeit() {
-                Some(forfeit) => Some(ply) <= forfeit.ply,
-                None => ply < record.moves.len(),
-            };
+            let is_in_play = forfeit.map_or(ply < record.moves.len(), |it| Some(ply) <= it.ply);
             let is_after_opening = ply >= record.opening_plies;
-            if is_in_play
-                && is_after_opening
-                && self.state.position.to_move() == Some(self.seat)
-                && self.asked != Some(ply)
-            {
+            let is_to_move = self.state.position.to_move() == Some(self.seat);
+            if is_in_play && is_after_opening && is_to_move && self.asked != Some(ply) {
                 self.asked = Some(ply);
-                return Ok(self.asked);
+                return Ok(Some(Awaited::Move { ply }));
             }
             let Some(text) = record.moves.get(ply) else { return Ok(None) };
             let time = Duration::from_micros(record.times_us.get(ply).copied().unwrap_or_default());
@@ -80,19 +61,18 @@ impl<'a> LogCursor<'a> {
 
     /// Writes `end`, unless the bot was killed before the match was over.
     fn write_end(&mut self, out: &mut Vec<u8>) {
-        if self.forfeit().is_none_or(|forfeit| forfeit.kind == ForfeitKind::Resign) {
-            self.state.write_end(self.seat, self.record.scores.as_deref(), &self.record.ranks, out);
+        if self.record.forfeit(self.seat).is_none_or(|it| it.kind == ForfeitKind::Resign) {
+            self.state.write_end(self.seat, &self.record.ranks, out);
         }
     }
 }
 
 /// Returns the lines that `seat` was sent, except the answers to `what_if`, which are not logged.
 pub(crate) fn messages(record: &Record, setup: &Setup, seat: usize) -> Result<Vec<u8>> {
-    let mut cursor = LogCursor::new(record, setup, seat);
-    let mut lines = Vec::new();
-    cursor.state.write_start(seat, cursor.seed(), &mut lines);
-    while cursor.next_turn()?.is_some() {
-        cursor.state.write_turn(seat, &mut lines);
+    let (mut cursor, mut lines) = (LogCursor::new(record, setup, seat), Vec::new());
+    cursor.state.write_request(seat, Awaited::Ready, &mut lines);
+    while let Some(awaited) = cursor.next_turn()? {
+        cursor.state.write_request(seat, awaited, &mut lines);
     }
     cursor.write_end(&mut lines);
     Ok(lines)
@@ -109,53 +89,38 @@ impl Referee<'_> {
         program: &Program,
     ) -> Result<(SeatReplay, String)> {
         let mut cursor = LogCursor::new(record, setup, seat);
-        let started = self.start_process(&record.bots[seat], program).await?;
-        let mut bot = started.map_err(|cause| anyhow!("the bot {cause}"))?;
-        match self.follow_log(&mut bot, &mut cursor).await? {
+        let mut bot = self.start_process(&record.bots[seat], program).await.context("--bot")?;
+        bot.seat = seat;
+        let (mut awaited, mut turns) = (Awaited::Ready, 0);
+        let outcome = loop {
+            let answered = match self.await_answer(&mut bot, &mut cursor.state, awaited).await {
+                Ok((Answer::Move { text, .. }, _)) => Some(text),
+                Ok(_) => None,
+                Err(failure) => break Err(failure),
+            };
+            if let Awaited::Move { ply } = awaited {
+                let forfeit = record.forfeit(seat).filter(|forfeit| forfeit.ply == Some(ply));
+                let logged = record.moves.get(ply).filter(|_| forfeit.is_none()).cloned();
+                if answered != logged || forfeit.is_some_and(|it| it.kind != ForfeitKind::Resign) {
+                    break match answered.clone().map(|text| cursor.state.play(text, None)) {
+                        Some(Err((text, rule))) => Err(Failure::Fault(Fault::Illegal(text, rule))),
+                        _ => Ok(SeatReplay::Differs { ply, logged, answered }),
+                    };
+                }
+                turns += 1;
+            }
+            let Some(next) = cursor.next_turn()? else {
+                self.queue_line(&mut bot, |out| cursor.write_end(out));
+                break Ok(SeatReplay::Same { turns });
+            };
+            awaited = next;
+        };
+        match outcome {
             Ok(replay) => Ok((replay, self.host.close(bot.child, EXIT_TIME).await.debug)),
-            Err(Failure::NoResult(no_result)) => Err(no_result.into()),
-            Err(Failure::Fault(fault)) => {
-                let ply = cursor.asked;
-                let (forfeit, ended) = self.end_faulty_process(bot, fault, seat, ply).await;
+            Err(failure) => {
+                let (forfeit, ended) = self.end_failed_process(bot, failure, cursor.asked).await?;
                 Ok((SeatReplay::Fails(forfeit), ended.debug))
             }
         }
-    }
-
-    /// The outer error means that the log does not replay, and the inner one that the bot failed.
-    async fn follow_log(
-        &mut self,
-        bot: &mut BotProcess,
-        cursor: &mut LogCursor<'_>,
-    ) -> Result<Result<SeatReplay, Failure>> {
-        let (seat, seed) = (cursor.seat, cursor.seed());
-        if let Err(failure) = self.ask_ready(bot, &cursor.state, seat, seed).await {
-            return Ok(Err(failure));
-        }
-        let mut turns = 0;
-        while let Some(ply) = cursor.next_turn()? {
-            let answered = match self.ask_move(bot, &mut cursor.state, seat).await {
-                Ok((Answer::Move { text, .. }, _)) => Some(text),
-                Ok(_) => None,
-                Err(failure) => return Ok(Err(failure)),
-            };
-            let forfeit = cursor.forfeit().filter(|forfeit| forfeit.ply == Some(ply));
-            let logged = cursor.record.moves.get(ply).filter(|_| forfeit.is_none()).cloned();
-            if answered != logged
-                || forfeit.is_some_and(|forfeit| forfeit.kind != ForfeitKind::Resign)
-            {
-                let refusal =
-                    answered.as_ref().and_then(|text| cursor.state.play(text.clone(), None).err());
-                return Ok(match refusal {
-                    Some((text, rule)) => {
-                        Err(Fault::Illegal { text, rule, may_be_stale: false }.into())
-                    }
-                    None => Ok(SeatReplay::Differs { ply, logged, answered }),
-                });
-            }
-            turns += 1;
-        }
-        self.queue_line(bot, seat, |out| cursor.write_end(out));
-        Ok(Ok(SeatReplay::Same { turns }))
     }
 }

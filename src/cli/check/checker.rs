@@ -27,7 +27,8 @@ pub(super) struct Checker<'a, 'r> {
     findings: Vec<Finding>,
     /// The bot's output in its last match.
     last_debug: String,
-    has_started: bool,
+    /// A bot that has never got ready would only keep the check waiting in the other games.
+    pub has_started: bool,
 }
 
 impl<'a, 'r> Checker<'a, 'r> {
@@ -36,20 +37,15 @@ impl<'a, 'r> Checker<'a, 'r> {
         Self { referee, bot, clock, seed, findings, last_debug, has_started: false }
     }
 
-    /// A bot that cannot get ready for one game would only keep us waiting in the others.
-    pub fn never_got_ready(&self) -> bool {
-        !self.has_started
-    }
-
     /// Plays a match in each seat, up to the first fault, and sums them up in a line.
     pub async fn check_game(&mut self, setup: &Setup, opening_plies: usize) -> Result<String> {
         let (mut longest, mut resigned) = (Duration::ZERO, "");
         for seat in 0..setup.players() {
             // One match begins at the game's first position, and the others begin as in a league.
             let suggested = if seat == 0 { 0 } else { setup.kind().suggested_opening_plies() };
-            let opening_plies = opening_plies.max(suggested);
+            let plies = opening_plies.max(suggested);
             let was_running = self.referee.has_idle(&self.bot.name);
-            let played = self.play(setup, seat, opening_plies).await?;
+            let played = self.play(setup, seat, plies).await?;
             let (report, forfeit) = (&played.seats[seat], played.record.forfeit(seat));
             let place = format!("{}, seat {seat}", setup.kind());
 
@@ -58,15 +54,14 @@ impl<'a, 'r> Checker<'a, 'r> {
             match forfeit {
                 Some(Forfeit { kind: ForfeitKind::Resign, .. }) => resigned = "; it resigned",
                 Some(fault) => {
-                    let fails_only_when_reused = was_running && report.restart.is_none() && {
-                        let fresh = self.play(setup, seat, opening_plies).await?;
-                        fresh.record.forfeit(seat).is_none()
-                    };
-                    found.push(if fails_only_when_reused {
-                        Finding::second_match_fails(fault)
+                    let was_reused = was_running && report.restart.is_none();
+                    if was_reused
+                        && self.play(setup, seat, plies).await?.record.forfeit(seat).is_none()
+                    {
+                        found.push(Finding::second_match_fails(fault));
                     } else {
-                        Finding::forfeit(fault, self.is_sandboxed())
-                    });
+                        found.push(Finding::forfeit(fault, self.is_sandboxed()));
+                    }
                 }
                 None => {}
             }
@@ -103,20 +98,11 @@ impl<'a, 'r> Checker<'a, 'r> {
         }
     }
 
-    async fn play(
-        &mut self,
-        setup: &Setup,
-        seat: usize,
-        opening_plies: usize,
-    ) -> Result<PlayedMatch> {
+    async fn play(&mut self, setup: &Setup, seat: usize, opening: usize) -> Result<PlayedMatch> {
+        let (name, fingerprint, source_hash) = Default::default();
         let kind = PlayerKind::RandomOpponent { patience: PATIENCE };
-        let opponent = Player {
-            name: String::new(),
-            fingerprint: String::new(),
-            source_hash: String::new(),
-            kind,
-        };
-        let player = |index| if index == seat { self.bot } else { &opponent };
+        let opponent = Player { name, fingerprint, source_hash, kind };
+        let players = (0..setup.players()).map(|it| if it == seat { self.bot } else { &opponent });
         let mut clock = self.clock;
         // With a bank, only the referee knows how much time each ply had, so it must judge.
         if clock.bank_ms + clock.increment_ms == 0 {
@@ -127,11 +113,9 @@ impl<'a, 'r> Checker<'a, 'r> {
             round: None,
             setup,
             clock,
-            opening_plies,
+            opening_plies: opening,
             seed: self.seed.derive("check", &[setup.kind().name().as_bytes(), &[seat as u8]]),
-            seats: (0..setup.players())
-                .map(|i| SeatedPlayer { player: player(i), benched: None })
-                .collect(),
+            seats: players.map(|player| SeatedPlayer { player, benched: None }).collect(),
         };
         Ok(self.referee.play(&spec).await?)
     }

@@ -4,7 +4,7 @@ use std::{fmt, time::Duration};
 
 use crate::{
     record::{Clock, Forfeit, ForfeitKind},
-    referee::SeatReport,
+    referee::{Restart, SeatReport},
     text::printable_lines,
 };
 
@@ -28,32 +28,28 @@ pub(super) struct Finding {
     place: String,
     /// The first line is the cause, and any later lines quote the bot.
     cause: String,
-    /// This is `None` if the cause already says what to do.
-    fix: Option<&'static str>,
+    /// This is empty if the cause already says what to do.
+    fix: &'static str,
 }
 
 impl Finding {
-    fn new(severity: Severity, title: &str, cause: String, fix: Option<&'static str>) -> Self {
-        Self { severity, title: title.to_owned(), place: String::new(), cause, fix }
+    fn new(severity: Severity, title: &str, cause: &str, fix: &'static str) -> Self {
+        Self { severity, title: title.into(), place: String::new(), cause: cause.into(), fix }
     }
 
     pub fn forfeit(forfeit: &Forfeit, is_sandboxed: bool) -> Self {
         let fix = match forfeit.kind {
-            ForfeitKind::Illegal => {
-                Some("play one of the turn's `legal` moves, exactly as it is written")
-            }
+            ForfeitKind::Illegal => "play one of the turn's `legal` moves, exactly as written",
             // A program in C may crash on a file that it could not open, and print nothing.
-            ForfeitKind::Crash if is_sandboxed => Some(
+            ForfeitKind::Crash if is_sandboxed => {
                 "fix any error that its output shows. If it plays without --sandbox, write files \
-                 only in the folder that TMPDIR names",
-            ),
-            ForfeitKind::Crash => {
-                Some("fix any error that its output shows, and keep reading until the input ends")
+                 only in the folder that TMPDIR names"
             }
-            _ => None,
+            ForfeitKind::Crash => "fix any error that its output shows, and read until input ends",
+            _ => "",
         };
         let when = forfeit.ply.map_or("at the start".to_owned(), |ply| format!("at ply {ply}"));
-        Self::new(Severity::Fault, &format!("{} {when}", forfeit.kind), forfeit.detail.clone(), fix)
+        Self::new(Severity::Fault, &format!("{} {when}", forfeit.kind), &forfeit.detail, fix)
     }
 
     /// Reports a forfeit in a match that a fresh process then played well.
@@ -61,18 +57,18 @@ impl Finding {
         let cause = "a fresh process plays this match, but one that had played before failed:";
         let fix = "answer every `start`, and reset your variables there; or set `restart = true`";
         let cause = format!("{cause}\n{}", forfeit.detail);
-        Self::new(Severity::Fault, "cannot play a second match", cause, Some(fix))
+        Self::new(Severity::Fault, "cannot play a second match", &cause, fix)
     }
 
     pub fn ignores_end_of_input() -> Self {
         let cause = "it was still running a second after its input ended, and was killed";
         let fix = "leave the loop when a read finds the end of input, and stop any other threads";
-        Self::new(Severity::Fault, "ignores the end of input", cause.into(), Some(fix))
+        Self::new(Severity::Fault, "ignores the end of input", cause, fix)
     }
 
     /// Returns what a match shows besides a forfeit. `last_debug` is from the match before it.
     pub fn of_report(report: &SeatReport, clock: Clock, last_debug: &str) -> Vec<Self> {
-        let judge_time = |time: Duration, allowed_ms: u64, risky: f64| {
+        let judge = |time: Duration, allowed_ms: u64, risky: f64| {
             let allowed = Duration::from_millis(allowed_ms);
             let is_late = time > allowed + Duration::from_millis(clock.margin_ms);
             let severity = if is_late { Severity::Fault } else { Severity::Warning };
@@ -80,42 +76,32 @@ impl Finding {
             (time > allowed.mul_f64(risky)).then_some((severity, cause))
         };
         let mut found = Vec::new();
-        if let Some((severity, cause)) = judge_time(report.start_time, clock.start_ms, RISKY_START)
-        {
+        if let Some((severity, cause)) = judge(report.start_time, clock.start_ms, RISKY_START) {
             let fix = "load less before `ready`, compile it beforehand, or raise `start_time`";
-            found.push(Self::new(
-                severity,
-                "slow start",
-                format!("getting ready {cause}"),
-                Some(fix),
-            ));
+            found.push(Self::new(severity, "slow start", &format!("getting ready {cause}"), fix));
         }
+        let slow_move = judge(report.longest_ply, clock.move_ms + clock.bank_ms, RISKY_MOVE);
         // An increment can fill the bank without limit.
-        let move_ms = Some(clock.move_ms + clock.bank_ms).filter(|_| clock.increment_ms == 0);
-        if let Some((severity, cause)) =
-            move_ms.and_then(|ms| judge_time(report.longest_ply, ms, RISKY_MOVE))
-        {
-            let title =
-                if severity == Severity::Fault { "too slow" } else { "time nearly used up" };
+        if let Some((severity, cause)) = slow_move.filter(|_| clock.increment_ms == 0) {
+            let is_late = severity == Severity::Fault;
+            let title = if is_late { "too slow" } else { "time nearly used up" };
             let fix = "watch the turn's `time_ms`, and use at most 80% of it";
-            found.push(Self::new(severity, title, format!("a move {cause}"), Some(fix)));
+            found.push(Self::new(severity, title, &format!("a move {cause}"), fix));
         }
-        if let Some(restart) = &report.restart {
-            let mut cause =
-                format!("it has to be started again, since after `end` it {}", restart.cause);
-            let output = format!("{last_debug}{}", restart.debug);
+        if let Some(Restart { cause, debug }) = &report.restart {
+            let mut cause = format!("it has to be started again, since after `end` it {cause}");
+            let output = format!("{last_debug}{debug}");
             let lines: Vec<&str> = output.lines().collect();
             if !lines.is_empty() {
                 cause += "\nits output ends:\n";
                 cause += &lines[lines.len().saturating_sub(QUOTED_LINES)..].join("\n");
             }
             let fix = "do not answer `end`, and keep reading: the next match begins with `start`";
-            found.push(Self::new(Severity::Warning, "plays only one match", cause, Some(fix)));
+            found.push(Self::new(Severity::Warning, "plays only one match", &cause, fix));
         }
         if report.dropped_info {
-            let (cause, fix) =
-                ("an `info` of over 1 KiB is not logged", "print long notes to stderr");
-            found.push(Self::new(Severity::Warning, "`info` too long", cause.into(), Some(fix)));
+            let (cause, fix) = ("an `info` of over 1 KiB is not logged", "print notes to stderr");
+            found.push(Self::new(Severity::Warning, "`info` too long", cause, fix));
         }
         found
     }
@@ -134,7 +120,7 @@ impl fmt::Display for Finding {
         let severity = if self.severity == Severity::Fault { "Fault" } else { "Warning" };
         let cause = printable_lines(&self.cause).replace('\n', "\n    ");
         write!(f, "{severity}: {}{}\n  Cause: {cause}", self.title, self.place)?;
-        self.fix.map_or(Ok(()), |fix| write!(f, "\n  Fix: {fix}"))
+        if self.fix.is_empty() { Ok(()) } else { write!(f, "\n  Fix: {}", self.fix) }
     }
 }
 

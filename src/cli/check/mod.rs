@@ -82,7 +82,7 @@ impl Args {
             for (opening_plies, setup) in &games {
                 let summary = checker.check_game(setup, *opening_plies).await?;
                 writeln!(out, "{:<12}{summary}", setup.kind())?;
-                if checker.never_got_ready() {
+                if !checker.has_started {
                     break;
                 }
             }
