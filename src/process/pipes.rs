@@ -228,3 +228,27 @@ fn poll_chunk(
     sink(chunk.filled());
     Poll::Ready(stream.is_some())
 }
+
+#[cfg(test)]
+mod tests {
+    use rustix::io::{read, write};
+
+    use super::*;
+
+    /// The runtime never gets a turn here, so only the quick path can move the bytes.
+    #[tokio::test]
+    async fn the_quick_path_sends_and_reads_without_the_runtime() {
+        let (mut pipes, [stdin, stdout, stderr]) = Pipes::new().unwrap();
+        write(&stdout, b"note\nanswer\nhalf").unwrap();
+        write(&stderr, b"trace").unwrap();
+        pipes.outbox.extend(b"turn\n");
+        for line in ["note\n", "answer\n"] {
+            assert!(matches!(pipes.send_and_read_at_once(), Some(Event::Line)));
+            assert_eq!(pipes.line(), line.as_bytes());
+        }
+        assert!(pipes.send_and_read_at_once().is_none());
+        assert_eq!(pipes.unread(), b"half");
+        assert_eq!(read(&stdin, &mut [0; 99]), Ok("turn\n".len()));
+        assert_eq!([pipes.take_debug(), pipes.take_debug()], ["trace", ""]);
+    }
+}
