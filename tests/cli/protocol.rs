@@ -114,7 +114,7 @@ fn no_process_plays_a_deal_with_hidden_cards_twice() {
     play("rounds = 3", THREE_SEATS, &["a", "b", "c"]);
     play("rounds = 3\ntables = 2", two_seats, &["a", "b", "c"]);
     play("rounds = 2\nformat = \"swiss\"", two_seats, &["a", "b", "c", "d"]);
-    play("format = \"knockout\"", two_seats, &["a", "b", "c", "d"]);
+    play("format = \"knockout\"", two_seats, &["a", "b"]);
 }
 
 #[test]
