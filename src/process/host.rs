@@ -16,7 +16,7 @@ use tokio::time::timeout;
 use super::{
     Child, Program,
     keeper_handle::KeeperHandle,
-    keeper_messages::StartRequest,
+    keeper_messages::{StartFailure, StartRequest},
     os,
     pipes::Pipes,
     scratch,
@@ -52,16 +52,13 @@ pub(crate) fn check_room(scratch: Option<u64>) -> Result<(), StartError> {
     threads.and_then(|()| scratch.map_or(Ok(()), scratch::check_room)).map_err(StartError::Host)
 }
 
-/// Runs a program that takes no input, such as a build, and kills it after `time_limit`.
-pub(crate) fn run_to_end(
-    program: &Program,
-    time_limit: Duration,
-) -> Result<EndedProcess, StartError> {
+/// Runs a program that takes no input, such as a build, and kills it after `limit`.
+pub(crate) fn run_to_end(program: &Program, limit: Duration) -> Result<EndedProcess, StartError> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     runtime.map_err(StartError::Host)?.block_on(async {
         let mut host = Host::new(0).map_err(StartError::Host)?;
         let child = host.start(program).await?;
-        Ok(host.close(child, time_limit).await)
+        Ok(host.close(child, limit).await)
     })
 }
 
@@ -97,13 +94,11 @@ impl EndedProcess {
     /// Returns words such as "exited with code 3".
     pub fn exit_description(&self) -> Option<String> {
         let status = self.status?;
-        Some(match (status.code(), status.signal()) {
-            (Some(code), _) => format!("exited with code {code}"),
-            (_, signal) => {
-                let name = signal.and_then(signal_name).unwrap_or("unnamed");
-                format!("was killed by signal {} ({name})", signal.unwrap_or_default())
-            }
-        })
+        let Some(signal) = status.signal() else {
+            return Some(format!("exited with code {}", status.code()?));
+        };
+        let name = signal_name(signal).unwrap_or("unnamed");
+        Some(format!("was killed by signal {signal} ({name})"))
     }
 }
 
@@ -111,7 +106,7 @@ impl Host {
     /// Claims `cores` cores, if that many are free, and moves this thread to the first. With none
     /// claimed, the thread and its bots run wherever the kernel puts them.
     pub fn new(cores: usize) -> io::Result<Self> {
-        let cores = os::Cores::claim(cores)?;
+        let cores = os::Cores::claim(cores);
         os::pin(cores.first(1))?;
         os::lengthen_time_slice();
         Ok(Self { cores, spare_keepers: Vec::new(), trees: Vec::new() })
@@ -122,8 +117,7 @@ impl Host {
         let mut keeper = keeper.map_err(StartError::Host)?;
         let (pipes, streams) = Pipes::new().map_err(StartError::Host)?;
         let cores = self.cores.first(program.limits.cores);
-        let request =
-            StartRequest { program: std::borrow::Cow::Borrowed(program), cores: cores.into() };
+        let request = StartRequest { program: program.clone(), cores: cores.into() };
         match keeper.start(&request, streams).await.map_err(StartError::Host)? {
             Ok(started) => {
                 let pid = Pid::from_child(&keeper.process);
@@ -133,11 +127,11 @@ impl Host {
                 self.trees.push(Arc::downgrade(&tree));
                 Ok(Child { pipes, tree, keeper })
             }
-            Err(failure) if failure.is_programs_fault => {
+            Err(StartFailure::Program(cause)) => {
                 self.spare_keepers.push(keeper);
-                Err(StartError::Unrunnable(failure.cause))
+                Err(StartError::Unrunnable(cause))
             }
-            Err(failure) => Err(StartError::Host(io::Error::other(failure.cause))),
+            Err(StartFailure::Machine(cause)) => Err(StartError::Host(io::Error::other(cause))),
         }
     }
 
@@ -169,11 +163,9 @@ impl Host {
         } else {
             tree.kill();
         }
-        let status =
-            exit.as_ref().filter(|_| !killed).map(|exit| ExitStatus::from_raw(exit.status));
         let overfilled = exit.as_ref().is_some_and(|exit| exit.overfilled);
         EndedProcess {
-            status,
+            status: exit.as_ref().filter(|_| !killed).map(|exit| ExitStatus::from_raw(exit.status)),
             exceeded_limit: exceeded_limit.or_else(|| tree.scratch_limit().filter(|_| overfilled)),
             cpu: exit.map_or_else(|| tree.cpu(), |exit| exit.cpu),
             debug: pipes.take_debug(),

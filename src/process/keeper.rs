@@ -3,7 +3,6 @@
 use std::{
     io::{self, Read, Write},
     os::{fd::AsFd, unix::net::UnixStream},
-    path::Path,
     time::{Duration, Instant},
 };
 
@@ -15,9 +14,10 @@ use rustix::{
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 
 use super::{
-    keeper_messages::{self, ExitReport, StartReply, Started},
+    keeper_messages::{self, ExitReport, StartFailure, StartReply, Started},
     os,
     prepared_launch::PreparedLaunch,
+    process_table::ProcessTable,
 };
 
 /// This hidden command makes `palestra` a keeper.
@@ -41,7 +41,8 @@ pub(crate) fn serve() -> io::Result<()> {
     while let Some((request, streams)) = keeper_messages::receive(referee.as_fd())? {
         let earlier_cpu = reaped_cpu();
         let launched = PreparedLaunch::for_request(request, last.take())
-            .and_then(|prepared| Ok((prepared.launch(streams)?, prepared)));
+            .map_err(StartFailure::while_preparing)
+            .and_then(|it| Ok((it.launch(streams).map_err(StartFailure::while_starting)?, it)));
         let (pid, prepared) = match launched {
             Ok(launched) => launched,
             Err(failure) => {
@@ -50,9 +51,9 @@ pub(crate) fn serve() -> io::Result<()> {
             }
         };
         // The bot is declared after `prepared`, so it is killed before its folder is removed.
-        let bot = RunningBot { pid };
-        let scratch = prepared.scratch().map(Path::to_owned);
-        let started = Started { pid: bot.pid.as_raw_nonzero().get(), scratch, earlier_cpu };
+        let bot = RunningBot(pid);
+        let scratch = prepared.scratch.as_ref().map(|folder| folder.path.clone());
+        let started = Started { pid: pid.as_raw_pid(), scratch, earlier_cpu };
         referee.write_all(&keeper_messages::encode(&StartReply::Ok(started))?)?;
         let Some(status) = bot.wait(&referee, &mut signals)? else { break };
         // A write past the limit fails at once, often before the watchdog has looked.
@@ -66,9 +67,7 @@ pub(crate) fn serve() -> io::Result<()> {
 }
 
 /// A bot's first process. Dropping it kills the bot and its descendants.
-struct RunningBot {
-    pid: Pid,
-}
+struct RunningBot(Pid);
 
 impl RunningBot {
     /// Returns the bot's exit status, or `None` if the referee ends first.
@@ -83,7 +82,7 @@ impl RunningBot {
             }
             signals.read_exact(&mut [0])?;
             while let Some((pid, status)) = wait(WaitOptions::NOHANG)? {
-                if pid == self.pid {
+                if pid == self.0 {
                     return Ok(Some(status.as_raw()));
                 }
             }
@@ -93,17 +92,16 @@ impl RunningBot {
 
 impl Drop for RunningBot {
     fn drop(&mut self) {
-        let _ = kill_process_group(self.pid, Signal::KILL);
+        let _ = kill_process_group(self.0, Signal::KILL);
         let deadline = Instant::now() + CLEANUP_TIMEOUT;
-        let mut descendants = os::Descendants::new(getpid());
+        let mut processes = ProcessTable::default();
         // Orphans come to the keeper, so with no child left there is no descendant either.
-        while let Ok(reaped) = wait(WaitOptions::NOHANG) {
-            if Instant::now() > deadline {
-                break;
-            }
+        while let Ok(reaped) = wait(WaitOptions::NOHANG)
+            && Instant::now() < deadline
+        {
             if reaped.is_none() {
-                descendants.update();
-                for (pid, _) in descendants.iter() {
+                processes.update();
+                for pid in processes.descendants(getpid()) {
                     let _ = kill_process(pid, Signal::KILL);
                 }
                 std::thread::sleep(Duration::from_micros(200));
@@ -127,12 +125,10 @@ fn ignore_stops() {
 /// Returns the processor time of all the children that this process has waited for.
 #[expect(unsafe_code, reason = "neither std nor rustix has getrusage")]
 fn reaped_cpu() -> Duration {
-    // SAFETY: All zeros is a valid `rusage`, and the call writes to nothing else.
-    let usage = unsafe {
-        let mut usage = std::mem::zeroed::<libc::rusage>();
-        libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
-        usage
-    };
+    // SAFETY: All zeros is a valid `rusage`.
+    let mut usage = unsafe { std::mem::zeroed::<libc::rusage>() };
+    // SAFETY: The call writes to `usage` alone.
+    unsafe { libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage) };
     let time = |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
     time(usage.ru_utime) + time(usage.ru_stime)
 }

@@ -10,7 +10,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-use rustix::process::Pid;
+use rustix::process::{Pid, Signal, kill_process};
 use serde::de::DeserializeOwned;
 use tokio::{io::Interest, net::UnixStream};
 
@@ -48,7 +48,7 @@ impl KeeperHandle {
     /// Asks the keeper to start a program, with `streams` as its stdin, stdout and stderr.
     pub async fn start(
         &mut self,
-        request: &StartRequest<'_>,
+        request: &StartRequest,
         streams: [OwnedFd; 3],
     ) -> io::Result<StartReply> {
         let line = keeper_messages::encode(request)?;
@@ -90,10 +90,7 @@ impl Drop for KeeperHandle {
     fn drop(&mut self) {
         let _ = rustix::net::shutdown(&self.socket, rustix::net::Shutdown::Both);
         // A bot can stop its parent, and a stopped keeper would never finish.
-        let _ = rustix::process::kill_process(
-            Pid::from_child(&self.process),
-            rustix::process::Signal::CONT,
-        );
+        let _ = kill_process(Pid::from_child(&self.process), Signal::CONT);
         let _ = self.process.wait();
     }
 }

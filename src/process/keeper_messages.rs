@@ -1,8 +1,7 @@
 //! The messages between the referee and a keeper, which are lines of JSON on a socket pair.
 
 use std::{
-    borrow::Cow,
-    io::{self, IoSlice, IoSliceMut},
+    io::{self, ErrorKind, IoSlice, IoSliceMut},
     mem::MaybeUninit,
     os::fd::{BorrowedFd, OwnedFd},
     path::PathBuf,
@@ -22,10 +21,10 @@ use super::Program;
 
 /// Asks a keeper to start a program. The program's stdin, stdout and stderr are sent with it.
 #[derive(PartialEq, Serialize, Deserialize)]
-pub(super) struct StartRequest<'a> {
-    pub program: Cow<'a, Program>,
+pub(super) struct StartRequest {
+    pub program: Program,
     /// An empty list leaves the bot unpinned.
-    pub cores: Cow<'a, [usize]>,
+    pub cores: Vec<usize>,
 }
 
 /// The answer to a [`StartRequest`].
@@ -39,11 +38,11 @@ pub(super) struct Started {
     pub earlier_cpu: Duration,
 }
 
+/// Says who is at fault for a failed start, and why it failed.
 #[derive(Serialize, Deserialize)]
-pub(super) struct StartFailure {
-    pub cause: String,
-    /// This is false when the machine is at fault.
-    pub is_programs_fault: bool,
+pub(super) enum StartFailure {
+    Program(String),
+    Machine(String),
 }
 
 /// A child that cannot enter its sandbox fails with this error, which `exec` never gives.
@@ -52,21 +51,18 @@ pub(super) const SANDBOX_FAILED: Errno = Errno::NOTRECOVERABLE;
 impl StartFailure {
     /// Preparing is the machine's job. It fails through the program only for a zero byte in it.
     pub fn while_preparing(error: io::Error) -> Self {
-        let is_programs_fault =
-            error.kind() == io::ErrorKind::InvalidInput && error.raw_os_error().is_none();
-        Self { cause: error.to_string(), is_programs_fault }
+        let has_zero = error.kind() == ErrorKind::InvalidInput && error.raw_os_error().is_none();
+        if has_zero { Self::Program(error.to_string()) } else { Self::Machine(error.to_string()) }
     }
 
     /// A start fails through the program, unless the machine has run short of something.
     pub fn while_starting(error: io::Error) -> Self {
-        let (cause, is_programs_fault) = match Errno::from_io_error(&error) {
-            Some(SANDBOX_FAILED) => ("the kernel refused to set up the sandbox".to_owned(), false),
-            Some(Errno::AGAIN | Errno::NOMEM | Errno::MFILE | Errno::NFILE) => {
-                (error.to_string(), false)
-            }
-            _ => (error.to_string(), true),
-        };
-        Self { cause, is_programs_fault }
+        let cause = error.to_string();
+        match Errno::from_io_error(&error) {
+            Some(SANDBOX_FAILED) => Self::Machine("the kernel refused the sandbox".into()),
+            Some(Errno::AGAIN | Errno::NOMEM | Errno::MFILE | Errno::NFILE) => Self::Machine(cause),
+            _ => Self::Program(cause),
+        }
     }
 }
 
@@ -99,9 +95,7 @@ pub(super) fn send(socket: BorrowedFd, bytes: &[u8], streams: &[BorrowedFd]) -> 
 }
 
 /// Waits for the next request. `None` means that the referee is gone.
-pub(super) fn receive(
-    socket: BorrowedFd,
-) -> io::Result<Option<(StartRequest<'static>, Vec<OwnedFd>)>> {
+pub(super) fn receive(socket: BorrowedFd) -> io::Result<Option<(StartRequest, Vec<OwnedFd>)>> {
     let (mut line, mut streams) = (Vec::new(), Vec::new());
     while !line.ends_with(b"\n") {
         let mut chunk = [0; 4096];
@@ -134,18 +128,12 @@ mod tests {
 
     #[test]
     fn a_failed_start_is_blamed_on_the_right_party() {
-        let blames_program =
-            |errno: Errno| StartFailure::while_starting(errno.into()).is_programs_fault;
-        assert!([Errno::NOENT, Errno::NOEXEC, Errno::ACCESS].into_iter().all(blames_program));
-        assert!(
-            ![Errno::AGAIN, Errno::NOMEM, Errno::MFILE, SANDBOX_FAILED]
-                .into_iter()
-                .any(blames_program)
-        );
-        assert!(
-            StartFailure::while_preparing(CString::new("a\0").unwrap_err().into())
-                .is_programs_fault
-        );
-        assert!(!StartFailure::while_preparing(Errno::INVAL.into()).is_programs_fault);
+        let blames_program = |failure| matches!(failure, StartFailure::Program(_));
+        let start = |errno: Errno| blames_program(StartFailure::while_starting(errno.into()));
+        assert!([Errno::NOENT, Errno::NOEXEC, Errno::ACCESS].into_iter().all(start));
+        assert!(![Errno::AGAIN, Errno::NOMEM, Errno::MFILE, SANDBOX_FAILED].into_iter().any(start));
+        let zero_byte = CString::new("a\0").unwrap_err();
+        assert!(blames_program(StartFailure::while_preparing(zero_byte.into())));
+        assert!(!blames_program(StartFailure::while_preparing(Errno::INVAL.into())));
     }
 }

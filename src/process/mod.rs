@@ -5,7 +5,7 @@
 //! leaves behind and kills it all when the bot ends or the referee does, however that happens.
 
 mod child;
-mod environment;
+mod ended_cpu;
 mod host;
 pub(crate) mod keeper;
 mod keeper_handle;
@@ -17,13 +17,14 @@ mod pipes;
 #[cfg(not(target_os = "linux"))]
 mod portable;
 mod prepared_launch;
+mod process_table;
+mod procfs;
 mod program;
 mod sandbox;
 mod scratch;
 mod stopwatch;
 mod tail;
 mod tree;
-mod usage;
 mod watchdog;
 
 #[cfg(target_os = "linux")]

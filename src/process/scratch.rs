@@ -20,37 +20,30 @@ const MIN_ENTRY_BYTES: u64 = 4096;
 const UNTOUCHED_TIME: SystemTime = SystemTime::UNIX_EPOCH;
 
 /// A private temporary folder, which is removed when this is dropped.
-pub(super) struct ScratchFolder(PathBuf);
+pub(super) struct ScratchFolder {
+    pub path: PathBuf,
+}
 
 impl ScratchFolder {
     pub fn new() -> io::Result<Self> {
         let mut builder = tempfile::Builder::new();
         let folder = builder.prefix("palestra-").permissions(owner_only()).tempdir()?;
-        let scratch = Self(folder.keep());
-        File::open(&scratch.0)?.set_times(
-            FileTimes::new().set_accessed(UNTOUCHED_TIME).set_modified(UNTOUCHED_TIME),
-        )?;
+        let scratch = Self { path: folder.keep() };
+        let times = FileTimes::new().set_accessed(UNTOUCHED_TIME).set_modified(UNTOUCHED_TIME);
+        File::open(&scratch.path)?.set_times(times)?;
         Ok(scratch)
     }
 
     /// Tells whether nothing has been put in the folder, even for a moment.
     pub fn is_untouched(&self) -> bool {
-        let times = fs::metadata(&self.0).and_then(|it| Ok([it.accessed()?, it.modified()?]));
+        let times = fs::metadata(&self.path).and_then(|it| Ok([it.accessed()?, it.modified()?]));
         times.is_ok_and(|times| times == [UNTOUCHED_TIME; 2])
-    }
-
-    pub fn path(&self) -> &Path {
-        &self.0
-    }
-
-    pub fn exceeds(&self, limit: u64) -> bool {
-        exceeds(std::slice::from_ref(&self.0), limit)
     }
 }
 
 impl Drop for ScratchFolder {
     fn drop(&mut self) {
-        let _ = fs::remove_dir(&self.0).or_else(|_| remove_folder(&self.0));
+        let _ = fs::remove_dir(&self.path).or_else(|_| remove_folder(&self.path));
     }
 }
 
@@ -70,11 +63,8 @@ pub(crate) fn remove_folder(top: &Path) -> io::Result<()> {
 /// that is less.
 pub(super) fn check_room(bytes: u64) -> io::Result<()> {
     let disk = rustix::fs::statvfs(std::env::temp_dir())?;
-    if disk.f_bavail.saturating_mul(disk.f_frsize) < bytes.min(Limits::default().scratch) {
-        Err(Errno::NOSPC.into())
-    } else {
-        Ok(())
-    }
+    let free = disk.f_bavail.saturating_mul(disk.f_frsize);
+    if free < bytes.min(Limits::default().scratch) { Err(Errno::NOSPC.into()) } else { Ok(()) }
 }
 
 fn owner_only() -> Permissions {
@@ -90,21 +80,17 @@ pub(super) fn exceeds(folders: &[PathBuf], limit: u64) -> bool {
     let mut folders = folders.to_vec();
     let mut total = 0;
     while let Some(folder) = folders.pop() {
-        let entries = match fs::read_dir(folder) {
-            Ok(entries) => entries,
-            Err(error) if hides_size(&error) => return true,
-            Err(_) => continue,
-        };
-        for entry in entries.flatten() {
-            match entry.metadata() {
-                Ok(metadata) => {
-                    total += (metadata.blocks() * 512).max(MIN_ENTRY_BYTES);
-                    folders.extend(metadata.is_dir().then(|| entry.path()));
-                }
-                Err(error) if hides_size(&error) => return true,
-                Err(_) => {}
+        let entries = fs::read_dir(folder);
+        if entries.as_ref().is_err_and(hides_size) {
+            return true;
+        }
+        for entry in entries.into_iter().flatten().flatten() {
+            let metadata = entry.metadata();
+            if let Ok(metadata) = &metadata {
+                total += (metadata.blocks() * 512).max(MIN_ENTRY_BYTES);
+                folders.extend(metadata.is_dir().then(|| entry.path()));
             }
-            if total > limit {
+            if total > limit || metadata.as_ref().is_err_and(hides_size) {
                 return true;
             }
         }
@@ -120,18 +106,21 @@ mod tests {
     fn a_file_that_was_removed_again_still_marks_the_folder_as_used() {
         let scratch = ScratchFolder::new().unwrap();
         assert!(scratch.is_untouched());
-        fs::write(scratch.path().join("cards"), "").unwrap();
-        fs::remove_file(scratch.path().join("cards")).unwrap();
+        fs::write(scratch.path.join("cards"), "").unwrap();
+        fs::remove_file(scratch.path.join("cards")).unwrap();
         assert!(!scratch.is_untouched());
     }
 
     #[test]
     fn empty_files_count_at_any_depth() {
         let scratch = ScratchFolder::new().unwrap();
-        fs::create_dir(scratch.path().join("inner")).unwrap();
+        fs::create_dir(scratch.path.join("inner")).unwrap();
         for name in 0..99 {
-            fs::write(scratch.path().join(format!("inner/{name}")), "").unwrap();
+            fs::write(scratch.path.join(format!("inner/{name}")), "").unwrap();
         }
-        assert!(scratch.exceeds(99 * MIN_ENTRY_BYTES) && !scratch.exceeds(200 * MIN_ENTRY_BYTES));
+        let folders = [scratch.path.clone()];
+        assert!(
+            exceeds(&folders, 99 * MIN_ENTRY_BYTES) && !exceeds(&folders, 200 * MIN_ENTRY_BYTES)
+        );
     }
 }

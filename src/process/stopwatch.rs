@@ -8,7 +8,7 @@ use std::{
 
 use rustix::time::{ClockId, clock_gettime};
 
-use super::{child::Child, os, watchdog};
+use super::{child::Child, os, procfs, watchdog};
 
 thread_local! {
     /// The total time that this thread had waited for a core, as of its last lap.
@@ -81,7 +81,7 @@ impl Stopwatch {
             watchdog::inspect(std::slice::from_ref(&child.tree));
         }
         self.first = self.first.or_else(|| Some(self.totals(child)));
-        let (bot_cpu, queued) = (child.cpu(), os::own_queued());
+        let (bot_cpu, queued) = (child.cpu(), procfs::own_queued());
         Lap {
             bot_cpu: bot_cpu.saturating_sub(std::mem::replace(&mut self.bot_cpu, bot_cpu)),
             referee_cpu,
@@ -91,7 +91,7 @@ impl Stopwatch {
 
     pub fn core_use(&self, child: &Child) -> CoreUse {
         let tree = &child.tree;
-        let is_bot_runnable = os::is_runnable(&tree.members());
+        let is_bot_runnable = procfs::is_runnable(&tree.members());
         watchdog::inspect(std::slice::from_ref(tree));
         let last = self.totals(child);
         let first = self.first.unwrap_or(last);
@@ -110,7 +110,8 @@ impl Stopwatch {
     /// Reads the four counters that only grow, for [`Self::core_use`] to take their differences.
     fn totals(&self, child: &Child) -> CoreUse {
         let (span, match_cpu) = (self.elapsed(), child.cpu() + referee_cpu());
-        let (bot_queued, idle) = (os::queued(&child.tree.members()), os::idle(&child.tree.cores));
+        let (bot_queued, idle) =
+            (procfs::queued(&child.tree.members()), os::idle(&child.tree.cores));
         CoreUse { span, match_cpu, bot_queued, idle, ..CoreUse::default() }
     }
 }

@@ -1,21 +1,11 @@
 //! Measures, pauses and kills a bot together with all of its descendants.
 
-use std::{
-    fmt,
-    path::PathBuf,
-    sync::{Mutex, MutexGuard},
-    time::Duration,
-};
+use std::{collections::HashSet, fmt, path::PathBuf, sync::Mutex, time::Duration};
 
 use bytesize::ByteSize;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use super::{
-    Program,
-    keeper_messages::Started,
-    os, scratch,
-    usage::{EndedCpu, Usage},
-};
+use super::{Program, ended_cpu::EndedCpu, keeper_messages::Started, os, procfs, scratch};
 use crate::{
     record::{ForfeitKind, Limits},
     threads::lock,
@@ -73,7 +63,7 @@ pub(super) struct ProcessTree {
 #[derive(Default)]
 struct State {
     /// These were alive at the last look. Only they get signals, since an old id may be reused.
-    members: Vec<Pid>,
+    members: HashSet<Pid>,
     ended_cpu: EndedCpu,
     is_paused: bool,
     is_unwatched: bool,
@@ -91,17 +81,17 @@ impl ProcessTree {
             leader,
             writable: started.scratch.into_iter().chain(build_folder).collect(),
             earlier_cpu: started.earlier_cpu,
-            state: Mutex::new(State { members: Vec::from_iter(leader), ..State::default() }),
+            state: Mutex::new(State { members: HashSet::from_iter(leader), ..State::default() }),
         }
     }
 
     pub fn members(&self) -> Vec<Pid> {
-        self.state().members.clone()
+        lock(&self.state).members.iter().copied().collect()
     }
 
     /// Returns the processor time of all the bot's processes, living and ended.
     pub fn cpu(&self) -> Duration {
-        let state = self.state();
+        let state = lock(&self.state);
         let living: Duration = state.members.iter().filter_map(|&pid| os::cpu(pid)).sum();
         living + state.ended_cpu.total()
     }
@@ -109,18 +99,18 @@ impl ProcessTree {
     /// Tells whether the bot had children that nobody waited for. The kernel forgets their time,
     /// which could then pass for the work of other programs.
     pub fn has_unrecorded_cpu(&self) -> bool {
-        self.state().ended_cpu.is_incomplete()
+        lock(&self.state).ended_cpu.is_incomplete()
     }
 
     pub fn pause(&self) {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         if !std::mem::replace(&mut state.is_paused, true) {
             self.signal(&state, Signal::STOP);
         }
     }
 
     pub fn resume(&self) {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         if std::mem::take(&mut state.is_paused) {
             self.signal(&state, Signal::CONT);
         }
@@ -128,7 +118,7 @@ impl ProcessTree {
 
     /// Signals a bot that the referee has not paused. A paused bot must stay paused.
     pub fn signal_unless_paused(&self, signal: Signal) {
-        let state = self.state();
+        let state = lock(&self.state);
         if !state.is_paused {
             self.signal(&state, signal);
         }
@@ -136,36 +126,30 @@ impl ProcessTree {
 
     /// Kills the known members. The keeper kills any descendant that this misses.
     pub fn kill(&self) {
-        self.signal(&self.state(), Signal::KILL);
+        self.signal(&lock(&self.state), Signal::KILL);
     }
 
     /// Takes no more measurements, and returns the limit for which the bot was killed, if any.
     pub fn stop_watching(&self) -> Option<ExceededLimit> {
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         state.is_unwatched = true;
         state.exceeded_limit
     }
 
     /// Adds the processes that were found below the keeper.
-    pub fn add_members(&self, found: impl Iterator<Item = Pid>) {
-        let mut state = self.state();
-        if state.is_unwatched {
-            return;
-        }
-        for pid in found {
-            if !state.members.contains(&pid) {
-                state.members.push(pid);
-            }
+    pub fn add_members(&self, found: Vec<Pid>) {
+        let mut state = lock(&self.state);
+        if !state.is_unwatched {
+            state.members.extend(found);
         }
     }
 
     /// Measures the members, and kills them if they are over a limit.
     pub fn inspect(&self) -> Option<ExceededLimit> {
         // Measuring is slow, so it must not hold the lock that the worker takes at every ply.
-        let measured = self.members().into_iter().map(|pid| (pid, os::usage(pid)));
-        let (mut alive, mut gone, mut total) = (Vec::new(), Vec::new(), Usage::default());
-        for (pid, usage) in measured {
-            let Some(usage) = usage else {
+        let (mut alive, mut gone, mut total) = (Vec::new(), Vec::new(), procfs::Usage::default());
+        for pid in self.members() {
+            let Some(usage) = procfs::usage(pid) else {
                 gone.push(pid);
                 continue;
             };
@@ -174,11 +158,11 @@ impl ProcessTree {
             total.resident_bytes += usage.resident_bytes;
             total.reaped_cpu += usage.reaped_cpu;
         }
-        let orphans = os::usage(self.keeper).unwrap_or_default().reaped_cpu;
+        let orphans = procfs::usage(self.keeper).unwrap_or_default().reaped_cpu;
         let exceeded_limit = self.find_exceeded_limit(&alive, &total);
         let seen: Vec<_> = alive.iter().filter_map(|&pid| Some((pid, os::cpu(pid)?))).collect();
 
-        let mut state = self.state();
+        let mut state = lock(&self.state);
         if !state.is_unwatched {
             state.members.retain(|pid| !gone.contains(pid));
             let recorded = total.reaped_cpu + orphans.saturating_sub(self.earlier_cpu);
@@ -199,23 +183,23 @@ impl ProcessTree {
         (!self.writable.is_empty()).then_some(ExceededLimit::Scratch { limit: self.limits.scratch })
     }
 
-    fn find_exceeded_limit(&self, members: &[Pid], total: &Usage) -> Option<ExceededLimit> {
-        if total.threads > self.limits.processes {
+    fn find_exceeded_limit(&self, members: &[Pid], sum: &procfs::Usage) -> Option<ExceededLimit> {
+        if sum.threads > self.limits.processes {
             return Some(ExceededLimit::Processes { limit: self.limits.processes });
         }
         if let Some(limit) = self.limits.memory {
-            let peaks = members.iter().filter_map(|&pid| os::peak_memory(pid));
+            let peaks = members.iter().filter_map(|&pid| procfs::peak_memory(pid));
             let mut used = peaks.max().unwrap_or(0);
             // The plain sum counts shared pages many times, but is far cheaper than the fair one.
-            if total.resident_bytes > limit {
-                used = used.max(members.iter().filter_map(|&pid| os::memory_share(pid)).sum());
+            if sum.resident_bytes > limit {
+                used = used.max(members.iter().filter_map(|&pid| procfs::memory_share(pid)).sum());
             }
             if used > limit {
                 return Some(ExceededLimit::Memory { used, limit });
             }
         }
         self.scratch_limit().filter(|_| {
-            let left = self.limits.scratch.checked_sub(os::unlinked_bytes(members));
+            let left = self.limits.scratch.checked_sub(procfs::unlinked_bytes(members));
             left.is_none_or(|left| scratch::exceeds(&self.writable, left))
         })
     }
@@ -229,9 +213,5 @@ impl ProcessTree {
         for &pid in &state.members {
             let _ = kill_process(pid, signal);
         }
-    }
-
-    fn state(&self) -> MutexGuard<'_, State> {
-        lock(&self.state)
     }
 }

@@ -4,7 +4,6 @@
 //! runtimes that reserve far more than they touch, and cgroups need root.
 
 use std::{
-    collections::HashMap,
     io,
     sync::{
         Arc, LazyLock, Mutex, Weak,
@@ -14,17 +13,16 @@ use std::{
     time::Duration,
 };
 
-use rustix::process::{Pid, Signal, getpid};
+use rustix::process::Signal;
 use signal_hook::{consts::SIGTSTP, low_level::emulate_default_handler};
 
-use super::{os::Descendants, tree::ProcessTree};
+use super::{process_table::ProcessTable, tree::ProcessTree};
 use crate::threads::lock;
 
 const PERIOD: Duration = Duration::from_millis(25);
 
 static TREES: Mutex<Vec<Weak<ProcessTree>>> = Mutex::new(Vec::new());
-static DESCENDANTS: LazyLock<Mutex<Descendants>> =
-    LazyLock::new(|| Mutex::new(Descendants::new(getpid())));
+static PROCESSES: LazyLock<Mutex<ProcessTable>> = LazyLock::new(Mutex::default);
 
 /// Starts the watchdog. Call this before any thread is pinned, because on a bot's own core, endless
 /// forks would leave the watchdog no time to run.
@@ -60,15 +58,9 @@ pub(super) fn watch(tree: &Arc<ProcessTree>) {
 
 /// Finds the new members of `trees`, and measures them all.
 pub(super) fn inspect(trees: &[Arc<ProcessTree>]) {
-    let mut by_keeper: HashMap<Pid, Vec<Pid>> = HashMap::new();
-    let mut descendants = lock(&DESCENDANTS);
-    descendants.update();
-    for (pid, keeper) in descendants.iter().filter(|(pid, keeper)| pid != keeper) {
-        by_keeper.entry(keeper).or_default().push(pid);
-    }
-    drop(descendants);
+    lock(&PROCESSES).update();
     for tree in trees {
-        tree.add_members(by_keeper.get(&tree.keeper).into_iter().flatten().copied());
+        tree.add_members(lock(&PROCESSES).descendants(tree.keeper));
         tree.inspect();
     }
 }

@@ -7,10 +7,12 @@ use std::{
     path::Path,
 };
 
+use anyhow::Context;
 use landlock::{
     ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, PathFd, Ruleset,
-    RulesetAttr, RulesetCreatedAttr, RulesetError, Scope,
+    RulesetAttr, RulesetCreatedAttr, Scope,
 };
+use libc::{SYS_close_range, SYS_landlock_create_ruleset, SYS_landlock_restrict_self, syscall};
 use rustix::{
     process::{Resource, Rlimit, getpid, getrlimit, setrlimit},
     thread::{CapabilitySet, CapabilitySets, set_capabilities},
@@ -57,7 +59,6 @@ impl Confinement {
     pub fn new(sandbox: &Sandbox, scratch: &Path, limits: Limits) -> io::Result<Self> {
         let scopes_signals = abi() >= SIGNAL_SCOPE_ABI;
         let ruleset = ruleset(sandbox, scratch, scopes_signals).map_err(io::Error::other)?;
-        let ruleset = ruleset.ok_or_else(|| io::Error::other("Landlock is not available"))?;
         Ok(Self { ruleset, scopes_signals, limits })
     }
 
@@ -70,34 +71,19 @@ impl Confinement {
         lower(Resource::Fsize, self.limits.scratch.saturating_add(1))?;
         lower(Resource::Nofile, MAX_OPEN_FILES)?;
         let none = CapabilitySet::empty();
-        set_capabilities(
-            None,
-            CapabilitySets { effective: none, permitted: none, inheritable: none },
-        )?;
+        let sets = CapabilitySets { effective: none, permitted: none, inheritable: none };
+        set_capabilities(None, sets)?;
         // SAFETY: Neither call takes a pointer.
         unsafe {
             // Descriptors that the referee was started with would be a way around Landlock.
-            succeeded(libc::syscall(
-                libc::SYS_close_range,
-                3,
-                u32::MAX,
-                libc::CLOSE_RANGE_CLOEXEC,
-            ))?;
-            succeeded(libc::syscall(
-                libc::SYS_landlock_restrict_self,
-                self.ruleset.as_raw_fd(),
-                0,
-            ))?;
+            succeeded(syscall(SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC))?;
+            succeeded(syscall(SYS_landlock_restrict_self, self.ruleset.as_raw_fd(), 0))?;
         }
         if self.scopes_signals { Ok(()) } else { filters.keep_signals_to(getpid()) }
     }
 }
 
-fn ruleset(
-    sandbox: &Sandbox,
-    scratch: &Path,
-    scopes_signals: bool,
-) -> Result<Option<OwnedFd>, RulesetError> {
+fn ruleset(sandbox: &Sandbox, scratch: &Path, scopes_signals: bool) -> anyhow::Result<OwnedFd> {
     let all = AccessFs::from_all(ABI::V3);
     let mut ruleset =
         Ruleset::default().set_compatibility(CompatLevel::HardRequirement).handle_access(all)?;
@@ -118,21 +104,15 @@ fn ruleset(
             ruleset = ruleset.add_rule(PathBeneath::new(path, rights))?;
         }
     }
-    Ok(ruleset.into())
+    Option::from(ruleset).context("Landlock is not available")
 }
 
 #[expect(unsafe_code, reason = "the landlock crate does not tell the kernel's version")]
 fn abi() -> i64 {
-    const LANDLOCK_CREATE_RULESET_VERSION: u32 = 1;
+    /// This is `LANDLOCK_CREATE_RULESET_VERSION`.
+    const ASK_VERSION: u32 = 1;
     // SAFETY: With this flag, the call reads no memory.
-    let offered = unsafe {
-        libc::syscall(
-            libc::SYS_landlock_create_ruleset,
-            0usize,
-            0usize,
-            LANDLOCK_CREATE_RULESET_VERSION,
-        )
-    };
+    let offered = unsafe { syscall(SYS_landlock_create_ruleset, 0usize, 0usize, ASK_VERSION) };
     let cap = std::env::var(ABI_CAP_VARIABLE).ok().and_then(|cap| cap.parse().ok());
     cap.unwrap_or(i64::MAX).min(offered as i64)
 }

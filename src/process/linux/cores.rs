@@ -12,36 +12,30 @@ use std::{
 
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 
-use super::procfs;
+use crate::process::procfs;
 
 /// A set of cores that no other worker on this machine has, in this run or in another.
 #[derive(Default)]
 pub(in crate::process) struct Cores {
     numbers: Vec<usize>,
     /// Each claim is an abstract socket name. Any user can take one, and it ends with its owner.
-    claims: Vec<UnixDatagram>,
+    _claims: Vec<UnixDatagram>,
 }
 
 impl Cores {
     /// Claims `count` of the cores that this thread may use, or none if too few are free.
-    pub fn claim(count: usize) -> io::Result<Self> {
+    pub fn claim(count: usize) -> Self {
         let mut candidates = allowed();
         // The kernel has put this thread on a quiet core, so look there first.
         let here = candidates.iter().position(|&core| core == sched_getcpu());
         candidates.rotate_left(here.unwrap_or(0));
 
-        let mut cores = Self::default();
-        for core in candidates {
-            if cores.numbers.len() == count {
-                break;
-            }
-            let name = SocketAddr::from_abstract_name(format!("palestra/core/{core}"))?;
-            if let Ok(claim) = UnixDatagram::bind_addr(&name) {
-                cores.numbers.push(core);
-                cores.claims.push(claim);
-            }
-        }
-        Ok(if cores.numbers.len() == count { cores } else { Self::default() })
+        let claim = |core| {
+            let name = SocketAddr::from_abstract_name(format!("palestra/core/{core}")).ok()?;
+            Some((core, UnixDatagram::bind_addr(&name).ok()?))
+        };
+        let (numbers, _claims) = candidates.into_iter().filter_map(claim).take(count).unzip();
+        Some(Self { numbers, _claims }).filter(|it| it.numbers.len() == count).unwrap_or_default()
     }
 
     pub fn first(&self, count: usize) -> &[usize] {

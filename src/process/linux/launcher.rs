@@ -1,7 +1,7 @@
 //! Starts one program again and again, in its sandbox if it has one.
 
 use std::{
-    io,
+    env, io,
     os::fd::OwnedFd,
     path::Path,
     sync::{
@@ -16,9 +16,9 @@ use rustix::{
     thread::{gettid, sched_getaffinity, sched_setaffinity},
 };
 
-use super::{confine::Confinement, seccomp::Filters, spawn::RawCommand};
+use super::{confine::Confinement, environment, seccomp::Filters, spawn::RawCommand};
 use crate::{
-    process::{Program, environment::Variables, keeper_messages::SANDBOX_FAILED},
+    process::{Program, keeper_messages::SANDBOX_FAILED},
     threads::lock,
 };
 
@@ -34,11 +34,8 @@ pub(in crate::process) struct Sandboxed(RawCommand, Confinement);
 
 impl Launcher {
     /// A program with a sandbox needs a `scratch` folder.
-    pub fn new(
-        program: &Program,
-        variables: Variables,
-        scratch: Option<&Path>,
-    ) -> io::Result<Self> {
+    pub fn new(program: &Program, scratch: Option<&Path>) -> io::Result<Self> {
+        let variables = environment::for_program(env::vars_os().collect(), &program.env, scratch);
         let command = RawCommand::new(program, variables)?;
         let Some((sandbox, scratch)) = program.sandbox.as_ref().zip(scratch) else {
             return Ok(Self::Open(command));

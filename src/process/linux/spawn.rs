@@ -19,13 +19,14 @@ use std::{
 
 use rustix::process::{Pid, Signal, WaitOptions, chdir, set_parent_process_death_signal, waitpid};
 
-use crate::process::{Program, environment::Variables};
+use super::environment::Variables;
+use crate::process::Program;
 
-/// The size of the child's stack, and of the guard below it. It is a whole number of any pages.
+/// The child's stack and the guard below it each have this size, which fits every page size.
 const STACK_BYTES: usize = 64 << 10;
 
 thread_local! {
-    /// The top of the stack for this thread's children, which use it one at a time.
+    /// This thread's children use this stack, one at a time. The pointer is to its top.
     static CHILD_STACK: Option<*mut c_void> = map_stack();
 }
 
@@ -96,12 +97,9 @@ unsafe fn vfork(work: &mut dyn FnMut()) -> io::Result<Pid> {
     }
     let stack = CHILD_STACK.with(|top| *top).ok_or(rustix::io::Errno::NOMEM)?;
     // A handler must never run in the child, where it would act on this process's memory.
-    // SAFETY: All zeros is a valid signal set.
-    let mask = set_signal_mask(unsafe {
-        let mut all = mem::zeroed();
-        libc::sigfillset(&mut all);
-        all
-    });
+    // SAFETY: A signal set is an array of bits, and this one has them all.
+    let all: libc::sigset_t = unsafe { mem::transmute([u8::MAX; size_of::<libc::sigset_t>()]) };
+    let mask = set_signal_mask(all);
     let mut child: &mut dyn FnMut() = &mut || {
         reset_signal_handlers();
         set_signal_mask(mask);

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, ffi::OsString, path::Path};
 
-use super::sandbox::{python_user_base, rustup_home};
+use crate::process::sandbox::{python_user_base, rustup_home};
 
 /// The values of environment variables, by name.
 pub(super) type Variables = BTreeMap<OsString, OsString>;

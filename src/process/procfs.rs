@@ -1,4 +1,5 @@
 //! Reads what the kernel tells of a process; see proc(5). `None` means that the process is gone.
+//! On a system without /proc, every measurement is zero or `None`.
 
 use std::{
     collections::HashMap,
@@ -11,7 +12,14 @@ use std::{
 
 use rustix::{param, process::Pid};
 
-use crate::process::usage::Usage;
+/// What the kernel says that a process uses.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Usage {
+    pub threads: usize,
+    pub resident_bytes: u64,
+    /// The processor time of the children that the process has waited for.
+    pub reaped_cpu: Duration,
+}
 
 /// The fields of /proc/PID/stat that matter here.
 pub(super) struct Stat {
@@ -47,64 +55,50 @@ impl Stat {
     }
 }
 
-pub(in crate::process) fn usage(pid: Pid) -> Option<Usage> {
+pub(super) fn usage(pid: Pid) -> Option<Usage> {
     // A referee that is out of descriptors must not take the bot for dead.
     let alive = || rustix::process::test_kill_process(pid).ok().map(|()| Usage::default());
     let Some(Stat { is_zombie, mut usage, .. }) = Stat::read(pid) else { return alive() };
     if is_zombie {
-        usage.resident_bytes =
-            Stat::at(&living_thread(pid)).map_or(0, |stat| stat.usage.resident_bytes);
+        let thread = Stat::at(&living_thread(pid));
+        usage.resident_bytes = thread.map_or(0, |stat| stat.usage.resident_bytes);
     }
     Some(usage)
 }
 
-/// Returns the processor time of all its threads, past and present, to the nanosecond.
-#[expect(unsafe_code, reason = "rustix has no clock for another process")]
-pub(in crate::process) fn cpu(pid: Pid) -> Option<Duration> {
-    // This is the clock that clock_getcpuclockid(3) names, without the system call that it adds.
-    let clock = (!pid.as_raw_nonzero().get() << 3) | 2;
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: The call writes to `time` alone.
-    let failed = unsafe { libc::clock_gettime(clock, &mut time) } != 0;
-    (!failed).then(|| Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
-}
-
 /// Returns the most memory that it ever had resident, which catches a spike between two looks.
-pub(in crate::process) fn peak_memory(pid: Pid) -> Option<u64> {
+pub(super) fn peak_memory(pid: Pid) -> Option<u64> {
     labeled_bytes(&read(living_thread(pid).join("status"))?, "VmHWM:")
 }
 
 /// Returns its resident memory, with each shared page divided among those that share it.
-pub(in crate::process) fn memory_share(pid: Pid) -> Option<u64> {
-    let share =
-        read(living_thread(pid).join("smaps_rollup")).and_then(|text| labeled_bytes(&text, "Pss:"));
+pub(super) fn memory_share(pid: Pid) -> Option<u64> {
+    let maps = read(living_thread(pid).join("smaps_rollup")).unwrap_or_default();
     // A process can make its maps unreadable, but not its total.
-    share.or_else(|| Some(usage(pid)?.resident_bytes))
+    labeled_bytes(&maps, "Pss:").or_else(|| Some(usage(pid)?.resident_bytes))
 }
 
 /// Returns the size of the files that `members` hold open and that no folder lists.
-pub(in crate::process) fn unlinked_bytes(members: &[Pid]) -> u64 {
+pub(super) fn unlinked_bytes(members: &[Pid]) -> u64 {
     let tables = members.iter().filter_map(|&pid| fs::read_dir(living_thread(pid).join("fd")).ok());
     let open = tables.flatten().flatten().filter_map(|entry| fs::metadata(entry.path()).ok());
     let unlinked = open.filter(|file| file.is_file() && file.nlink() == 0);
-    let sizes: HashMap<_, _> =
-        unlinked.map(|file| ((file.dev(), file.ino()), file.blocks())).collect();
+    let sizes: HashMap<_, _> = unlinked.map(|it| ((it.dev(), it.ino()), it.blocks())).collect();
     sizes.values().sum::<u64>() * 512
 }
 
 /// Tells whether one of their threads is running or waiting for a core.
-pub(in crate::process) fn is_runnable(members: &[Pid]) -> bool {
-    let mut stats = thread_folders(members).filter_map(|task| Stat::at(&task));
-    stats.any(|stat| stat.is_runnable)
+pub(super) fn is_runnable(members: &[Pid]) -> bool {
+    thread_folders(members).any(|thread| Stat::at(&thread).is_some_and(|stat| stat.is_runnable))
 }
 
 /// Returns the time that their threads have spent waiting for a core.
-pub(in crate::process) fn queued(members: &[Pid]) -> Duration {
+pub(super) fn queued(members: &[Pid]) -> Duration {
     thread_folders(members).filter_map(|task| thread_queued(&task)).sum()
 }
 
 /// Returns the time that the calling thread has spent waiting for a core.
-pub(in crate::process) fn own_queued() -> Duration {
+pub(super) fn own_queued() -> Duration {
     thread_queued(Path::new("/proc/thread-self")).unwrap_or_default()
 }
 

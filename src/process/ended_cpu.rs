@@ -1,17 +1,8 @@
-//! Counts what a bot's processes use. This file is arithmetic only; `os` does the measuring.
+//! Keeps count of the processor time that a bot's processes used before they ended.
 
 use std::{collections::HashMap, time::Duration};
 
 use rustix::process::Pid;
-
-/// What the kernel says that a process uses.
-#[derive(Debug, Default, PartialEq)]
-pub(super) struct Usage {
-    pub threads: usize,
-    pub resident_bytes: u64,
-    /// The processor time of the children that the process has waited for.
-    pub reaped_cpu: Duration,
-}
 
 /// The processor time of those of a bot's processes that have ended.
 #[derive(Default)]
