@@ -6,10 +6,10 @@ use anyhow::{Context, Result};
 
 use super::{Exit, league::publish, output};
 use crate::{
-    cluster::{Gap, Merged, merge},
+    cluster::{Gap, Gaps, merge},
     record::{LOG_FILE, MANIFEST_FILE},
     report::TableFormat,
-    text::{count, listed},
+    text::listed,
     tournament::Time,
 };
 
@@ -48,37 +48,25 @@ impl Args {
             )?;
         }
         let merged = merge(&self.dirs, &self.out, self.wait.0)?;
-        tracing::info!(
-            "merged {} ({} new)",
-            count(merged.matches, "match", "matches"),
-            merged.added
-        );
         let published = publish(merged.folder.path(), self.format);
         // The warnings come last, so that long tables do not scroll them away.
-        warn_of_gaps(&merged);
+        merged.gaps.iter().for_each(warn_of_gaps);
         published.map(|()| Exit::Done)
     }
 }
 
-fn warn_of_gaps(merged: &Merged) {
-    let kinds = [
-        (Gap::Missing, "is missing", "are missing"),
-        (Gap::Unfinished, "is unfinished", "are unfinished"),
-        (Gap::OutOfTime, "stopped at the time limit", "stopped at the time limit"),
-    ];
-    for (kind, one, many) in kinds {
-        let shards = merged.gaps.iter().filter(|(_, gap)| *gap == kind);
-        let shards: Vec<_> = shards.map(|(shard, _)| shard.to_string()).collect();
-        match shards.len() {
-            0 => {}
-            1 => tracing::warn!("shard {} {one}", shards[0]),
-            _ => tracing::warn!("shards {} {many}", listed(shards)),
+fn warn_of_gaps(gaps: &Gaps) {
+    for (gap, shards) in gaps {
+        let (noun, verb) = if shards.len() == 1 { ("shard", "is") } else { ("shards", "are") };
+        let shards = listed(shards.iter().map(ToString::to_string));
+        match gap {
+            Gap::Missing => tracing::warn!("{noun} {shards} {verb} missing"),
+            Gap::Unfinished => tracing::warn!("{noun} {shards} {verb} unfinished"),
+            Gap::OutOfTime => tracing::warn!("{noun} {shards} stopped at the time limit"),
         }
     }
-    if !merged.is_complete {
-        tracing::warn!(
-            "the tables are of an incomplete league; play the rest and merge again, \
-             or resume the merged folder with `palestra run`"
-        );
-    }
+    tracing::warn!(
+        "the tables are of an incomplete league; play the rest and merge again, \
+         or resume the merged folder with `palestra run`"
+    );
 }

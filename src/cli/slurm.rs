@@ -1,6 +1,6 @@
 //! `palestra run --slurm` submits a league to a cluster.
 
-use std::{io::Write, path::Path};
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -10,9 +10,8 @@ use super::{
     output,
 };
 use crate::{
-    cluster::slurm::{self, Request, Submission},
+    cluster::slurm::{self, Request},
     report::TableFormat,
-    text::{listed, printable},
     tournament::{Shard, Tournament},
 };
 
@@ -47,16 +46,8 @@ impl SlurmArgs {
         redo: &'a [String],
     ) -> Option<Request<'a>> {
         let (jobs, pin) = (workers.jobs.map(usize::from), !workers.no_pin);
-        Some(Request {
-            file,
-            dir,
-            shards: self.shards?,
-            throttle: self.throttle,
-            jobs,
-            pin,
-            redo,
-            sbatch_args: &self.sbatch_args,
-        })
+        let &Self { shards, throttle, ref sbatch_args } = self;
+        Some(Request { file, dir, shards: shards?, throttle, jobs, pin, redo, sbatch_args })
     }
 }
 
@@ -65,39 +56,9 @@ pub(super) fn submit(
     request: &Request,
     format: TableFormat,
 ) -> Result<Exit> {
-    let Some(Submission { already_queued, array, resources, merge, log_folder }) =
-        slurm::submit(tournament, request)?
-    else {
+    if !slurm::submit(tournament, request, &mut output::stdout())? {
         tracing::info!("the league is complete, so there is nothing to submit");
         publish(request.dir, format)?;
-        return Ok(Exit::Done);
-    };
-    let out = &mut output::stdout();
-    if !already_queued.is_empty() {
-        writeln!(out, "Still queued or running: {}.", shards(&already_queued, request.shards))?;
     }
-    if let Some((job, numbers)) = array {
-        writeln!(out, "Submitted {} as job {job}.", shards(&numbers, request.shards))?;
-        if !resources.is_empty() {
-            writeln!(out, "For each shard, Palestra asked for {}.", resources.join(" "))?;
-        }
-    }
-    match merge {
-        Some(job) => writeln!(out, "Submitted the merge as job {job}.")?,
-        None => writeln!(out, "The merge is in the queue; there is nothing more to submit.")?,
-    }
-    let shown = |path: &Path| printable(&path.to_string_lossy());
-    writeln!(
-        out,
-        "The results go to {}, and the jobs' output to {}.",
-        shown(request.dir),
-        shown(&log_folder)
-    )?;
     Ok(Exit::Done)
-}
-
-/// Returns words such as "shards 1 and 3 of 4".
-fn shards(numbers: &[u32], count: u32) -> String {
-    let noun = if numbers.len() == 1 { "shard" } else { "shards" };
-    format!("{noun} {} of {count}", listed(numbers.iter().map(u32::to_string)))
 }

@@ -1,7 +1,7 @@
 //! Joins the results folders of a tournament's shards into one league.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -12,29 +12,29 @@ use super::merged_log::{MergedLog, ReplacedLines};
 use crate::{
     league::{LoggedMatches, Manifest, ResultsFolder, audit, resume::excess},
     record::replace_file_with,
+    text::count,
     tournament::Shard,
 };
 
-/// What a merge has made.
-pub(crate) struct Merged {
-    /// The merged folder stays locked, so that its tables can be written too.
-    pub folder: ResultsFolder,
-    pub matches: u64,
-    /// The merged folder did not have this many of the matches before.
-    pub added: u64,
-    /// These shards' matches are not all there.
-    pub gaps: Vec<(Shard, Gap)>,
-    pub is_complete: bool,
-}
-
 /// Why some of a shard's matches are not in the merged folder.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Gap {
     /// The shard is not among the folders.
     Missing,
     Unfinished,
     /// The shard reached the tournament's `time_limit`.
     OutOfTime,
+}
+
+/// The shards whose matches are not all in the merged folder, by the reason.
+pub(crate) type Gaps = BTreeMap<Gap, Vec<Shard>>;
+
+/// What a merge has made.
+pub(crate) struct Merged {
+    /// The merged folder stays locked, so that its tables can be written too.
+    pub folder: ResultsFolder,
+    /// This is `None` if the league is complete.
+    pub gaps: Option<Gaps>,
 }
 
 /// A folder to take matches from. It is only read, so its shard may still be playing.
@@ -52,9 +52,7 @@ pub(crate) fn merge(dirs: &[PathBuf], out: &Path, patience: Duration) -> Result<
     let existing_folder = out.exists().then(lock).transpose()?;
     let mut sources = dirs.iter().map(|dir| Source::read(dir)).collect::<Result<Vec<_>>>()?;
     // The first copy of a match is kept, and which is first must not depend on the arguments.
-    sources.sort_by_key(|source| {
-        (source.manifest.settings.shard.map(|shard| shard.number), source.dir)
-    });
+    sources.sort_by_key(|it| (it.manifest.settings.shard.map(|shard| shard.number), it.dir));
     let shards = common_manifest(&sources)?;
     let replaced = ReplacedLines::read(&Vec::from_iter(sources.iter().map(|source| source.dir)))?;
     let folder = existing_folder.map_or_else(lock, Ok)?;
@@ -63,26 +61,29 @@ pub(crate) fn merge(dirs: &[PathBuf], out: &Path, patience: Duration) -> Result<
     let mut merged_log = MergedLog::new(out, &replaced);
     let earlier_matches = replace_file_with(&folder.log(), |log| {
         merged_log.add_earlier_matches(log)?;
-        let earlier_matches = merged_log.matches;
+        let earlier_matches = merged_log.match_count();
         sources.iter().try_for_each(|source| merged_log.add_folder(source.dir, log))?;
         folder.check_still_locked()?;
         // The settings go first, so that no crash leaves matches without their settings.
         manifest.write(out)?;
         Ok(earlier_matches)
     })?;
-    let MergedLog { mut logged, matches, .. } = merged_log;
+    let (matches, logged) = (merged_log.match_count(), &mut merged_log.logged);
+    let added = matches - earlier_matches;
+    tracing::info!("merged {} ({added} new)", count(matches, "match", "matches"));
     logged.index();
 
-    let whole = audit(&manifest, &logged)?;
-    let is_complete = whole.missing == 0;
-    let gaps = if is_complete { Vec::new() } else { gaps(&sources, &manifest, &logged)? };
-    if is_complete {
-        manifest.state.redoing.clear();
-    } else if !gaps.is_empty() && gaps.iter().all(|(_, gap)| *gap == Gap::OutOfTime) {
-        manifest.outcome.cut_after_deals = Some(whole.unbroken_deals);
+    let whole = audit(&manifest, logged)?;
+    let gaps = (whole.missing > 0).then(|| gaps(&sources, &manifest, logged)).transpose()?;
+    match &gaps {
+        None => manifest.state.redoing.clear(),
+        Some(gaps) if gaps.keys().eq([&Gap::OutOfTime]) => {
+            manifest.outcome.cut_after_deals = Some(whole.unbroken_deals);
+        }
+        Some(_) => {}
     }
     manifest.write(out)?;
-    Ok(Merged { folder, matches, added: matches - earlier_matches, gaps, is_complete })
+    Ok(Merged { folder, gaps })
 }
 
 impl<'a> Source<'a> {
@@ -118,14 +119,13 @@ fn common_manifest(sources: &[Source]) -> Result<Manifest> {
     Ok(common)
 }
 
-/// Returns the manifest that the merged folder gets, from its own and the shards'.
+/// Turns the shards' `manifest` into the one that the merged folder gets.
 fn merged_manifest(
     folder: &ResultsFolder,
-    shards: Manifest,
+    mut manifest: Manifest,
     replaced: &ReplacedLines,
 ) -> Result<Manifest> {
     let out = folder.path();
-    let mut manifest = shards;
     if let Some(mut earlier) = folder.manifest()? {
         adopt_redone_bots(&mut earlier, &manifest, &replaced.fully_replaced_bots(out)?);
         manifest = wider(earlier, manifest).with_context(|| {
@@ -134,11 +134,8 @@ fn merged_manifest(
     }
     // These two hold for a folder that has no matches yet, too.
     if let Some(Manifest { settings, state, .. }) = Manifest::read(out)? {
-        ensure!(
-            settings.shard.is_none(),
-            "{} is a shard; merge into another folder",
-            out.display()
-        );
+        let out = out.display();
+        ensure!(settings.shard.is_none(), "{out} is a shard; merge into another folder");
         manifest.state.redoing.retain(|name| !state.redoing.contains(name));
         manifest.state.redoing.extend(state.redoing);
     }
@@ -151,11 +148,9 @@ fn merged_manifest(
 /// No match of the `redone` bots stays in the merged folder, so the shards say what they now are.
 fn adopt_redone_bots(earlier: &mut Manifest, shards: &Manifest, redone: &BTreeSet<String>) {
     earlier.state.withdrawn.retain(|bot| !redone.contains(&bot.name));
-    earlier
-        .settings
-        .bots
-        .retain(|bot| !redone.contains(&bot.name) || shards.bot(&bot.name).is_some());
-    for bot in &mut earlier.settings.bots {
+    let bots = &mut earlier.settings.bots;
+    bots.retain(|bot| !redone.contains(&bot.name) || shards.bot(&bot.name).is_some());
+    for bot in bots {
         if let Some(new) = shards.bot(&bot.name).filter(|_| redone.contains(&bot.name)) {
             bot.clone_from(new);
         }
@@ -188,29 +183,19 @@ fn keep_known_builds(merged: &mut Manifest, other: &Manifest) {
 }
 
 /// Finds the shards that have matches missing from the merged folder.
-fn gaps(
-    sources: &[Source],
-    merged: &Manifest,
-    logged: &LoggedMatches,
-) -> Result<Vec<(Shard, Gap)>> {
-    let counts = sources.iter().filter_map(|source| Some(source.manifest.settings.shard?.count));
-    let mut gaps = Vec::new();
+fn gaps(sources: &[Source], merged: &Manifest, logged: &LoggedMatches) -> Result<Gaps> {
+    let manifests = || sources.iter().map(|source| &source.manifest);
+    let is_whole = |manifest: &Manifest| audit(manifest, logged).map(|audit| audit.missing == 0);
+    let counts = manifests().filter_map(|manifest| Some(manifest.settings.shard?.count));
+    let mut gaps = Gaps::new();
     for shard in Shard::all(counts.max().unwrap_or(0)) {
-        if audit(&merged.with_shard(Some(shard)), logged)?.missing == 0 {
-            continue;
-        }
-        let gap = match sources.iter().find(|source| source.manifest.settings.shard == Some(shard))
-        {
+        let gap = match manifests().find(|manifest| manifest.settings.shard == Some(shard)) {
+            _ if is_whole(&merged.with_shard(Some(shard)))? => continue,
             None => Gap::Missing,
-            Some(Source { manifest, .. })
-                if manifest.outcome.cut_after_deals.is_some()
-                    && audit(manifest, logged)?.missing == 0 =>
-            {
-                Gap::OutOfTime
-            }
+            Some(own) if own.outcome.cut_after_deals.is_some() && is_whole(own)? => Gap::OutOfTime,
             Some(_) => Gap::Unfinished,
         };
-        gaps.push((shard, gap));
+        gaps.entry(gap).or_default().push(shard);
     }
     Ok(gaps)
 }

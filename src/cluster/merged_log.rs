@@ -64,18 +64,15 @@ pub(super) struct MergedLog<'a> {
     replaced: &'a ReplacedLines,
     id_hashes: HashSet<u64>,
     pub logged: LoggedMatches,
-    pub matches: u64,
 }
 
 impl<'a> MergedLog<'a> {
     pub fn new(out: &'a Path, replaced: &'a ReplacedLines) -> Self {
-        Self {
-            out,
-            replaced,
-            id_hashes: HashSet::new(),
-            logged: LoggedMatches::default(),
-            matches: 0,
-        }
+        Self { out, replaced, id_hashes: HashSet::new(), logged: LoggedMatches::default() }
+    }
+
+    pub fn match_count(&self) -> usize {
+        self.id_hashes.len()
     }
 
     /// Copies the new matches of `dir` to `log`, and their debug output to the merged folder.
@@ -94,7 +91,6 @@ impl<'a> MergedLog<'a> {
             if !is_replaced && self.id_hashes.insert(id_hash(&id)) {
                 writeln!(log, "{}", line.text)?;
                 self.logged.add(&id, &ranks, None);
-                self.matches += 1;
                 if !is_out {
                     (0..ranks.len()).try_for_each(|seat| copy_debug(dir, self.out, &id, seat))?;
                 }

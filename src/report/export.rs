@@ -35,15 +35,15 @@ pub(crate) fn export(
     out: &mut (dyn Write + Send),
 ) -> Result<()> {
     match format {
-        ExportFormat::Csv => {
-            let mut sheet = Sheet::new(out, HEADER)?;
-            for_each_match(paths, game, &mut |entry, heading| {
-                write_seats(entry, heading, &mut sheet)
-            })?;
-            Ok(sheet.finish()?)
-        }
+        ExportFormat::Csv => write_csv(paths, game, out),
         ExportFormat::Pgn => write_pgn(paths, game, out),
     }
+}
+
+fn write_csv(paths: &[PathBuf], game: Option<&str>, out: &mut (dyn Write + Send)) -> Result<()> {
+    let mut sheet = Sheet::new(out, HEADER)?;
+    for_each_match(paths, game, &mut |entry, heading| write_seats(entry, heading, &mut sheet))?;
+    Ok(sheet.finish()?)
 }
 
 fn write_pgn(paths: &[PathBuf], game: Option<&str>, out: &mut (dyn Write + Send)) -> Result<()> {

@@ -1,8 +1,8 @@
 //! Runs Slurm's own commands: `sbatch`, `squeue` and `scontrol`.
 
 use std::{
+    collections::BTreeMap,
     env,
-    path::Path,
     process::{Command, Stdio},
 };
 
@@ -10,12 +10,13 @@ use anyhow::{Context, Result, ensure};
 
 use super::{arguments::SbatchArgs, resources::allocation_variables, script::Scripts};
 
-pub(crate) type JobId = u64;
+pub(super) type JobId = u64;
 
 /// The jobs of one results folder that are waiting or running.
+#[derive(Default)]
 pub(super) struct Queue {
-    /// Each task has the id of its array, and the number of its shard.
-    pub tasks: Vec<(JobId, u32)>,
+    /// Each shard that has a task is here by its number, with the id of the task's array.
+    pub tasks: BTreeMap<u32, JobId>,
     pub merges: Vec<JobId>,
 }
 
@@ -30,25 +31,22 @@ impl Queue {
                 squeue.env_remove(name);
             }
         }
-        let listing = stdout_of(&mut squeue)?;
-        let jobs_running = |script: &Path| -> Vec<(JobId, Option<u32>)> {
-            let name = script.file_name().unwrap_or_default().to_string_lossy();
-            let job = |line: &str| {
-                let mut fields = line.split(' ');
-                Some((fields.next()?.parse().ok()?, fields.next()?.parse().ok()))
-            };
-            listing.lines().filter(|line| line.contains(&*name)).filter_map(job).collect()
-        };
-        let tasks = jobs_running(&scripts.shard).into_iter();
-        Ok(Self {
-            tasks: tasks.filter_map(|(job, shard)| Some((job, shard?))).collect(),
-            merges: jobs_running(&scripts.merge).into_iter().map(|(job, _)| job).collect(),
-        })
+        let [shard, merge] = [&scripts.shard, &scripts.merge]
+            .map(|script| script.file_name().unwrap_or_default().to_string_lossy());
+        let mut queue = Self::default();
+        for line in stdout_of(&mut squeue)?.lines() {
+            let mut fields = line.split(' ');
+            let Some(Ok(job)) = fields.next().map(str::parse) else { continue };
+            let number = fields.next().and_then(|index| index.parse::<u32>().ok());
+            queue.tasks.extend(number.filter(|_| line.contains(&*shard)).zip(Some(job)));
+            queue.merges.extend(line.contains(&*merge).then_some(job));
+        }
+        Ok(queue)
     }
 
     /// Says whether a merge will run after all the tasks. A merge waits only for earlier jobs.
     pub fn ends_with_merge(&self) -> bool {
-        self.merges.iter().any(|merge| self.tasks.iter().all(|(job, _)| job < merge))
+        self.merges.iter().any(|merge| self.tasks.values().all(|job| job < merge))
     }
 }
 

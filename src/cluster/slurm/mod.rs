@@ -10,23 +10,20 @@ mod resources;
 mod script;
 mod shard_folders;
 
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{io::Write, path::Path, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 
+pub(crate) use self::resources::jobs_within_memory;
 use self::{
     arguments::SbatchArgs,
     client::{Queue, Sbatch},
-    resources::WorkerNeeds,
     script::Scripts,
     shard_folders::ShardFolders,
 };
-pub(crate) use self::{client::JobId, resources::jobs_within_memory};
 use crate::{
     league::{League, Manifest, ResultsFolder, audit},
+    text::{listed, printable},
     tournament::{Shard, Tournament},
 };
 
@@ -46,50 +43,39 @@ pub(crate) struct Request<'a> {
     pub sbatch_args: &'a [String],
 }
 
-/// What is in Slurm's queue after a submission.
-pub(crate) struct Submission {
-    /// These shards were in the queue already.
-    pub already_queued: Vec<u32>,
-    /// This is the new array with its shards, if any shard needed submitting.
-    pub array: Option<(JobId, Vec<u32>)>,
-    /// Palestra gave `sbatch` these options for the array's cores and memory.
-    pub resources: Vec<String>,
-    /// This is `None` if an earlier merge job will still run after all the shards.
-    pub merge: Option<JobId>,
-    pub log_folder: PathBuf,
-}
-
-/// Submits whatever is neither finished nor in the queue. Returns `None` if the league is complete.
-pub(crate) fn submit(mut tournament: Tournament, request: &Request) -> Result<Option<Submission>> {
+/// Submits whatever is neither finished nor in the queue, and tells of each job on `out`. Returns
+/// `false` if the league is complete, so that there is nothing to submit.
+pub(crate) fn submit(
+    mut tournament: Tournament,
+    request: &Request,
+    out: &mut dyn Write,
+) -> Result<bool> {
     tournament.check(Some(Shard { number: 1, count: request.shards }))?;
     let user_args = SbatchArgs::parse(request.sbatch_args)?;
     client::check_array_size(request.shards)?;
-    let needs = WorkerNeeds::of(&tournament);
-    let memory = needs.memory_option(request.jobs).filter(|_| !user_args.sets_memory);
-    let resources = Vec::from_iter(needs.cores_option(request.jobs).into_iter().chain(memory));
+    let resources = resources::sbatch_options(&tournament, request.jobs, &user_args);
 
     let scripts = Scripts::new(request.dir)?;
     // While this lock is held, no other submission can add to the queue that is read next.
     let submission_lock = ResultsFolder::lock(&scripts.folder, Duration::ZERO)?;
     let queue = Queue::read(&scripts)?;
-    let mut already_queued = Vec::from_iter(queue.tasks.iter().map(|(_, shard)| *shard));
-    already_queued.sort_unstable();
-    let folders = ShardFolders::read(request, &already_queued)?;
+    let queued = Vec::from_iter(queue.tasks.keys().copied());
+    let folders = ShardFolders::read(request, &queued)?;
     folders.check_before_opening(&tournament.plan)?;
 
     let merged = Manifest::read(request.dir)?;
-    tournament.seed =
-        tournament.seed.or(folders.seed()).or(merged.as_ref().map(|it| it.settings.seed));
+    let merged_seed = merged.as_ref().map(|merged| merged.settings.seed);
+    tournament.seed = tournament.seed.or(folders.seed).or(merged_seed);
     let redoing = merged.map(|merged| merged.state.redoing).unwrap_or_default();
     ensure!(
-        already_queued.is_empty() || request.redo.iter().all(|name| redoing.contains(name)),
+        queued.is_empty() || request.redo.iter().all(|name| redoing.contains(name)),
         "--redo cannot start while shards are in the queue; wait for them, or cancel them"
     );
     // This builds the bots, so that a broken one is refused now and not hours later.
-    let redo = if already_queued.is_empty() { request.redo } else { &[] };
+    let redo = if queued.is_empty() { request.redo } else { &[] };
     let league = League::open(tournament, request.dir, None, redo)?;
     if redo.is_empty() && audit(league.manifest(), league.logged())?.missing == 0 {
-        return Ok(None);
+        return Ok(false);
     }
     let unfinished = folders.update(&league, &redoing)?;
     remember_redo(&league, request, &redoing)?;
@@ -97,21 +83,36 @@ pub(crate) fn submit(mut tournament: Tournament, request: &Request) -> Result<Op
     scripts.write(request, league.manifest())?;
     let league_name = league.manifest().settings.name.clone();
     let sbatch = Sbatch { league_name, scripts: &scripts, user_args: &user_args };
-    let mut awaited = queue.merges.clone();
-    awaited.extend(queue.tasks.iter().map(|(job, _)| job));
-    let mut array = None;
+    let mut awaited = Vec::from_iter(queue.tasks.values().chain(&queue.merges).copied());
+    if !queued.is_empty() {
+        writeln!(out, "Still queued or running: {}.", shard_list(&queued, request.shards))?;
+    }
     if !unfinished.is_empty() {
         let job = sbatch.submit_array(&unfinished, request.throttle, &resources)?;
         awaited.push(job);
-        array = Some((job, unfinished));
+        writeln!(out, "Submitted {} as job {job}.", shard_list(&unfinished, request.shards))?;
+        if !resources.is_empty() {
+            writeln!(out, "For each shard, Palestra asked for {}.", resources.join(" "))?;
+        }
     }
     // With `--wait`, the next step lasts until the merge job has had the folder.
     drop((league, submission_lock));
-    let needs_merge = array.is_some() || !queue.ends_with_merge() || user_args.waits;
-    let merge = needs_merge.then(|| sbatch.submit_merge(awaited)).transpose();
-    let merge =
-        merge.context("the merge job failed or was not submitted; run the same command again")?;
-    Ok(Some(Submission { already_queued, array, resources, merge, log_folder: scripts.folder }))
+    if unfinished.is_empty() && queue.ends_with_merge() && !user_args.waits {
+        writeln!(out, "The merge is in the queue; there is nothing more to submit.")?;
+    } else {
+        let failure = "the merge job failed or was not submitted; run the same command again";
+        let job = sbatch.submit_merge(awaited).context(failure)?;
+        writeln!(out, "Submitted the merge as job {job}.")?;
+    }
+    let [dir, logs] = [request.dir, &scripts.folder].map(|it| printable(&it.to_string_lossy()));
+    writeln!(out, "The results go to {dir}, and the jobs' output to {logs}.")?;
+    Ok(true)
+}
+
+/// Returns words such as "shards 1 and 3 of 4".
+fn shard_list(numbers: &[u32], count: u32) -> String {
+    let noun = if numbers.len() == 1 { "shard" } else { "shards" };
+    format!("{noun} {} of {count}", listed(numbers.iter().map(u32::to_string)))
 }
 
 /// Notes in the merged folder which bots are being redone, even if it has no match yet. Until a

@@ -5,6 +5,7 @@
 
 use std::{cmp::Reverse, env, iter};
 
+use super::arguments::SbatchArgs;
 use crate::{
     referee::MAX_IDLE, roster::BUILD_MEMORY, threads::CORE_VARIABLES, tournament::Tournament,
 };
@@ -23,45 +24,36 @@ const UNLIMITED_BOT_MEMORY: u64 = 1024 * MIB;
 /// Slurm tells a job its memory in one of these, in MiB.
 const MEMORY_VARIABLES: [&str; 2] = ["SLURM_MEM_PER_NODE", "SLURM_MEM_PER_CPU"];
 
-/// What one worker needs. A worker plays one match at a time, and `--jobs` counts the workers.
-pub(super) struct WorkerNeeds {
-    cores: usize,
-    /// This is `None` if no bot has a `memory` limit, so that the cluster's default applies.
-    mib_per_core: Option<u64>,
-}
-
-impl WorkerNeeds {
-    pub fn of(tournament: &Tournament) -> Self {
-        let bots = &tournament.bots;
-        let cores = bots.iter().map(|bot| bot.limits.cores).max().unwrap_or(1);
-        let mib_per_core = bots.iter().any(|bot| bot.limits.memory.is_some()).then(|| {
-            // Before the first match, every core may be building a bot.
-            let builds = bots.iter().any(|bot| bot.build.is_some());
-            let building = if builds { BUILD_MEMORY + OWN_MEMORY } else { 0 };
-            playing_memory(tournament).div_ceil(cores as u64).max(building).div_ceil(MIB)
-        });
-        Self { cores, mib_per_core }
+/// Returns the `sbatch` options for a shard with `jobs` workers, each of which plays one match at
+/// a time. Where the cluster's default will do, or the user has chosen, there is no option.
+pub(super) fn sbatch_options(
+    tournament: &Tournament,
+    jobs: Option<usize>,
+    user_args: &SbatchArgs,
+) -> Vec<String> {
+    let (bots, mut options) = (&tournament.bots, Vec::new());
+    let cores = bots.iter().map(|bot| bot.limits.cores).max().unwrap_or(1) as u64;
+    let cpus = jobs.unwrap_or(1) as u64 * cores;
+    if jobs.is_some() || cores > 1 {
+        options.push(format!("--cpus-per-task={cpus}"));
     }
-
-    /// Returns the `sbatch` option for the cores of `jobs` workers, unless the default will do.
-    pub fn cores_option(&self, jobs: Option<usize>) -> Option<String> {
-        (jobs.is_some() || self.cores > 1)
-            .then(|| format!("--cpus-per-task={}", jobs.unwrap_or(1) * self.cores))
-    }
-
-    /// Returns the `sbatch` option for the memory. Without `jobs`, a shard has as many workers as
-    /// fit its cores, so the memory must grow with the cores.
-    pub fn memory_option(&self, jobs: Option<usize>) -> Option<String> {
-        let mib = self.mib_per_core?;
-        Some(match jobs {
-            Some(jobs) => format!("--mem={}M", mib.saturating_mul((jobs * self.cores) as u64)),
+    if let Some(playing) = worker_memory(tournament).filter(|_| !user_args.sets_memory) {
+        // Before the first match, every core may be building a bot.
+        let builds = bots.iter().any(|bot| bot.build.is_some());
+        let building = if builds { BUILD_MEMORY + OWN_MEMORY } else { 0 };
+        let mib = playing.div_ceil(cores).max(building).div_ceil(MIB);
+        // Without `jobs`, there are as many workers as fit the cores, so memory must grow with them.
+        options.push(match jobs {
+            Some(_) => format!("--mem={}M", mib.saturating_mul(cpus)),
             None => format!("--mem-per-cpu={mib}M"),
-        })
+        });
     }
+    options
 }
 
 /// Returns the most memory that one worker and its bots may hold while every bot keeps its limit.
-fn playing_memory(Tournament { plan, bots, .. }: &Tournament) -> u64 {
+/// Returns `None` if no bot has a limit.
+fn worker_memory(Tournament { plan, bots, .. }: &Tournament) -> Option<u64> {
     let seats = plan.games.iter().map(|game| game.players).max().unwrap_or(0);
     let reuses_processes = !plan.restart && !plan.sandbox;
     let hides_cards = plan.games.iter().any(|game| game.setup().is_ok_and(|it| it.hides_cards()));
@@ -71,14 +63,13 @@ fn playing_memory(Tournament { plan, bots, .. }: &Tournament) -> u64 {
         // A scratch folder may be in memory.
         let scratch = if plan.sandbox { bot.limits.scratch } else { 0 };
         let memory = bot.limits.memory.unwrap_or(UNLIMITED_BOT_MEMORY);
-        iter::repeat_n(
-            memory.saturating_add(scratch).saturating_add(SLACK_PER_BOT),
-            processes_per_bot,
-        )
+        let total = memory.saturating_add(scratch).saturating_add(SLACK_PER_BOT);
+        iter::repeat_n(total, processes_per_bot)
     }));
     processes.sort_by_key(|&memory| Reverse(memory));
     processes.truncate(if reuses_processes { seats + MAX_IDLE } else { seats });
-    processes.into_iter().fold(OWN_MEMORY, u64::saturating_add)
+    let total = processes.into_iter().fold(OWN_MEMORY, u64::saturating_add);
+    bots.iter().any(|bot| bot.limits.memory.is_some()).then_some(total)
 }
 
 /// Returns the variables that tell a Slurm job what it has been given.
@@ -96,10 +87,7 @@ pub(crate) fn jobs_within_memory(tournament: &Tournament, jobs: usize) -> usize 
     let given = per_node.or(per_cpu.map(|mib| mib.saturating_mul(cpus.unwrap_or(1))));
     // A memory of 0 means all of the node's.
     let Some(given) = given.filter(|&mib| mib > 0) else { return jobs };
-    if tournament.bots.iter().all(|bot| bot.limits.memory.is_none()) {
-        return jobs;
-    }
-    let needed = playing_memory(tournament).div_ceil(MIB);
+    let Some(needed) = worker_memory(tournament).map(|it| it.div_ceil(MIB)) else { return jobs };
     let fitting = (given / needed) as usize;
     if fitting == 0 {
         tracing::warn!(

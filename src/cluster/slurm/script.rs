@@ -49,17 +49,12 @@ impl Scripts {
         let palestra = quoted(&env::current_exe().context("cannot find Palestra's own program")?)?;
         let (file, results) = (quoted(&path::absolute(request.file)?)?, quoted(&self.results)?);
         let (count, task) = (request.shards, "\"$SLURM_ARRAY_TASK_ID\"");
-        let flags = [
-            Some(format!("--shard {task}/{count}")),
-            Some(format!("--out {results}/{}", shard_folder(task, count))),
-            Some(format!("--seed {}", manifest.settings.seed)),
-            request.jobs.map(|jobs| format!("--jobs {jobs}")),
-            manifest.settings.plan.sandbox.then(|| "--sandbox".into()),
-            (!request.pin).then(|| "--no-pin".into()),
-        ];
-        let flags = Vec::from_iter(flags.into_iter().flatten()).join(" ");
-        let shards = shard_folder('*', count);
-
+        let (own, shards) = (shard_folder(task, count), shard_folder('*', count));
+        let seed = manifest.settings.seed;
+        let mut flags = format!("--shard {task}/{count} --out {results}/{own} --seed {seed}");
+        flags.extend(request.jobs.map(|jobs| format!(" --jobs {jobs}")));
+        flags.extend(manifest.settings.plan.sandbox.then_some(" --sandbox"));
+        flags.extend((!request.pin).then_some(" --no-pin"));
         let merge = format!("merge {results}/{shards} --out {results} --wait {MERGE_WAIT}");
         replace_file(&self.shard, format!("#!/bin/sh\nexec {palestra} run {file} {flags}\n"))?;
         replace_file(&self.merge, format!("#!/bin/sh\nexec {palestra} {merge}\n"))

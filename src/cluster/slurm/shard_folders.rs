@@ -25,7 +25,8 @@ pub(super) struct ShardFolders<'a> {
     binding: BTreeMap<PathBuf, Manifest>,
     /// Earlier submissions made these folders for another number of shards, and played nothing.
     obsolete: Vec<PathBuf>,
-    seed: Option<Seed>,
+    /// This is the seed of the earlier submissions, if there were any.
+    pub seed: Option<Seed>,
 }
 
 impl<'a> ShardFolders<'a> {
@@ -52,11 +53,6 @@ impl<'a> ShardFolders<'a> {
         }
         let seed = binding.values().next().map(|manifest| manifest.settings.seed).or(any_seed);
         Ok(Self { request, queued, binding, obsolete, seed })
-    }
-
-    /// Returns the seed of the earlier submissions, if there were any.
-    pub fn seed(&self) -> Option<Seed> {
-        self.seed
     }
 
     /// Refuses a new plan while shards are queued, before the merged folder takes that plan on.
