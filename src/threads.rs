@@ -34,15 +34,9 @@ pub(crate) fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R 
     results.into_iter().flatten().collect()
 }
 
-/// One item's turn to hold the state of a [`fold_in_parallel`].
-pub(crate) struct Turn<S>(Receiver<Result<S>>);
-
-impl<S> Turn<S> {
-    /// Waits until the item before is done, and returns the state or an earlier error.
-    pub fn wait(self) -> Result<S> {
-        self.0.recv()?
-    }
-}
+/// One item's turn to hold the state of a [`fold_in_parallel`]. Once the item before is done, it
+/// receives the state or an earlier error.
+pub(crate) type Turn<S> = Receiver<Result<S>>;
 
 /// Works on several items at once, and hands `state` through them in order, as a fold would.
 /// `work` should do what it can before it waits for its turn, but fail only afterwards, so that
@@ -55,12 +49,12 @@ pub(crate) fn fold_in_parallel<T, S: Send>(
 ) -> Result<S> {
     let (start, first) = sync_channel(1);
     let _ = start.send(Ok(state));
-    let queue = Mutex::new((items, Turn(first)));
+    let queue = Mutex::new((items, first));
     let next = || {
         let (items, last) = &mut *lock(&queue);
         let item = items.next()?;
         let (next_turn, turn) = sync_channel(1);
-        Some((item, mem::replace(last, Turn(turn)), next_turn))
+        Some((item, mem::replace(last, turn), next_turn))
     };
     on_threads(threads, &|| {
         while let Some((item, turn, next_turn)) = next() {
@@ -72,7 +66,7 @@ pub(crate) fn fold_in_parallel<T, S: Send>(
         }
     });
     let (_, last) = queue.into_inner().unwrap_or_else(PoisonError::into_inner);
-    last.wait()
+    last.recv()?
 }
 
 /// Runs `work` on this many threads, counting the caller's. If a thread cannot start, the others do
@@ -101,7 +95,7 @@ mod tests {
     #[test]
     fn a_parallel_fold_keeps_the_order_and_stops_at_the_first_error() {
         let list = |item, turn: Turn<Vec<u32>>| {
-            let mut list = turn.wait()?;
+            let mut list = turn.recv()??;
             ensure!(item < 500, "{item}");
             list.push(item);
             Ok(list)

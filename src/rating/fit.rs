@@ -19,8 +19,9 @@ pub(crate) struct Fit<'a> {
     pub(super) distinct: Vec<u32>,
     /// For each bot, this lists the distinct matches that it played.
     pub(super) matches_of: Vec<Vec<u32>>,
-    /// The parameters would have this covariance if every meeting were an independent win or loss.
-    pub(super) model_covariance: Matrix,
+    /// This is the inverse of the negative Hessian. The parameters would have this covariance if
+    /// every meeting were an independent win or loss.
+    pub(super) inverse: Matrix,
     /// This covariance allows for draws, and for the luck that the matches of a deal share.
     pub(super) covariance: Matrix,
     /// A chain leads from one bot to another if it took points from it, directly or through other
@@ -30,9 +31,9 @@ pub(crate) struct Fit<'a> {
 
 impl<'a> Fit<'a> {
     pub fn new(results: &'a Results) -> Result<Self> {
+        let last_seat = results.bot_count + results.seats - 1;
         let covariance_of = |curvature: Cholesky| {
-            let (mut inverse, last_seat) =
-                (curvature.inverse(), results.bot_count + results.seats - 1);
+            let mut inverse = curvature.inverse();
             inverse[last_seat][last_seat] = 0.0;
             inverse
         };
@@ -43,26 +44,16 @@ impl<'a> Fit<'a> {
             curvature = model.maximize(&distinct)?;
         }
         model.spread_virtual_draws(covariance_of(curvature));
-        let model_covariance = covariance_of(model.maximize(&distinct)?);
-        let covariance = match model.gradient_covariance(&distinct) {
-            Some(middle) => model_covariance.sandwich(middle),
-            None => model_covariance.clone(),
-        };
+        let inverse = covariance_of(model.maximize(&distinct)?);
+        let middle = model.gradient_covariance(&distinct);
+        let covariance = middle.map_or_else(|| inverse.clone(), |m| inverse.sandwich(m));
         let mut matches_of = vec![Vec::new(); results.bot_count];
         for &index in &distinct {
             results.bots_in(index).iter().for_each(|&bot| matches_of[usize::from(bot)].push(index));
         }
         matches_of.iter_mut().for_each(Vec::dedup);
         let took_points = took_points(&model, &distinct);
-        Ok(Self {
-            estimates,
-            model,
-            distinct,
-            matches_of,
-            model_covariance,
-            covariance,
-            took_points,
-        })
+        Ok(Self { estimates, model, distinct, matches_of, inverse, covariance, took_points })
     }
 
     /// Counts the matches that repeat another one move for move.

@@ -7,6 +7,8 @@
 //! a player at 0. Those pull a whole group of strong bots toward the middle, which would make
 //! intervals miss. So for the intervals, [`Model::spread_virtual_draws`] moves them to the meetings.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, bail};
 
 use super::{
@@ -28,9 +30,6 @@ const KEPT_DRAWS: f64 = 0.05;
 /// the model. The simulations need a little more, since few upsets say little of how deals vary.
 const DRAW_VARIANCE: f64 = 2.0 / 3.0;
 
-/// A meeting's log-odds are the sum of its four parameters, with these signs.
-const SIGNS: [f64; 4] = [1.0, -1.0, 1.0, -1.0];
-
 pub(super) struct Model<'a> {
     pub results: &'a Results,
     pub parameters: Vec<f64>,
@@ -41,11 +40,8 @@ pub(super) struct Model<'a> {
 
 impl<'a> Model<'a> {
     pub fn new(results: &'a Results) -> Self {
-        Self {
-            results,
-            parameters: vec![0.0; results.bot_count + results.seats],
-            earlier_fit: None,
-        }
+        let parameters = vec![0.0; results.bot_count + results.seats];
+        Self { results, parameters, earlier_fit: None }
     }
 
     /// Gives each meeting virtual draws equal to its leverage, as Firth's method does. Then a gap
@@ -69,8 +65,8 @@ impl<'a> Model<'a> {
     pub fn draws_with(&self, indices: [usize; 4]) -> f64 {
         let Some((parameters, covariance)) = &self.earlier_fit else { return 0.0 };
         let p = logistic(log_odds(parameters, indices));
-        let variance = dot(&indices.map(|row| log_odds(&covariance[row], indices)), &SIGNS);
-        self.weight() * p * (1.0 - p) * variance
+        let with_each = indices.map(|row| log_odds(&covariance[row], indices));
+        self.weight() * p * (1.0 - p) * log_odds(&with_each, [0, 1, 2, 3])
     }
 
     /// Returns the virtual draws that one parameter has against the player at 0.
@@ -106,28 +102,12 @@ impl<'a> Model<'a> {
         let (mut gradient, mut hessian) = (vec![0.0; size], Matrix::zeros(size));
         for &index in matches {
             self.results.for_each_meeting(index, &mut |meeting| {
-                let indices @ [i, j, a, b] = self.indices(meeting);
+                let indices = self.indices(meeting);
                 let p = logistic(log_odds(&self.parameters, indices));
-                let draws = self.draws_with(indices);
+                let (draws, terms) = (self.draws_with(indices), with_signs(indices));
                 let slope = self.weight() * (meeting.score - p) + draws * (0.5 - p);
-                let curvature = (self.weight() + draws) * p * (1.0 - p);
-                // Only the lower triangle is filled. Seats come after bots, and `a` before `b`.
-                let mut add = |row: usize, column: usize, value| hessian[row][column] += value;
-                if i != j {
-                    gradient[i] += slope;
-                    gradient[j] -= slope;
-                    for (row, column) in [(i, i), (j, j), (a, i), (b, j)] {
-                        add(row, column, curvature);
-                    }
-                    for (row, column) in [(i.max(j), i.min(j)), (a, j), (b, i)] {
-                        add(row, column, -curvature);
-                    }
-                }
-                gradient[a] += slope;
-                gradient[b] -= slope;
-                add(a, a, curvature);
-                add(b, b, curvature);
-                add(b, a, -curvature);
+                terms.iter().for_each(|&(at, sign)| gradient[at] += sign * slope);
+                add_outer_product(&mut hessian, &terms, (self.weight() + draws) * p * (1.0 - p));
             });
         }
         // Cutting the last seat off from the other parameters keeps it at 0.
@@ -148,25 +128,19 @@ impl<'a> Model<'a> {
     pub fn gradient_covariance(&self, matches: &[u32]) -> Option<Matrix> {
         let size = self.parameters.len();
         let (mut sum, mut deals) = (Matrix::zeros(size), 0.0);
-        // A deal's gradient is mostly zeros, so only the entries that it touched are visited.
-        let (mut gradient, mut touched) = (vec![None; size], Vec::new());
-        let mut entries: Vec<(usize, f64)> = Vec::new();
         self.results.for_each_deal(matches, |deal| {
+            // A deal's gradient is mostly zeros, so only the entries that it touches are kept.
+            let mut gradient = BTreeMap::new();
             for &(_, index) in deal {
                 self.results.for_each_meeting(index, &mut |meeting| {
                     let indices = self.indices(meeting);
                     let surprise = meeting.score - logistic(log_odds(&self.parameters, indices));
-                    for (at, sign) in indices.into_iter().zip(SIGNS) {
-                        *gradient[at].get_or_insert_with(|| {
-                            touched.push(at);
-                            0.0
-                        }) += sign * self.weight() * surprise;
+                    for (at, sign) in with_signs(indices) {
+                        *gradient.entry(at).or_insert(0.0) += sign * self.weight() * surprise;
                     }
                 });
             }
-            entries.clear();
-            entries.extend(touched.drain(..).filter_map(|at| Some((at, gradient[at].take()?))));
-            add_outer_product(&mut sum, &entries, 1.0);
+            add_outer_product(&mut sum, &Vec::from_iter(gradient), 1.0);
             deals += 1.0;
         });
         if deals < 2.0 {
@@ -180,8 +154,8 @@ impl<'a> Model<'a> {
         for &index in matches {
             self.results.for_each_meeting(index, &mut |meeting| {
                 let indices = self.indices(meeting);
-                let entries = [0, 1, 2, 3].map(|at| (indices[at], SIGNS[at]));
-                add_outer_product(&mut sum, &entries, DRAW_VARIANCE * self.draws_with(indices));
+                let variance = DRAW_VARIANCE * self.draws_with(indices);
+                add_outer_product(&mut sum, &with_signs(indices), variance);
             });
         }
         Some(sum)
@@ -191,6 +165,11 @@ impl<'a> Model<'a> {
 /// Returns the log-odds that bot `i` in seat `a` finishes above bot `j` in seat `b`.
 pub(super) fn log_odds(parameters: &[f64], [i, j, a, b]: [usize; 4]) -> f64 {
     parameters[i] - parameters[j] + parameters[a] - parameters[b]
+}
+
+/// Pairs each of a meeting's parameters with the sign that it has in the log-odds.
+fn with_signs([i, j, a, b]: [usize; 4]) -> [(usize, f64); 4] {
+    [(i, 1.0), (j, -1.0), (a, 1.0), (b, -1.0)]
 }
 
 /// Adds `weight` × u uᵀ to `sum`, where `entries` holds the index and value of each part of u.

@@ -20,8 +20,8 @@ const SMALL_MOVE: f64 = 0.1;
 pub(super) struct Baseline<'a> {
     fit: &'a Fit<'a>,
     members: Vec<usize>,
-    /// These are the means of the members' rows in the fit's two covariances.
-    model_covariance: Vec<f64>,
+    /// These are the means of the members' rows in the fit's two matrices.
+    inverse: Vec<f64>,
     covariance: Vec<f64>,
 }
 
@@ -61,9 +61,8 @@ impl<'a> Baseline<'a> {
             }
             mean
         };
-        let (model_covariance, covariance) =
-            (mean_row(&fit.model_covariance), mean_row(&fit.covariance));
-        Self { fit, members, model_covariance, covariance }
+        let (inverse, covariance) = (mean_row(&fit.inverse), mean_row(&fit.covariance));
+        Self { fit, members, inverse, covariance }
     }
 
     pub fn gap_to(&self, index: usize) -> Gap<'a> {
@@ -75,7 +74,7 @@ impl<'a> Baseline<'a> {
         let with_gap = |matrix: &Matrix, mean: &[f64]| {
             Vec::from_iter(matrix[index].iter().zip(mean).map(|(own, mean)| own - mean))
         };
-        let mut direction = with_gap(&fit.model_covariance, &self.model_covariance);
+        let mut direction = with_gap(&fit.inverse, &self.inverse);
         let variance = gap_in(&with_gap(&fit.covariance, &self.covariance));
         let dispersion = variance / gap_in(&direction);
         direction.iter_mut().for_each(|change| *change *= dispersion);

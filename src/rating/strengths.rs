@@ -63,7 +63,8 @@ impl<'a> Strengths<'a> {
 
     /// Returns a bot's Elo from an arbitrary zero, so that only differences mean something.
     pub fn elo(&self, place: usize) -> f64 {
-        ELO * self.mean_over_tables(&|table| table.fit.estimates[table.indices[place]])
+        let sum: f64 = self.tables.iter().map(|t| t.fit.estimates[t.indices[place]]).sum();
+        ELO * sum / self.tables.len() as f64
     }
 
     /// Returns the bots whose mean makes a steady zero: the largest group with no sweep across it.
@@ -146,8 +147,7 @@ impl<'a> Strengths<'a> {
             for i in 0..self.len() {
                 for j in 0..i {
                     let gap = fit.estimates[indices[i]] - fit.estimates[indices[j]];
-                    let in_seats =
-                        |(advantage, share): &(f64, f64)| share * logistic(gap + advantage);
+                    let in_seats = |&(seat, share): &(f64, f64)| share * logistic(gap + seat);
                     let score: f64 = seatings.iter().map(in_seats).sum();
                     scores[i] += score / meetings;
                     scores[j] += (1.0 - score) / meetings;
@@ -159,10 +159,6 @@ impl<'a> Strengths<'a> {
 
     fn len(&self) -> usize {
         self.tables[0].indices.len()
-    }
-
-    fn mean_over_tables(&self, value: &dyn Fn(&Table) -> f64) -> f64 {
-        self.tables.iter().map(value).sum::<f64>() / self.tables.len() as f64
     }
 
     fn mean_elo(&self, places: &[usize]) -> f64 {

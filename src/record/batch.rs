@@ -23,12 +23,6 @@ impl Batch {
         let spans = self.spans.iter().cloned();
         spans.map(|(number, span)| Line { text: &self.text[span], number, path: &self.path })
     }
-
-    fn push(&mut self, line: &Line) {
-        let start = self.text.len();
-        self.text.push_str(line.text);
-        self.spans.push((line.number, start..self.text.len()));
-    }
 }
 
 impl LogReader {
@@ -40,18 +34,19 @@ impl LogReader {
 
     pub fn batches(mut self) -> impl Iterator<Item = Batch> {
         let mut has_more = true;
-        iter::from_fn(move || has_more.then(|| self.next_batch(&mut has_more)))
-    }
-
-    fn next_batch(&mut self, has_more: &mut bool) -> Batch {
-        let text = String::with_capacity(BATCH_BYTES + BATCH_BYTES / 4);
-        let mut batch = Batch { path: self.path.clone(), text, spans: Vec::new(), end: Ok(()) };
-        while *has_more && batch.text.len() < BATCH_BYTES {
-            match self.next_line() {
-                Ok(Some(line)) => batch.push(&line),
-                last => (*has_more, batch.end) = (false, last.map(drop)),
+        iter::from_fn(move || {
+            let mut text = has_more.then(|| String::with_capacity(BATCH_BYTES * 5 / 4))?;
+            let (mut spans, mut end) = (Vec::new(), Ok(()));
+            while has_more && text.len() < BATCH_BYTES {
+                match self.next_line() {
+                    Ok(Some(line)) => {
+                        spans.push((line.number, text.len()..text.len() + line.text.len()));
+                        text.push_str(line.text);
+                    }
+                    last => (has_more, end) = (false, last.map(drop)),
+                }
             }
-        }
-        batch
+            Some(Batch { path: self.path.clone(), text, spans, end })
+        })
     }
 }

@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use serde_json::{Value, json};
+
 use crate::{
     spreadsheet::{Sheet, csv_text, optional},
     standings::{Standing, Standings, Warning, brief_options},
@@ -32,29 +34,17 @@ fn cells(bot: &Standing, warnings: &str) -> Vec<String> {
     let seat_score = |(seat, score): (usize, &Option<f64>)| Some(format!("{seat}={}", (*score)?));
     let seat_scores = bot.seat_scores.iter().enumerate().filter_map(seat_score);
     let kinds = bot.forfeit_kinds.iter().map(|(kind, count)| format!("{kind}={count}"));
-    vec![
-        csv_text(&bot.name),
-        bot.elo.to_string(),
-        bot.error.to_string(),
-        bot.pool.to_string(),
-        bot.matches.to_string(),
-        bot.wins.to_string(),
-        bot.draws.to_string(),
-        bot.losses.to_string(),
-        bot.forfeits.to_string(),
-        bot.rank.to_string(),
-        bot.rank_range[0].to_string(),
-        bot.rank_range[1].to_string(),
-        optional(bot.stronger_than_next),
-        bot.unbounded.to_string(),
-        bot.score.to_string(),
-        Vec::from_iter(seat_scores).join(" "),
-        csv_text(&Vec::from_iter(kinds).join(" ")),
-        optional(bot.think_us),
-        optional(bot.cpu_us),
-        warnings.to_owned(),
-        optional(bot.expected_score),
-        optional(bot.interval.elo_low),
-        optional(bot.interval.elo_high),
-    ]
+    let fields = json!(bot);
+    // Most columns are the JSON field of the same name.
+    let cell = |column| match (column, &fields[column]) {
+        ("name", _) => csv_text(&bot.name),
+        ("best_rank", _) => bot.rank_range[0].to_string(),
+        ("worst_rank", _) => bot.rank_range[1].to_string(),
+        ("seat_scores", _) => Vec::from_iter(seat_scores.clone()).join(" "),
+        ("forfeit_kinds", _) => csv_text(&Vec::from_iter(kinds.clone()).join(" ")),
+        ("warnings", _) => warnings.to_owned(),
+        (_, Value::Bool(flag)) => flag.to_string(),
+        (_, number) => optional(number.as_f64()),
+    };
+    HEADER.split(',').skip_while(|&column| column != "name").map(cell).collect()
 }

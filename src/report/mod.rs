@@ -45,9 +45,8 @@ pub(crate) fn write(
 
 /// Writes ratings.json, ratings.csv and ratings.md into a results folder.
 pub(crate) fn save_tables(standings: &Standings, dir: &Path) -> anyhow::Result<()> {
-    for (format, ending) in
-        [(TableFormat::Json, "json"), (TableFormat::Csv, "csv"), (TableFormat::Markdown, "md")]
-    {
+    use TableFormat::{Csv, Json, Markdown};
+    for (format, ending) in [(Json, "json"), (Csv, "csv"), (Markdown, "md")] {
         let mut bytes = Vec::new();
         write(standings, format, &mut bytes)?;
         replace_file(&dir.join(format!("ratings.{ending}")), bytes)?;

@@ -14,6 +14,7 @@ pub(super) const LEGEND: &str = "A score is the share of opponents beaten. \"exp
 const MAX_FORFEITERS: usize = 8;
 
 /// One table as text. Nothing in it is escaped yet.
+#[derive(Default)]
 pub(super) struct Section {
     pub title: String,
     /// This text follows the title.
@@ -55,37 +56,27 @@ fn of_game(table: &Table) -> Section {
     let opponent_column = |place: usize| {
         Column::new(&format!("vs{}", place + 1), rows, |row| percent(row[place].score()))
     };
-    let mut notes = vec![("Result", table.summary.clone()), ("Seats", seat_advantage(table))];
-    notes.extend(remarks(bots, &table.warnings));
+    let mut section = of_bots(bots, &table.summary, &table.warnings);
+    section.title.clone_from(&table.title);
+    section.about = count(table.matches, "match", "matches");
+    section.seats = (0..seats.len()).map(seat_column).collect();
+    section.opponents = (0..rows.len()).map(opponent_column).collect();
+    section.notes.insert(1, ("Seats", seat_advantage(table)));
     if table.crosstable.is_none() {
-        let text = format!(
-            "there is none for over {MAX_CROSSTABLE_BOTS} bots. `export` lists every match."
-        );
-        notes.push(("Crosstable", text));
+        let text = format!("none for over {MAX_CROSSTABLE_BOTS} bots; `export` lists every match.");
+        section.notes.push(("Crosstable", text));
     }
-    Section {
-        title: table.title.clone(),
-        about: count(table.matches, "match", "matches"),
-        names: names(bots),
-        ratings: ratings(bots),
-        seats: (0..seats.len()).map(seat_column).collect(),
-        opponents: (0..rows.len()).map(opponent_column).collect(),
-        notes,
-    }
+    section
 }
 
-fn of_all_games(overall: &Overall) -> Section {
-    let mut notes = vec![("Result", overall.summary.clone())];
-    notes.extend(remarks(&overall.bots, &overall.warnings));
-    Section {
-        title: "Overall".to_owned(),
-        about: overall.method.clone(),
-        names: names(&overall.bots),
-        ratings: ratings(&overall.bots),
-        seats: Vec::new(),
-        opponents: Vec::new(),
-        notes,
-    }
+fn of_all_games(Overall { method, bots, summary, warnings }: &Overall) -> Section {
+    Section { title: "Overall".into(), about: method.clone(), ..of_bots(bots, summary, warnings) }
+}
+
+/// Makes the parts that every table has.
+fn of_bots(bots: &[Standing], summary: &str, warnings: &[Warning]) -> Section {
+    let notes = [vec![("Result", summary.to_owned())], remarks(bots, warnings)].concat();
+    Section { names: names(bots), ratings: ratings(bots), notes, ..Section::default() }
 }
 
 /// The rows are numbered straight through, as the crosstable's columns are.
@@ -99,13 +90,11 @@ fn ratings(bots: &[Standing]) -> Vec<Column> {
     let any = |test: fn(&Standing) -> bool| bots.iter().any(test);
     let column = |header, cell: &dyn Fn(&Standing) -> String| Column::new(header, bots, cell);
     let unmarked = if any(|bot| bot.unbounded) { " " } else { "" };
-    let elo = |bot: &Standing| {
-        format!("{}{}", whole(bot.elo), if bot.unbounded { "*" } else { unmarked })
-    };
+    let mark = |bot: &Standing| if bot.unbounded { "*" } else { unmarked };
     let columns = [
         any(|bot| bot.pool > 0).then(|| column("pool", &|bot| bot.pool.to_string())),
         Some(column("expected", &|bot| expected(bot.expected_score))),
-        Some(column("Elo", &elo)),
+        Some(column("Elo", &|bot| format!("{}{}", whole(bot.elo), mark(bot)))),
         Some(column("95% interval", &|bot| bot.interval.to_string())),
         Some(column("ranks", &|bot| match bot.rank_range {
             [best, worst] if best == worst => best.to_string(),
@@ -135,8 +124,7 @@ fn remarks(bots: &[Standing], warnings: &[Warning]) -> Vec<(&'static str, String
         let kinds = bot.forfeit_kinds.iter().map(|(kind, count)| format!("{count} {kind}"));
         format!("{} {}", shortened(&bot.name, 40), listed(kinds))
     };
-    let mut forfeiters: Vec<String> =
-        bots.iter().filter(|b| b.forfeits > 0).map(forfeits).collect();
+    let mut forfeiters = Vec::from_iter(bots.iter().filter(|b| b.forfeits > 0).map(forfeits));
     if forfeiters.len() > MAX_FORFEITERS {
         let more = forfeiters.split_off(MAX_FORFEITERS - 1).len();
         forfeiters.push(format!("{more} more bots, which the JSON and CSV list"));

@@ -83,11 +83,7 @@ impl Grid {
             let width = texts.iter().map(|text| text.width()).max().unwrap_or(0);
             let pad = |text: &String| {
                 let space = " ".repeat(width - text.width());
-                if column.is_text {
-                    [GAP, text, &space].concat()
-                } else {
-                    [GAP, &space, text].concat()
-                }
+                (if column.is_text { [GAP, text, &space] } else { [GAP, &space, text] }).concat()
             };
             texts.iter().map(pad).collect()
         };

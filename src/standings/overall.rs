@@ -1,6 +1,6 @@
 //! Combines several tables into one, by the mean of each bot's ratings.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use super::{
     Anchor, Overall, Warning, ranking::Ranking, table_builder::TableBuilder, totals::BotTotals,
@@ -14,10 +14,7 @@ pub(super) fn combine(
     pools: &[Ranking],
     anchor: Option<&Anchor>,
 ) -> Option<Overall> {
-    let places: Vec<HashMap<&str, usize>> = pools
-        .iter()
-        .map(|pool| pool.bots.iter().map(|bot| &*bot.name).zip(0..).collect())
-        .collect();
+    let places = Vec::from_iter(pools.iter().map(Ranking::places));
     let names: BTreeSet<&str> = tables.iter().flat_map(|table| table.names()).collect();
     let (shared, left_out): (Vec<&str>, Vec<&str>) =
         names.iter().partition(|&name| places.iter().all(|pool| pool.contains_key(name)));

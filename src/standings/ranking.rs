@@ -1,5 +1,7 @@
 //! Puts bots in order of rating, and says in words how sure that order is.
 
+use std::collections::HashMap;
+
 use super::{Anchor, Standing, rounded};
 use crate::{
     rating::{Strengths, elo_of_score},
@@ -86,8 +88,8 @@ impl<'a> Ranking<'a> {
             None => "all tables and seats",
         };
         let percent = if score > 0.99 { "over 99".into() } else { format!("{:.0}", 100.0 * score) };
-        let lead =
-            format!("Over {over}, its expected score against {} is {percent}%.", self.name(1));
+        let second = self.name(1);
+        let lead = format!("Over {over}, its expected score against {second} is {percent}%.");
         let (gap, plain_gap) = (self.bots[0].elo - self.bots[1].elo, elo_of_score(score).abs());
         let is_swept = self.bots[0].unbounded || self.bots[1].unbounded;
         if seats.is_none() || is_swept || gap < 1.2 * plain_gap + 10.0 {
@@ -97,6 +99,11 @@ impl<'a> Ranking<'a> {
             "{lead} That score is worth about {plain_gap:.0} Elo, as `sprt` counts it. The gap in the \
              table is {gap:.0} Elo, because the table takes out the advantage of the seats."
         )
+    }
+
+    /// Returns each bot's place under its name.
+    pub fn places(&self) -> HashMap<&str, usize> {
+        self.bots.iter().map(|bot| &*bot.name).zip(0..).collect()
     }
 
     fn name(&self, place: usize) -> String {

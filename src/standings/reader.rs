@@ -74,7 +74,7 @@ impl MatchReader {
                 (MatchResult::read(&line), needs_line_hashes.load(Relaxed).then(|| line.identity()))
             };
             let parsed = Vec::from_iter(batch.lines().map(parse));
-            let (reader, visit) = turn.wait()?;
+            let (reader, visit) = turn.recv()??;
             for (line, (result, line_hash)) in batch.lines().zip(parsed) {
                 let result = result?;
                 if reader.is_new(&line, &result, line_hash)? {

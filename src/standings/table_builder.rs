@@ -102,11 +102,8 @@ impl TableBuilder {
                 let (name, totals) = &self.bots[bot];
                 Standing { pool, ..totals.standing(name) }
             };
-            Ranking::new(
-                bots.iter().map(standing).collect(),
-                &Strengths::of_bots(fit, bots),
-                anchor,
-            )
+            let standings = bots.iter().map(standing).collect();
+            Ranking::new(standings, &Strengths::of_bots(fit, bots), anchor)
         };
         let mut pools: Vec<Ranking> = pools.into_iter().enumerate().map(rank).collect();
         let bots: Vec<Standing> = pools.iter().flat_map(|pool| pool.bots.clone()).collect();
@@ -164,16 +161,13 @@ impl TableBuilder {
         let mut cells = vec![vec![HeadToHead::default(); bots.len()]; bots.len()];
         self.results.for_each_score(|bots, score| {
             let [i, j] = bots.map(|bot| places[bot]);
-            if i == j {
-                return;
-            }
-            if score == 0.5 {
-                cells[i][j].draws += 1;
-                cells[j][i].draws += 1;
-            } else {
-                let (winner, loser) = if score > 0.5 { (i, j) } else { (j, i) };
-                cells[winner][loser].wins += 1;
-                cells[loser][winner].losses += 1;
+            for (own, other, score) in [(i, j, score), (j, i, 1.0 - score)] {
+                match score {
+                    _ if own == other => {}
+                    1.0 => cells[own][other].wins += 1,
+                    0.0 => cells[own][other].losses += 1,
+                    _ => cells[own][other].draws += 1,
+                }
             }
         });
         cells

@@ -1,16 +1,11 @@
 //! Adds up one bot's results, forfeits and times.
 
-use std::collections::BTreeMap;
-
 use super::{Finish, MatchResult, Standing, rounded};
-use crate::record::ForfeitKind;
 
 #[derive(Clone, Default)]
 pub(super) struct BotTotals {
-    wins: u64,
-    draws: u64,
-    losses: u64,
-    forfeits: BTreeMap<ForfeitKind, u64>,
+    /// This row holds the bot's wins, draws, losses and forfeits, and nothing else yet.
+    counts: Standing,
     score: Mean,
     pub seat_scores: Vec<Mean>,
     pub think_us: Mean,
@@ -31,26 +26,26 @@ impl BotTotals {
 
     pub fn add(&mut self, result: &MatchResult, seat: usize) {
         match result.finish(seat) {
-            Finish::Win => self.wins += 1,
-            Finish::Draw => self.draws += 1,
-            Finish::Loss => self.losses += 1,
+            Finish::Win => self.counts.wins += 1,
+            Finish::Draw => self.counts.draws += 1,
+            Finish::Loss => self.counts.losses += 1,
         }
         let score = result.share_beaten(seat);
         self.score.add(score);
         self.seat_scores[seat].add(score);
         if let Some(forfeit) = result.forfeit(seat) {
-            *self.forfeits.entry(forfeit.kind.clone()).or_default() += 1;
+            *self.counts.forfeit_kinds.entry(forfeit.kind.clone()).or_default() += 1;
         }
     }
 
     /// Adds the same bot's totals from another table. It leaves out the scores by seat, since seats
     /// differ between games.
     pub fn joined(mut self, other: &Self) -> Self {
-        self.wins += other.wins;
-        self.draws += other.draws;
-        self.losses += other.losses;
-        for (kind, count) in &other.forfeits {
-            *self.forfeits.entry(kind.clone()).or_default() += count;
+        self.counts.wins += other.counts.wins;
+        self.counts.draws += other.counts.draws;
+        self.counts.losses += other.counts.losses;
+        for (kind, count) in &other.counts.forfeit_kinds {
+            *self.counts.forfeit_kinds.entry(kind.clone()).or_default() += count;
         }
         self.score = self.score.joined(other.score);
         self.think_us = self.think_us.joined(other.think_us);
@@ -63,16 +58,12 @@ impl BotTotals {
         Standing {
             name: name.to_owned(),
             matches: self.score.count,
-            wins: self.wins,
-            draws: self.draws,
-            losses: self.losses,
-            forfeits: self.forfeits.values().sum(),
+            forfeits: self.counts.forfeit_kinds.values().sum(),
             score: self.score.value().map_or(0.0, rounded),
             seat_scores: self.seat_scores.iter().map(|mean| mean.value().map(rounded)).collect(),
-            forfeit_kinds: self.forfeits.clone(),
             think_us: self.think_us.value().map(|us| us.round() as u64),
             cpu_us: self.cpu_us.value().map(|us| us.round() as u64),
-            ..Standing::default()
+            ..self.counts.clone()
         }
     }
 }

@@ -43,10 +43,8 @@ pub(super) fn write(
         let forfeits = count(fault.count, "forfeit", "forfeits");
         let when = fault.forfeit.ply.map_or("the start".to_owned(), |ply| format!("ply {ply}"));
         let Appearance { id, seat, .. } = &fault.appearance;
-        writeln!(
-            out,
-            "\n{forfeits} in {game} by {kind}, for example at {when} of match {id}, seat {seat}:"
-        )?;
+        let example = format!("for example at {when} of match {id}, seat {seat}");
+        writeln!(out, "\n{forfeits} in {game} by {kind}, {example}:")?;
         // The later lines of a detail quote the debug output, which is shown at greater length.
         let detail = &fault.forfeit.detail;
         let debug = excerpt(dir, &fault.appearance);

@@ -26,10 +26,8 @@ pub(super) struct Summary<'a> {
     old: &'a str,
     llr: f64,
     bounds: (f64, f64),
-    elo0: f64,
-    elo1: f64,
-    alpha: f64,
-    beta: f64,
+    #[serde(flatten)]
+    hypotheses: Hypotheses,
     matches: u64,
     deals: u64,
     pentanomial: [u64; 5],
@@ -76,7 +74,6 @@ impl<'a> Summary<'a> {
         league: &'a League,
         dir: &Path,
     ) -> Result<Self> {
-        let Hypotheses { elo0, elo1, alpha, beta } = hypotheses;
         let tables = Standings::of_folder(dir)?.tables;
         let bots = tables.iter().flat_map(|table| &table.bots);
         let (estimate, score) = (sprt.estimate(), sprt.expected_score());
@@ -90,10 +87,7 @@ impl<'a> Summary<'a> {
             old: &league.manifest().settings.bots[1].name,
             llr: sprt.llr(),
             bounds: sprt.bounds(),
-            elo0,
-            elo1,
-            alpha,
-            beta,
+            hypotheses,
             matches: sprt.deals() * matches_per_deal,
             deals: sprt.deals(),
             pentanomial: sprt.counts(),
@@ -113,26 +107,18 @@ impl<'a> Summary<'a> {
     }
 
     pub fn write(&self, sprt: &Sprt, out: &mut impl Write) -> io::Result<()> {
-        let Self { verdict, elo0, elo1, pentanomial, .. } = self;
+        let Self { verdict, hypotheses: Hypotheses { elo0, elo1, .. }, pentanomial, .. } = self;
         let (new, old) = (printable(self.new), printable(self.old));
+        let gain = format!("the gain of {new} over {old} is nearer to");
         let meaning = match sprt.verdict() {
-            Some(Verdict::Accept) => {
-                format!(
-                    "the gain of {new} over {old} is nearer to {elo1} nElo than to {elo0}, or higher"
-                )
-            }
-            Some(Verdict::Reject) => {
-                format!(
-                    "the gain of {new} over {old} is nearer to {elo0} nElo than to {elo1}, or lower"
-                )
-            }
+            Some(Verdict::Accept) => format!("{gain} {elo1} nElo than to {elo0}, or higher"),
+            Some(Verdict::Reject) => format!("{gain} {elo0} nElo than to {elo1}, or lower"),
             None => format!("{new} and {old} need more matches"),
         };
         writeln!(out, "{verdict}: {meaning}")?;
         if let Some(ExpectedScore { score, low, high }) = sprt.expected_score() {
             let [score, low, high] = [score, low, high].map(|share| 100.0 * share);
-            let elo = self.elo.map(|elo| format!("{elo:+.1}, with "));
-            let elo = elo.unwrap_or_default();
+            let elo = self.elo.map(|elo| format!("{elo:+.1}, with ")).unwrap_or_default();
             writeln!(
                 out,
                 "Over all seats, the expected score of {new} against {old} is {score:.1}% \
@@ -149,10 +135,8 @@ impl<'a> Summary<'a> {
     /// Warns of what the verdict may rest on besides strength.
     pub fn warn(&self) {
         for (name, &forfeits) in self.forfeits.iter().filter(|&(_, &forfeits)| forfeits > 0) {
-            tracing::warn!(
-                "{name} forfeited {}, which count as losses",
-                count(forfeits, "match", "matches")
-            );
+            let matches = count(forfeits, "match", "matches");
+            tracing::warn!("{name} forfeited {matches}, which count as losses");
         }
         if self.repeats * 10 > self.matches {
             tracing::warn!(

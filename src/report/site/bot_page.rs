@@ -53,10 +53,8 @@ pub(super) fn write_all(
             Game { number, field, place, standing: &field.table.bots[place] }
         };
         let (key, games) = (Key::of(bot.name), bot.places.iter().map(game).collect());
-        folder.write(
-            &bot_page(bot.name),
-            Page { league, bot, key, games, axis, replays }.render()?,
-        )?;
+        let page = Page { league, bot, key, games, axis, replays };
+        folder.write(&bot_page(bot.name), page.render()?)?;
     }
     Ok(())
 }
@@ -66,19 +64,13 @@ impl Page<'_> {
         let overall = self.league.standings.overall.iter().find_map(|overall| {
             let own = overall.bots.iter().find(|each| each.name == self.bot.name)?;
             let (rank, bots, score) = (own.rank, overall.bots.len(), expected(own.expected_score));
-            Some(format!(
-                "Rank {rank} of {bots} overall · expected score {score} · {} Elo ({})",
-                whole(own.elo),
-                own.interval
-            ))
+            let rating = format!("{} Elo ({})", whole(own.elo), own.interval);
+            Some(format!("Rank {rank} of {bots} overall · expected score {score} · {rating}"))
         });
         let matches = self.games.iter().map(|game| game.standing.matches as usize).sum();
-        let entries = self
-            .league
-            .manifest
-            .iter()
-            .flat_map(|m| m.settings.bots.iter().chain(&m.state.withdrawn));
-        let entry = { entries }.find(|entry| entry.name == self.bot.name);
+        let manifest = self.league.manifest.iter();
+        let mut entries = manifest.flat_map(|m| m.settings.bots.iter().chain(&m.state.withdrawn));
+        let entry = entries.find(|entry| entry.name == self.bot.name);
         let entry = entry.map(|entry| setup::describe(entry, self.league.options.debug));
         let parts = [overall, Some(many(matches, "match", "matches")), entry];
         Vec::from_iter(parts.into_iter().flatten()).join(" · ")

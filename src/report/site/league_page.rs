@@ -56,10 +56,8 @@ pub(super) fn write(
     folder: &Folder,
 ) -> Result<PathBuf> {
     let overall = league.standings.overall.iter().map(Section::overall);
-    let placings = league
-        .manifest
-        .iter()
-        .flat_map(|each| each.settings.plan.games.iter().zip(&each.outcome.placings));
+    let manifest = league.manifest.iter();
+    let placings = manifest.flat_map(|m| m.settings.plan.games.iter().zip(&m.outcome.placings));
     let page = Page {
         league,
         sections: overall.chain(log.tables.iter().enumerate().map(Section::of_game)).collect(),
@@ -100,16 +98,10 @@ impl<'a> Section<'a> {
         }
     }
 
-    fn has_pools(&self) -> bool {
-        self.bots.iter().any(|bot| bot.pool > 0)
-    }
-
-    fn has_forfeits(&self) -> bool {
-        self.bots.iter().any(|bot| bot.forfeits > 0)
-    }
-
-    fn has_times(&self) -> bool {
-        self.bots.iter().any(|bot| bot.think_us.is_some())
+    /// Tells whether the table needs the columns for pools, forfeits and times.
+    fn optional_columns(&self) -> (bool, bool, bool) {
+        let any = |test: fn(&Standing) -> bool| self.bots.iter().any(test);
+        (any(|bot| bot.pool > 0), any(|bot| bot.forfeits > 0), any(|bot| bot.think_us.is_some()))
     }
 
     /// Returns the place, key and name of each bot in the heat map.
