@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     io::{self, Read},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
@@ -32,6 +32,11 @@ pub(crate) fn read(path: &Path) -> Result<String> {
     ensure!(bytes.len() as u64 <= MAX_BYTES, "{} is over the limit of 1 MiB", path.display());
     String::from_utf8(bytes)
         .with_context(|| format!("{} is not UTF-8 text; save it as UTF-8", path.display()))
+}
+
+/// Returns the absolute path, without links, of a file or a folder that must exist.
+pub(crate) fn find(path: &Path) -> Result<PathBuf> {
+    path.canonicalize().with_context(|| format!("cannot find {}", path.display()))
 }
 
 /// Reads a small JSON file.

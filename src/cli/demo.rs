@@ -35,6 +35,6 @@ impl Args {
         let tournament = TournamentFile::new(source)?.tournament(None, find_entries)?;
         let jobs = self.workers.jobs(&tournament.bots)?;
         let league = League::open(tournament, &self.out, None, &[])?;
-        play(league, &self.out, &self.workers, jobs, self.format)
+        play(league, jobs, &self.workers, self.format)
     }
 }

@@ -9,12 +9,13 @@ use anyhow::{Result, bail};
 
 use super::{Exit, interrupt, output, progress::Progress, ratings};
 use crate::{
+    games::Setup,
     league::{Ending, League, Manifest, Observer, RunOptions},
     report::{self, TableFormat, site},
     roster::{Bot, Roster},
     standings::Standings,
     text::{count, printable},
-    tournament::{GameEntry, Tournament},
+    tournament::{GameEntry, Placing, Tournament},
 };
 
 /// With a league seed below this, a bot could try every seed until one gives the seed it was sent.
@@ -36,15 +37,13 @@ impl WorkerArgs {
         Ok(self.jobs.map_or(fitting, usize::from))
     }
 
-    pub fn run(
-        &self,
-        jobs: usize,
-        observer: Observer,
-        play: impl FnOnce(&RunOptions) -> Result<Ending>,
-    ) -> Result<Ending> {
+    /// Runs `play` with these options, and tells it of Ctrl-C.
+    pub fn run(&self, jobs: usize, observer: Observer, play: Play) -> Result<Ending> {
         interrupt::stoppable(|stop| play(&RunOptions { jobs, pin: !self.no_pin, stop, observer }))?
     }
 }
+
+type Play<'a> = &'a mut dyn FnMut(&RunOptions) -> Result<Ending>;
 
 /// Warns of settings that are allowed, but seldom meant.
 pub(super) fn advise(Tournament { plan, seed, bots, .. }: &Tournament) -> Result<()> {
@@ -61,10 +60,8 @@ pub(super) fn advise(Tournament { plan, seed, bots, .. }: &Tournament) -> Result
         }
     }
     let setups = plan.games.iter().map(GameEntry::setup).collect::<Result<Vec<_>>>()?;
-    if plan.sandbox
-        && seed.is_some_and(|seed| seed.bits() < GUESSABLE_SEED)
-        && setups.iter().any(|setup| setup.hides_cards())
-    {
+    let is_guessable = seed.is_some_and(|seed| seed.bits() < GUESSABLE_SEED);
+    if plan.sandbox && is_guessable && setups.iter().any(Setup::hides_cards) {
         tracing::warn!(
             "a bot could guess this small seed, and so the hidden cards; leave `seed` out, or use 32 random hex digits"
         );
@@ -72,32 +69,31 @@ pub(super) fn advise(Tournament { plan, seed, bots, .. }: &Tournament) -> Result
     Ok(())
 }
 
-/// Plays what is left of the league in `dir`, and publishes it.
+/// Plays what is left of the league, and publishes it.
 pub(super) fn play(
     mut league: League,
-    dir: &Path,
-    workers: &WorkerArgs,
     jobs: usize,
+    workers: &WorkerArgs,
     format: TableFormat,
 ) -> Result<Exit> {
-    note_resume(&league, dir);
+    note_resume(&league);
     let progress = Progress::matches(league.logged().len() as u64, league.match_count());
     let advance = |_: &_| {
         progress.advance();
         Ok(())
     };
-    let ending = workers.run(jobs, &advance, |options| league.play(options))?;
+    let ending = workers.run(jobs, &advance, &mut |options| league.play(options))?;
     drop(progress);
     if ending != Ending::Interrupted {
-        publish(dir, format)?;
+        publish(league.dir(), format)?;
     }
     conclude(ending)
 }
 
-pub(super) fn note_resume(league: &League, dir: &Path) {
+pub(super) fn note_resume(league: &League) {
     if league.logged().len() > 0 {
         let held = count(league.logged().len(), "match", "matches");
-        tracing::info!("resuming {}, which holds {held}", dir.display());
+        tracing::info!("resuming {}, which holds {held}", league.dir().display());
     }
 }
 
@@ -125,19 +121,10 @@ pub(super) fn publish(dir: &Path, format: TableFormat) -> Result<()> {
 fn write_placings(manifest: &Manifest, out: &mut impl Write) -> io::Result<()> {
     for (entry, placings) in manifest.settings.plan.games.iter().zip(&manifest.outcome.placings) {
         writeln!(out, "\n{}: the {} placings", entry.game.title(), manifest.settings.plan.format)?;
-        let width = placings
-            .iter()
-            .map(|placing| printable(&placing.name).chars().count())
-            .max()
-            .unwrap_or(0);
-        for placing in placings {
-            writeln!(
-                out,
-                "{:>4}  {:width$}  {}",
-                placing.place,
-                printable(&placing.name),
-                printable(&placing.result)
-            )?;
+        let widths = placings.iter().map(|placing| printable(&placing.name).chars().count());
+        let width = widths.max().unwrap_or(0);
+        for Placing { place, name, result } in placings {
+            writeln!(out, "{place:>4}  {:width$}  {}", printable(name), printable(result))?;
         }
     }
     Ok(())

@@ -21,11 +21,7 @@ use crate::text::printable_lines;
 pub(super) static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 pub(super) fn start(verbosity: u8) {
-    let level = match verbosity {
-        0 => Level::INFO,
-        1 => Level::DEBUG,
-        _ => Level::TRACE,
-    };
+    let level = [Level::INFO, Level::DEBUG, Level::TRACE][usize::from(verbosity.min(2))];
     let asked = std::env::var("RUST_LOG").ok().filter(|filter| !filter.is_empty());
     let asked = asked.and_then(|filter| filter.parse::<Targets>().ok());
     let mut targets = asked.unwrap_or_default();

@@ -2,7 +2,7 @@
 
 use std::num::NonZero;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::Parser;
 
 use crate::{
@@ -59,11 +59,8 @@ impl MatchArgs {
     }
 
     pub fn limits(&self) -> Limits {
-        Limits {
-            memory: self.memory.map(|size| size.0),
-            cores: self.cores.get().into(),
-            ..Limits::default()
-        }
+        let (memory, cores) = (self.memory.map(|size| size.0), self.cores.get().into());
+        Limits { memory, cores, ..Limits::default() }
     }
 }
 
@@ -72,18 +69,12 @@ impl MatchArgs {
 pub(super) fn check_builtins<'a>(bots: impl IntoIterator<Item = &'a Bot>) -> Result<()> {
     for bot in bots {
         let Some(arguments) = bot.command.builtin() else { continue };
-        if bot.command.is_person() {
-            bail!("builtin:human can sit only in `palestra play`");
-        }
+        ensure!(!bot.command.is_person(), "builtin:human can sit only in `palestra play`");
         if let Err(error) = super::bot::Args::try_parse_from(arguments) {
             let error = error.to_string().replace("subcommand", "built-in bot");
-            let cause =
-                error.split("\n\nUsage").next().unwrap_or_default().trim_start_matches("error: ");
-            bail!(
-                "bot `{}`: {} (`palestra bot --help` lists them)",
-                bot.name,
-                cause.replace("\n\n ", ";")
-            );
+            let cause = error.split("\n\nUsage").next().unwrap_or_default().replace("\n\n ", ";");
+            let cause = cause.trim_start_matches("error: ");
+            bail!("bot `{}`: {cause} (`palestra bot --help` lists them)", bot.name);
         }
     }
     Ok(())

@@ -31,12 +31,8 @@ pub(super) fn seated(record: &Record, setup: &Setup, seat: usize) -> String {
 /// Says "ana wins", or who shares the first place.
 pub(super) fn headline(bots: &[String], ranks: &[u32]) -> String {
     let best = ranks.iter().min();
-    let firsts: Vec<_> = bots
-        .iter()
-        .zip(ranks)
-        .filter(|&(_, rank)| Some(rank) == best)
-        .map(|(name, _)| printable(name))
-        .collect();
+    let firsts = bots.iter().zip(ranks).filter(|&(_, rank)| Some(rank) == best);
+    let firsts = Vec::from_iter(firsts.map(|(name, _)| printable(name)));
     match &firsts[..] {
         [winner] => format!("{winner} wins"),
         _ => format!("{} draw", firsts.join(" and ")),

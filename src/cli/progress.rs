@@ -61,12 +61,8 @@ impl Progress {
             let (done, total) = (self.bar.position(), self.bar.length().unwrap_or(0));
             let share_left = total.saturating_sub(done) as f64 / (done - self.resumed) as f64;
             let seconds = self.bar.elapsed().as_secs_f64() * share_left;
-            let count = if self.bar.is_hidden() {
-                format!("{done}/{total} matches")
-            } else {
-                String::new()
-            };
-            format!("{count}, {} left", rough_time(seconds))
+            let count = self.bar.is_hidden().then(|| format!("{done}/{total} matches"));
+            format!("{}, {} left", count.unwrap_or_default(), rough_time(seconds))
         });
     }
 

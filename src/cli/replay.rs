@@ -137,14 +137,10 @@ impl Args {
         while let Some(line) = reader.next_line()? {
             let record: Record = line.parse()?;
             if self.is_asked_for(&record) {
-                let faults: Vec<_> =
-                    record.forfeits.iter().map(|forfeit| format!(" ({})", forfeit.kind)).collect();
-                let (id, game, bots) = (&record.id, &record.game, record.bots.join(" vs "));
-                let line = format!(
-                    "{id}  {game:10}  {bots}: {}{}",
-                    headline(&record.bots, &record.ranks),
-                    faults.concat()
-                );
+                let Record { id, game, bots, ranks, forfeits, .. } = &record;
+                let faults = String::from_iter(forfeits.iter().map(|it| format!(" ({})", it.kind)));
+                let (table, result) = (bots.join(" vs "), headline(bots, ranks));
+                let line = format!("{id}  {game:10}  {table}: {result}{faults}");
                 writeln!(out, "{}", printable(&line))?;
             }
         }
@@ -171,7 +167,8 @@ impl Args {
             self.prepare_output(file, record)?;
             fs::write(file, lines).with_context(|| format!("cannot write {}", file.display()))?;
         }
-        self.bot.as_ref().map_or(Ok(()), |bot| self.rerun(bot, record, &setup, seat, out))
+        let Some(bot) = &self.bot else { return Ok(()) };
+        Ok(writeln!(out, "{}", self.rerun(bot, record, &setup, seat)?)?)
     }
 
     fn show(&self, record: &Record, setup: &Setup, out: &mut impl Write) -> Result<()> {
@@ -182,27 +179,17 @@ impl Args {
         let last = record.replay(setup, |ply, position| {
             write_position(setup, position, viewer, out)?;
             if let Some((text, seat)) = record.moves.get(ply).zip(position.to_move()) {
-                writeln!(
-                    out,
-                    "ply {ply}: {} plays {}{}",
-                    seats[seat],
-                    printable(text),
-                    self.remark(record, ply, seat)
-                )?;
+                let (text, remark) = (printable(text), self.remark(record, ply, seat));
+                writeln!(out, "ply {ply}: {} plays {text}{remark}", seats[seat])?;
             }
             Ok(())
         })?;
         write_result(record, setup, &*last, out)?;
         out.flush()?;
 
-        for (seat, name) in
-            record.bots.iter().enumerate().filter(|&(seat, _)| self.debug && self.is_shown(seat))
-        {
-            write_debug(
-                name,
-                &read_debug(self.folder(), &record.id, seat).unwrap_or_default(),
-                record.forfeit(seat),
-            );
+        for seat in (0..seats.len()).filter(|&seat| self.debug && self.is_shown(seat)) {
+            let text = read_debug(self.folder(), &record.id, seat).unwrap_or_default();
+            write_debug(&record.bots[seat], &text, record.forfeit(seat));
         }
         Ok(())
     }
@@ -225,14 +212,8 @@ impl Args {
             + &info.map(|info| printable(&format!("  {info}"))).unwrap_or_default()
     }
 
-    fn rerun(
-        &self,
-        bot: &String,
-        record: &Record,
-        setup: &Setup,
-        seat: usize,
-        out: &mut impl Write,
-    ) -> Result<()> {
+    /// Feeds the messages of `seat` to `bot`, and says how its answers compare with the log.
+    fn rerun(&self, bot: &String, record: &Record, setup: &Setup, seat: usize) -> Result<String> {
         let bots = Bot::from_arguments([bot], Limits::default())?;
         check_builtins(&bots)?;
         let player =
@@ -251,25 +232,18 @@ impl Args {
 
         let failure = if let SeatReplay::Fails(forfeit) = &rerun { Some(forfeit) } else { None };
         write_debug(&player.name, &debug, failure);
-        let name = printable(&player.name);
-        match rerun {
+        let finding = match rerun {
             SeatReplay::Same { turns } => {
-                writeln!(
-                    out,
-                    "{name} plays the same as seat {seat} did, in all of its {}",
-                    count(turns, "turn", "turns")
-                )?;
+                let turns = count(turns, "turn", "turns");
+                format!("plays the same as seat {seat} did, in all of its {turns}")
             }
             SeatReplay::Differs { ply, logged, answered } => {
                 let logged = printable(logged.as_deref().unwrap_or("a forfeit"));
                 let answered = answered.map_or("resigns".into(), |text| format!("plays {text}"));
-                writeln!(
-                    out,
-                    "{name} first differs at ply {ply}: the log has {logged}, and it {answered}"
-                )?;
+                format!("first differs at ply {ply}: the log has {logged}, and it {answered}")
             }
-            SeatReplay::Fails(forfeit) => writeln!(out, "{name} fails {}", describe(&forfeit))?,
-        }
-        Ok(())
+            SeatReplay::Fails(forfeit) => format!("fails {}", describe(&forfeit)),
+        };
+        Ok(format!("{} {finding}", printable(&player.name)))
     }
 }

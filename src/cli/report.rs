@@ -32,11 +32,8 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let Self { dir, replay_budget, debug } = self;
-        ensure!(
-            !dir.is_file(),
-            "{} is a file; give the folder that holds the log, which must be named {LOG_FILE}",
-            dir.display()
-        );
+        let advice = format!("give the folder that holds the log, which must be named {LOG_FILE}");
+        ensure!(!dir.is_file(), "{} is a file; {advice}", dir.display());
         let standings = Standings::read(slice::from_ref(&dir), None)?;
         report::save_tables(&standings, &dir)?;
         let page = site::write(&dir, &standings, site::Options { replay_budget, debug })?;

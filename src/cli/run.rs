@@ -92,7 +92,7 @@ impl Args {
             jobs = jobs_within_memory(&tournament, jobs);
         }
         let league = League::open(tournament, &dir, self.shard, &self.redo)?;
-        play(league, &dir, &self.workers, jobs, self.format)
+        play(league, jobs, &self.workers, self.format)
     }
 
     fn default_folder(&self, name: &str) -> PathBuf {
@@ -104,37 +104,20 @@ impl Args {
     fn forecast(&self, tournament: &Tournament, jobs: usize) -> Result<()> {
         let (plan, bots) = (&tournament.plan, tournament.names());
         let out = &mut output::stdout();
-        let (mut total, mut seconds) = (0, 0.0);
-        let mut games = Vec::new();
+        let (mut total, mut seconds, mut games) = (0, 0.0, String::new());
         for (index, entry) in plan.games.iter().enumerate() {
             let matches = plan.format.match_count(plan, &bots, index, self.shard);
             total += matches;
             seconds += time_at_full_clocks(entry)?.as_secs_f64() * matches as f64;
-            games.push(format!(
-                "  {} for {}, {}: {matches}",
-                entry.game, entry.players, entry.clock
-            ));
+            games +=
+                &format!("  {} for {}, {}: {matches}\n", entry.game, entry.players, entry.clock);
         }
-        let qualifier = if plan.format.has_tie_breaks() {
-            ", and any tie-breaks"
-        } else if plan.until_error.is_some() {
-            " at most"
-        } else {
-            ""
-        };
-        writeln!(
-            out,
-            "{}{qualifier}, among {}",
-            count(total, "match", "matches"),
-            count(bots.len(), "bot", "bots")
-        )?;
-        writeln!(out, "{}", games.join("\n"))?;
-        writeln!(
-            out,
-            "About {} at full clocks, with {}.",
-            rough_time(seconds / jobs as f64),
-            count(jobs, "job", "jobs")
-        )?;
+        let at_most = if plan.until_error.is_some() { " at most" } else { "" };
+        let tie_breaks = if plan.format.has_tie_breaks() { ", and any tie-breaks" } else { "" };
+        let (total, bots) = (count(total, "match", "matches"), count(bots.len(), "bot", "bots"));
+        let (time, jobs) = (rough_time(seconds / jobs as f64), count(jobs, "job", "jobs"));
+        writeln!(out, "{total}{at_most}{tie_breaks}, among {bots}")?;
+        writeln!(out, "{games}About {time} at full clocks, with {jobs}.")?;
         for entry in &tournament.set_aside {
             tracing::warn!("{entry}");
         }

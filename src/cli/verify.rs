@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use super::{Exit, output};
 use crate::{
     games::Setup,
-    league::{LoggedMatches, Manifest, audit},
+    league::{Audit, LoggedMatches, Manifest, audit},
     record::{LogReader, Record},
     text::{count, printable},
     tournament::Schedule,
@@ -33,8 +33,8 @@ pub(super) struct Args {
     paths: Vec<PathBuf>,
 }
 
-#[derive(Default)]
-struct Verifier {
+struct Verifier<'a> {
+    out: &'a mut dyn Write,
     setups: Vec<Setup>,
     matches: u64,
     faults: u64,
@@ -43,36 +43,19 @@ struct Verifier {
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let out = &mut output::stdout_apart_from(&self.paths)?;
-        let mut verifier = Verifier::default();
-        for path in &self.paths {
-            let manifest = Manifest::read(path)?;
-            let logged = verifier.check_log(
-                path,
-                manifest.as_ref().map(|it| Schedule::new(&it.settings)),
-                out,
-            )?;
-            if let Some(manifest) = manifest {
-                verifier.check_schedule(path, &manifest, logged, out)?;
-            }
-        }
+        let mut verifier = Verifier { out, setups: Vec::new(), matches: 0, faults: 0 };
+        self.paths.iter().try_for_each(|path| verifier.check_path(path))?;
         let Verifier { matches, faults, .. } = verifier;
-        writeln!(
-            out,
-            "{} checked, {}",
-            count(matches, "match", "matches"),
-            count(faults, "fault", "faults")
-        )?;
+        let matches = count(matches, "match", "matches");
+        writeln!(out, "{matches} checked, {}", count(faults, "fault", "faults"))?;
         Ok(if faults == 0 { Exit::Done } else { Exit::Fault })
     }
 }
 
-impl Verifier {
-    fn check_log(
-        &mut self,
-        path: &Path,
-        schedule: Option<Schedule>,
-        out: &mut impl Write,
-    ) -> Result<LoggedMatches> {
+impl Verifier<'_> {
+    fn check_path(&mut self, path: &Path) -> Result<()> {
+        let manifest = Manifest::read(path)?;
+        let schedule = manifest.as_ref().map(|it| Schedule::new(&it.settings));
         let mut logged = LoggedMatches::default();
         let mut reader = LogReader::open(path)?;
         while let Some(line) = reader.next_line()? {
@@ -80,10 +63,27 @@ impl Verifier {
             self.matches += 1;
             logged.add(&record.id, &record.ranks, record.round);
             if let Err(fault) = self.check(&record, schedule.as_ref()) {
-                self.report(&format!("{}: match {}: {fault:#}", line.place(), record.id), out)?;
+                self.report(&format!("{}: match {}: {fault:#}", line.place(), record.id))?;
             }
         }
-        Ok(logged)
+        let Some(manifest) = &manifest else { return Ok(()) };
+        let dir = path.display();
+        for id in logged.index() {
+            self.report(&format!("{dir}: match {id} is logged more than once"))?;
+        }
+        let Audit { named, missing, is_partial, .. } = audit(manifest, &logged)?;
+        named.iter().try_for_each(|named| self.report(&format!("{dir}: missing match {named}")))?;
+        let unnamed = missing - named.len() as u64;
+        self.faults += unnamed;
+        if unnamed > 0 || is_partial {
+            let least = if is_partial { "at least " } else { "" };
+            writeln!(
+                self.out,
+                "{}",
+                printable(&format!("{dir}: {least}{missing} missing in all"))
+            )?;
+        }
+        Ok(())
     }
 
     fn check(&mut self, record: &Record, schedule: Option<&Schedule>) -> Result<()> {
@@ -92,34 +92,6 @@ impl Verifier {
             schedule.is_none_or(|schedule| schedule.has_dealt(record)),
             "it is not this league's: the id and the deal are not those of its game, round and bots"
         );
-        Ok(())
-    }
-
-    fn check_schedule(
-        &mut self,
-        dir: &Path,
-        manifest: &Manifest,
-        mut logged: LoggedMatches,
-        out: &mut impl Write,
-    ) -> Result<()> {
-        let dir = dir.display();
-        for id in logged.index() {
-            self.report(&format!("{dir}: match {id} is logged more than once"), out)?;
-        }
-        let audit = audit(manifest, &logged)?;
-        for named in &audit.named {
-            self.report(&format!("{dir}: missing match {named}"), out)?;
-        }
-        let unnamed = audit.missing - audit.named.len() as u64;
-        self.faults += unnamed;
-        if unnamed > 0 || audit.is_partial {
-            let least = if audit.is_partial { "at least " } else { "" };
-            writeln!(
-                out,
-                "{}",
-                printable(&format!("{dir}: {least}{} missing in all", audit.missing))
-            )?;
-        }
         Ok(())
     }
 
@@ -136,8 +108,8 @@ impl Verifier {
         Ok(self.setups[0].clone())
     }
 
-    fn report(&mut self, fault: &str, out: &mut impl Write) -> io::Result<()> {
+    fn report(&mut self, fault: &str) -> io::Result<()> {
         self.faults += 1;
-        writeln!(out, "{}", printable(fault))
+        writeln!(self.out, "{}", printable(fault))
     }
 }

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use anyhow::Result;
 
 use super::{logged::LoggedMatches, manifest::Manifest};
-use crate::tournament::{DealPlayer, Deals, OnDealEnd, Schedule};
+use crate::tournament::{DealPlayer, Deals, OnDealEnd, Schedule, Settings};
 
 /// This many missing matches are named.
 const MAX_NAMED: usize = 20;
@@ -41,11 +41,7 @@ struct Auditor<'a> {
 }
 
 impl DealPlayer for Auditor<'_> {
-    fn play<'q>(
-        &mut self,
-        deals: Deals<'q>,
-        on_deal_end: OnDealEnd<'q>,
-    ) -> Result<ControlFlow<()>> {
+    fn play(&mut self, deals: Deals, on_deal_end: OnDealEnd) -> Result<ControlFlow<()>> {
         let Self { manifest, logged, deals_left, audit } = self;
         for deal in deals {
             audit.is_partial = audit.missing >= MAX_COUNTED;
@@ -61,16 +57,10 @@ impl DealPlayer for Auditor<'_> {
                 }
                 audit.missing += 1;
                 if audit.named.len() < MAX_NAMED {
-                    let names: Vec<_> = seating
-                        .iter()
-                        .map(|&bot| manifest.settings.bots[bot].name.as_str())
-                        .collect();
-                    let game = manifest.settings.plan.games[deal.entry].game;
-                    audit.named.push(format!(
-                        "{id} ({game}, round {}: {})",
-                        deal.round,
-                        names.join(", ")
-                    ));
+                    let Settings { bots, plan, .. } = &manifest.settings;
+                    let names = Vec::from_iter(seating.iter().map(|&bot| &*bots[bot].name));
+                    let (game, round) = (plan.games[deal.entry].game, deal.round);
+                    audit.named.push(format!("{id} ({game}, round {round}: {})", names.join(", ")));
                 }
             }
             audit.unbroken_deals += u64::from(audit.missing == 0);

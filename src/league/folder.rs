@@ -39,18 +39,12 @@ impl ResultsFolder {
         while matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) && Instant::now() < give_up {
             thread::sleep(Duration::from_millis(50));
         }
-        match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.to_owned(), lock }),
-            Err(TryLockError::WouldBlock) => {
-                bail!(
-                    "another run is using {}; wait for it to end, or pass another --out",
-                    path.display()
-                )
-            }
-            Err(TryLockError::Error(error)) => {
-                Err(error).with_context(|| format!("cannot lock {}", path.display()))
-            }
+        let shown = path.display();
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            bail!("another run is using {shown}; wait for it to end, or pass another --out");
         }
+        lock.try_lock().with_context(|| format!("cannot lock {shown}"))?;
+        Ok(Self { path: path.to_owned(), lock })
     }
 
     /// Fails if the folder or its lock file is gone, because another run may then be writing here.
@@ -93,13 +87,10 @@ impl ResultsFolder {
         if !has_matches(&self.path) {
             return Ok(None);
         }
-        let manifest = Manifest::read(&self.path)?;
-        ensure!(
-            manifest.is_some(),
-            "{} holds matches but not their settings (league.json); pass another --out",
-            self.path.display()
-        );
-        Ok(manifest)
+        let lacks = "holds matches but not their settings (league.json); pass another --out";
+        Manifest::read(&self.path)?
+            .with_context(|| format!("{} {lacks}", self.path.display()))
+            .map(Some)
     }
 
     /// Reads the log, after tidying the folder: a torn last line is cut off, and a second result

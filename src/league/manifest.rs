@@ -65,21 +65,21 @@ impl Manifest {
         if !path.exists() {
             return Ok(None);
         }
-        let damaged = || format!("{} is damaged", path.display());
         let text = input::open(&path).and_then(std::io::read_to_string);
-        let text = text.with_context(|| format!("cannot read {}", path.display()))?;
+        let (path, damaged) = (path.display(), || format!("{} is damaged", path.display()));
+        let text = text.with_context(|| format!("cannot read {path}"))?;
         let Versioned { format } = serde_json::from_str(&text).with_context(damaged)?;
-        ensure!(
-            format <= FORMAT,
-            "{} has the newer format {format}; upgrade Palestra",
-            path.display()
-        );
+        ensure!(format <= FORMAT, "{path} has the newer format {format}; upgrade Palestra");
         serde_json::from_str(&text).with_context(damaged)
     }
 
-    /// Finds a bot that plays, or that played in an earlier run.
+    /// Returns the bots that play, and those that played in an earlier run.
+    pub fn all_bots(&self) -> impl Iterator<Item = &BotEntry> {
+        self.settings.bots.iter().chain(&self.state.withdrawn)
+    }
+
     pub fn bot(&self, name: &str) -> Option<&BotEntry> {
-        self.settings.bots.iter().chain(&self.state.withdrawn).find(|bot| bot.name == name)
+        self.all_bots().find(|bot| bot.name == name)
     }
 
     /// Returns this manifest as it would be for `shard`, or for the whole league.

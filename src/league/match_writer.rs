@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::folder::ResultsFolder;
 use crate::{
-    record::{ForfeitKind, LogWriter, Record, Sharing, debug_path, write_debug},
-    referee::{PlayedMatch, SeatReport},
+    record::{Forfeit, ForfeitKind, LogWriter, Sharing, debug_path, write_debug},
+    referee::PlayedMatch,
     threads::lock,
 };
 
@@ -47,14 +47,8 @@ impl<'a> MatchWriter<'a> {
 
     /// `seating` has the bot of each seat.
     pub fn write(&self, played: &PlayedMatch, seating: &[usize]) -> Result<()> {
-        let record = &played.record;
-        self.log.append(record)?;
-        for (seat, (report, &bot)) in played.seats.iter().zip(seating).enumerate() {
-            if !report.debug.is_empty() || report.dropped_info || record.forfeit(seat).is_some() {
-                self.write_seat(record, seat, report, bot)?;
-            }
-        }
-        Ok(())
+        self.log.append(&played.record)?;
+        seating.iter().enumerate().try_for_each(|(seat, &bot)| self.write_seat(played, seat, bot))
     }
 
     pub fn sync(&self) -> Result<()> {
@@ -62,13 +56,8 @@ impl<'a> MatchWriter<'a> {
         self.folder.check_still_locked()
     }
 
-    fn write_seat(
-        &self,
-        record: &Record,
-        seat: usize,
-        report: &SeatReport,
-        bot: usize,
-    ) -> Result<()> {
+    fn write_seat(&self, played: &PlayedMatch, seat: usize, bot: usize) -> Result<()> {
+        let (record, report, dir) = (&played.record, &played.seats[seat], self.folder.path());
         let name = &record.bots[seat];
         let forfeit = record.forfeit(seat).filter(|forfeit| forfeit.kind != ForfeitKind::Resign);
         let mut outputs = lock(&self.outputs);
@@ -78,7 +67,7 @@ impl<'a> MatchWriter<'a> {
         let keeps_debug = has_room && !report.debug.is_empty();
         if keeps_debug {
             *debug_bytes += (report.debug.len() as u64).next_multiple_of(BLOCK_BYTES);
-        } else if !has_room && notices.insert(Notice::DroppedDebug) {
+        } else if !report.debug.is_empty() && notices.insert(Notice::DroppedDebug) {
             tracing::warn!(
                 "{name} has 64 MiB of debug output; from here on, only that of its forfeits is kept"
             );
@@ -86,26 +75,16 @@ impl<'a> MatchWriter<'a> {
         if report.dropped_info && notices.insert(Notice::DroppedInfo) {
             tracing::warn!("{name} sent an `info` of over 1 KiB; those are dropped");
         }
-        if let Some(forfeit) =
-            forfeit.filter(|forfeit| notices.insert(Notice::Forfeit(forfeit.kind.clone())))
+        if let Some(forfeit @ Forfeit { kind, .. }) = forfeit
+            && notices.insert(Notice::Forfeit(kind.clone()))
         {
-            let output = format!(
-                "\n  its output is in {}",
-                debug_path(self.folder.path(), &record.id, seat).display()
-            );
+            let (game, cause, file) =
+                (&record.game, forfeit.cause(), debug_path(dir, &record.id, seat));
+            let output = format!("\n  its output is in {}", file.display());
             let output = if keeps_debug { &output } else { "" };
-            tracing::warn!(
-                "{name} forfeits a match of {} ({}): {}{output}",
-                record.game,
-                forfeit.kind,
-                forfeit.cause()
-            );
+            tracing::warn!("{name} forfeits a match of {game} ({kind}): {cause}{output}");
         }
         drop(outputs);
-        if keeps_debug {
-            write_debug(self.folder.path(), record, seat, &report.debug)
-        } else {
-            Ok(())
-        }
+        if keeps_debug { write_debug(dir, &record.id, seat, &report.debug) } else { Ok(()) }
     }
 }

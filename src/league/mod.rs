@@ -15,7 +15,7 @@ use std::{path::Path, time::Duration};
 use anyhow::{Result, ensure};
 
 pub(crate) use self::{
-    audit::audit,
+    audit::{Audit, audit},
     folder::{ResultsFolder, has_matches, replaced_files},
     logged::LoggedMatches,
     manifest::Manifest,
@@ -75,14 +75,11 @@ impl League {
         }
         let seats = plan.games.iter().map(|entry| entry.players).max().unwrap_or(0);
         let ready = count(roster.entries.len(), "bot", "bots");
-        ensure!(
-            roster.entries.len() >= seats,
-            "only {ready} can play, and a table has {seats} seats"
-        );
+        let can_fill = roster.entries.len() >= seats;
+        ensure!(can_fill, "only {ready} can play, and a table has {seats} seats");
 
-        let seed = seed
-            .or(earlier.as_ref().map(|earlier| earlier.settings.seed))
-            .map_or_else(random_seed, Ok)?;
+        let earlier_seed = earlier.as_ref().map(|earlier| earlier.settings.seed);
+        let seed = seed.or(earlier_seed).map_or_else(random_seed, Ok)?;
         let settings = Settings { name, seed, plan, bots: roster.entries, shard };
         settings.plan.format.check(&settings.plan, &settings.names())?;
         let is_submitted = earlier.as_ref().is_some_and(|earlier| earlier.state.is_submitted);
@@ -95,14 +92,12 @@ impl League {
             resume::check_rounds(earlier, &manifest, logged.last_round(), dir)?;
         }
         manifest.write(dir)?;
-        Ok(Self {
-            manifest,
-            folder,
-            players: roster.players,
-            watches: roster.watches,
-            logged,
-            time_limit,
-        })
+        let Roster { players, watches, .. } = roster;
+        Ok(Self { manifest, folder, players, watches, logged, time_limit })
+    }
+
+    pub fn dir(&self) -> &Path {
+        self.folder.path()
     }
 
     pub fn manifest(&self) -> &Manifest {

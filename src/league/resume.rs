@@ -5,7 +5,11 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 
 use super::manifest::Manifest;
-use crate::{roster::BotEntry, text::suggestion, tournament::GameEntry};
+use crate::{
+    roster::BotEntry,
+    text::suggestion,
+    tournament::{GameEntry, Settings},
+};
 
 /// Checks that the league in `dir` may go on with the settings of `now`, and carries the state of
 /// `earlier` over to `now`. Returns the bots whose matches must be moved aside.
@@ -15,14 +19,10 @@ pub(crate) fn reconcile(
     redo: &[String],
     dir: &Path,
 ) -> Result<Vec<String>> {
-    let names = || now.settings.bots.iter().map(|bot| bot.name.as_str());
-    let known: Vec<&BotEntry> = earlier
-        .iter()
-        .flat_map(|earlier| earlier.settings.bots.iter().chain(&earlier.state.withdrawn))
-        .collect();
     for name in redo {
-        let is_known = names().any(|bot| bot == name) || known.iter().any(|bot| bot.name == *name);
-        ensure!(is_known, "--redo: no bot is named `{name}`{}", suggestion(name, names()));
+        let is_known = now.bot(name).or(earlier.and_then(|earlier| earlier.bot(name))).is_some();
+        let near = suggestion(name, now.settings.names());
+        ensure!(is_known, "--redo: no bot is named `{name}`{near}");
     }
     let Some(earlier) = earlier else { return Ok(Vec::new()) };
     let format = now.settings.plan.format;
@@ -30,13 +30,11 @@ pub(crate) fn reconcile(
     if let Some(change) = difference(earlier, now) {
         bail!("{} was played with {change}; change that back to go on, or {afresh}", dir.display());
     }
-    ensure!(
-        redo.is_empty() || !format.follows_results(),
-        "--redo would change who meets whom in a {format}; {afresh}"
-    );
+    let may_redo = redo.is_empty() || !format.follows_results();
+    ensure!(may_redo, "--redo would change who meets whom in a {format}; {afresh}");
 
     let (mut stale, mut changes, mut flags) = (Vec::new(), Vec::new(), Vec::new());
-    for old in known {
+    for old in earlier.all_bots() {
         let name = &old.name;
         let new = now.settings.bots.iter().find(|bot| bot.name == *name);
         let change = new.and_then(|new| change(old, new));
@@ -61,12 +59,8 @@ pub(crate) fn reconcile(
     }
     let redo = format!("add `{}` to play those matches again, or ", flags.join(" "));
     let redo = if format.follows_results() { "" } else { &redo };
-    ensure!(
-        changes.is_empty(),
-        "since {} was played, {}; {redo}{afresh}",
-        dir.display(),
-        changes.join(", ")
-    );
+    let (dir, changes) = (dir.display(), changes.join(", "));
+    ensure!(changes.is_empty(), "since {dir} was played, {changes}; {redo}{afresh}");
     Ok(stale)
 }
 
@@ -106,7 +100,7 @@ pub(crate) fn excess(part: &Manifest, whole: &Manifest) -> Option<String> {
     };
     difference(&part.with_shard(whole.settings.shard), whole)
         .or_else(|| stranger.map(|bot| format!("the bot `{}`", bot.name)))
-        .or_else(|| part.settings.bots.iter().chain(&part.state.withdrawn).find_map(changed))
+        .or_else(|| part.all_bots().find_map(changed))
         .or_else(|| (0..part.settings.plan.games.len()).find_map(longer))
 }
 
@@ -127,33 +121,22 @@ fn change(old: &BotEntry, new: &BotEntry) -> Option<String> {
 
 /// Names a setting of `earlier` that makes it a different tournament from `now`.
 fn difference(earlier: &Manifest, now: &Manifest) -> Option<String> {
-    let (old, new) = (&earlier.settings.plan, &now.settings.plan);
-    let is_same_field = earlier.settings.names() == now.settings.names();
-    let is_field_fixed = old.format.follows_results() || old.tables.is_some();
+    let (Settings { seed, shard, plan: old, .. }, new) = (&earlier.settings, &now.settings.plan);
+    let has_other_bots = earlier.settings.names() != now.settings.names();
+    let needs_same_bots = old.format.follows_results() || old.tables.is_some();
+    let other_bots = "another list of bots, and in this format that decides the schedule";
+    let lacks_challenger = old.challengers.iter().any(|name| !new.challengers.contains(name));
+    let tables = old.tables.map_or("no `tables`".into(), |tables| format!("tables = {tables}"));
+    let shard_flag = shard.map_or("no --shard".into(), |shard| format!("--shard {shard}"));
     let differences = [
-        (
-            earlier.settings.seed != now.settings.seed,
-            format!("another seed ({})", earlier.settings.seed),
-        ),
+        (*seed != now.settings.seed, format!("another seed ({seed})")),
         (old.format != new.format, format!("format = \"{}\"", old.format)),
-        (
-            earlier.settings.shard != now.settings.shard,
-            earlier.settings.shard.map_or("no --shard".into(), |shard| format!("--shard {shard}")),
-        ),
+        (*shard != now.settings.shard, shard_flag),
         (old.sandbox != new.sandbox, format!("sandbox = {}", old.sandbox)),
         (old.restart != new.restart, format!("restart = {}", old.restart)),
-        (
-            old.tables != new.tables,
-            old.tables.map_or("no `tables`".into(), |tables| format!("tables = {tables}")),
-        ),
-        (
-            old.challengers.iter().any(|name| !new.challengers.contains(name)),
-            format!("the challengers {}", old.challengers.join(", ")),
-        ),
-        (
-            is_field_fixed && !is_same_field,
-            "another list of bots, and in this format that decides the schedule".into(),
-        ),
+        (old.tables != new.tables, tables),
+        (lacks_challenger, format!("the challengers {}", old.challengers.join(", "))),
+        (needs_same_bots && has_other_bots, other_bots.into()),
     ];
     let plain = differences.into_iter().find_map(|(differs, what)| differs.then_some(what));
     plain.or_else(|| (0..old.games.len()).find_map(|index| game_difference(earlier, now, index)))
@@ -162,8 +145,7 @@ fn difference(earlier: &Manifest, now: &Manifest) -> Option<String> {
 /// Finds the game of `now` that has the same deals as the game number `index` of `earlier`.
 fn counterpart<'a>(earlier: &Manifest, now: &'a Manifest, index: usize) -> Option<&'a GameEntry> {
     let old = &earlier.settings.plan.games[index];
-    let twins =
-        earlier.settings.plan.games[..index].iter().filter(|other| other.deals_like(old)).count();
+    let twins = earlier.settings.plan.earlier_twins(index);
     now.settings.plan.games.iter().filter(|new| new.deals_like(old)).nth(twins)
 }
 

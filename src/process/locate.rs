@@ -18,10 +18,8 @@ pub(crate) fn locate(name: &str, dir: &Path) -> Result<PathBuf> {
     let shown = path.display();
     let metadata = fs::metadata(&path).with_context(|| format!("cannot find {shown}"))?;
     ensure!(metadata.is_file(), "{shown} is not a file");
-    ensure!(
-        is_executable(&path),
-        "{shown} is not executable; run `chmod +x` on it, or name its interpreter first"
-    );
+    let advice = "run `chmod +x` on it, or name its interpreter first";
+    ensure!(is_executable(&path), "{shown} is not executable; {advice}");
     check_first_line(&path, dir).with_context(|| format!("cannot run {shown}"))?;
     Ok(path)
 }
@@ -78,30 +76,19 @@ fn head(program: &Path) -> Vec<u8> {
 fn check_first_line(program: &Path, dir: &Path) -> Result<()> {
     let head = head(program);
     let line = head.split(|&byte| byte == b'\n').next().unwrap_or_default();
-    ensure!(
-        !line.starts_with(b"\xef\xbb\xbf#!"),
-        "a byte-order mark hides its #! line; save it without"
-    );
+    let has_mark = line.starts_with(b"\xef\xbb\xbf#!");
+    ensure!(!has_mark, "a byte-order mark hides its #! line; save it without");
     let Some(line) = line.strip_prefix(b"#!") else {
         let is_text = !head.is_empty() && !head.contains(&0);
         ensure!(!is_text, "it has no #! line; add one, or name its interpreter first");
         return Ok(());
     };
-    ensure!(
-        !line.ends_with(b"\r"),
-        "its #! line ends in CRLF; save it with Unix line endings (LF)"
-    );
     let line = String::from_utf8_lossy(line);
+    ensure!(!line.ends_with('\r'), "its #! line ends in CRLF; save it with Unix line endings (LF)");
     let mut words = line.split_whitespace();
-    let interpreter = words.next().unwrap_or_default();
-    ensure!(
-        dir.join(interpreter).is_file(),
-        "its #! line names {interpreter}, which does not exist"
-    );
-    match words.next().filter(|name| {
-        interpreter.ends_with("/env") && !name.starts_with('-') && !name.contains(['=', '/'])
-    }) {
-        Some(name) => search(name, dir).map(drop),
-        None => Ok(()),
-    }
+    let first = words.next().unwrap_or_default();
+    ensure!(dir.join(first).is_file(), "its #! line names {first}, which does not exist");
+    let is_program = |word: &&str| !word.starts_with('-') && !word.contains(['=', '/']);
+    let on_path = words.next().filter(|_| first.ends_with("/env")).filter(is_program);
+    on_path.map_or(Ok(()), |name| search(name, dir).map(drop))
 }

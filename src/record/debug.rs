@@ -7,16 +7,11 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use super::Record;
 use crate::text::printable_lines;
 
 const DEBUG_FOLDER: &str = "debug";
 
-pub(crate) fn write_debug(dir: &Path, record: &Record, seat: usize, text: &str) -> Result<()> {
-    write_text(dir, &record.id, seat, text)
-}
-
-fn write_text(dir: &Path, id: &str, seat: usize, text: &str) -> Result<()> {
+pub(crate) fn write_debug(dir: &Path, id: &str, seat: usize, text: &str) -> Result<()> {
     let path = debug_path(dir, id, seat);
     fs::create_dir_all(dir.join(DEBUG_FOLDER))
         .and_then(|()| fs::write(&path, printable_lines(text) + "\n"))
@@ -32,7 +27,7 @@ pub(crate) fn read_debug(dir: &Path, id: &str, seat: usize) -> Option<String> {
 
 /// Copies a seat's debug output, if it has any, from one results folder to another.
 pub(crate) fn copy_debug(from: &Path, to: &Path, id: &str, seat: usize) -> Result<()> {
-    read_debug(from, id, seat).map_or(Ok(()), |text| write_text(to, id, seat, &text))
+    read_debug(from, id, seat).map_or(Ok(()), |text| write_debug(to, id, seat, &text))
 }
 
 /// Moves the debug output of the matches whose id `is_stale` picks into a new folder. A match that

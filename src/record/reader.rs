@@ -139,11 +139,8 @@ impl<'a> Line<'a> {
         if self.text.starts_with(r#"{"format":1,"#) {
             return Ok(());
         }
-        ensure!(
-            self.text.starts_with('{'),
-            "{}: not a JSON object; a log has one on each line",
-            self.place()
-        );
+        let is_object = self.text.starts_with('{');
+        ensure!(is_object, "{}: not a JSON object; a log has one on each line", self.place());
         let line: Versioned = serde_json::from_str(self.text).map_err(|e| self.damaged(&e))?;
         let format = line.format.unwrap_or(FORMAT);
         ensure!(

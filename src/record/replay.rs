@@ -1,8 +1,9 @@
 //! Plays a logged match through the engines again.
 
 use anyhow::{Context, Result, bail, ensure};
+use serde_json::json;
 
-use super::{Record, ranks};
+use super::{Forfeit, Record, ranks};
 use crate::{
     games::{Position, Setup},
     text::{count, shortened},
@@ -23,9 +24,8 @@ impl Record {
         let mut position = setup.deal(self.seed);
         for (ply, text) in self.moves.iter().enumerate() {
             visit(ply, &*position)?;
-            position
-                .play(text)
-                .with_context(|| format!("ply {ply}, `{}`, is illegal", shortened(text, 40)))?;
+            let illegal = || format!("ply {ply}, `{}`, is illegal", shortened(text, 40));
+            position.play(text).with_context(illegal)?;
         }
         visit(self.moves.len(), &*position)?;
         Ok(position)
@@ -34,26 +34,18 @@ impl Record {
     /// Checks every move, and that the result is the one that they and the forfeits give.
     pub fn verify(&self, setup: &Setup) -> Result<()> {
         let players = self.bots.len();
-        for (index, forfeit) in self.forfeits.iter().enumerate() {
-            let seat = forfeit.seat;
+        for (index, &Forfeit { seat, ply, .. }) in self.forfeits.iter().enumerate() {
             ensure!(seat < players, "there is no seat {seat} to forfeit");
-            ensure!(
-                self.forfeits[..index].iter().all(|other| other.seat != seat),
-                "seat {seat} forfeits twice"
-            );
-            let is_played = |ply| (self.opening_plies..=self.moves.len()).contains(&ply);
-            ensure!(
-                forfeit.ply.is_none_or(is_played),
-                "seat {seat} forfeits at a ply that it was not asked for"
-            );
+            let is_first = self.forfeits[..index].iter().all(|other| other.seat != seat);
+            ensure!(is_first, "seat {seat} forfeits twice");
+            let was_asked =
+                ply.is_none_or(|it| (self.opening_plies..=self.moves.len()).contains(&it));
+            ensure!(was_asked, "seat {seat} forfeits at a ply that it was not asked for");
         }
         let last = self.replay(setup, |ply, position| {
-            for forfeit in self.forfeits.iter().filter(|forfeit| forfeit.ply == Some(ply)) {
-                let seat = forfeit.seat;
-                ensure!(
-                    position.to_move() == Some(seat),
-                    "seat {seat} forfeits at ply {ply}, out of turn"
-                );
+            for &Forfeit { seat, .. } in self.forfeits.iter().filter(|it| it.ply == Some(ply)) {
+                let is_to_move = position.to_move() == Some(seat);
+                ensure!(is_to_move, "seat {seat} forfeits at ply {ply}, out of turn");
             }
             Ok(())
         })?;
@@ -62,27 +54,17 @@ impl Record {
         let plies = count(self.moves.len(), "ply", "plies");
         if players - self.forfeits.len() <= 1 {
             let decided = self.forfeits.iter().filter_map(|forfeit| forfeit.ply).max();
-            let is_cut_there = self.moves.len() == decided.unwrap_or(self.opening_plies);
-            ensure!(
-                is_cut_there,
-                "the forfeits do not end the match after {plies}, where its moves do"
-            );
+            let agrees = self.moves.len() == decided.unwrap_or(self.opening_plies);
+            ensure!(agrees, "the forfeits do not end the match after {plies}, where its moves do");
         } else if scores.is_none() {
             bail!("the game is not over after its {plies}; moves are missing");
         }
-        let show = |scores: &Option<Vec<u32>>| serde_json::json!(scores).to_string();
-        ensure!(
-            self.scores == scores,
-            "the scores are logged as {}, but the moves give {}",
-            show(&self.scores),
-            show(&scores)
-        );
-        let ranks = ranks(players, scores.as_deref(), &self.forfeits);
-        ensure!(
-            self.ranks == ranks,
-            "the ranks are logged as {:?}, but should be {ranks:?}",
-            self.ranks
-        );
+        if self.scores != scores {
+            let (logged, scores) = (json!(self.scores), json!(scores));
+            bail!("the scores are logged as {logged}, but the moves give {scores}");
+        }
+        let (logged, ranks) = (&self.ranks, ranks(players, scores.as_deref(), &self.forfeits));
+        ensure!(*logged == ranks, "the ranks are logged as {logged:?}, but should be {ranks:?}");
         Ok(())
     }
 }

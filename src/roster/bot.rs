@@ -50,25 +50,11 @@ pub(crate) enum Origin {
 }
 
 impl Bot {
-    pub fn new(
-        name: String,
-        command: Command,
-        dir: PathBuf,
-        origin: Origin,
-        limits: Limits,
-    ) -> Self {
-        Self {
-            name,
-            command,
-            build: None,
-            dir,
-            env: BTreeMap::new(),
-            origin,
-            read: Vec::new(),
-            files: None,
-            more_files: Vec::new(),
-            limits,
-        }
+    /// Returns a bot that shares `dir` with others, and has no build and no settings of its own.
+    pub fn new(name: String, command: Command, dir: PathBuf, limits: Limits) -> Self {
+        let (build, files, origin) = (None, None, Origin::Shared);
+        let (env, read, more_files) = Default::default();
+        Self { name, command, build, dir, env, origin, read, files, more_files, limits }
     }
 
     /// Reads `BOT` and `NAME=BOT` arguments. A repeated name gets `#2`.
@@ -88,7 +74,7 @@ impl Bot {
             let name = name.map_or_else(|| default_name(&command, &dir), str::to_owned);
             check_name(&name)?;
             let free = free_name(&name, |name| bots.iter().any(|bot| bot.name == name));
-            bots.push(Self::new(free, command, dir.clone(), Origin::Shared, limits));
+            bots.push(Self::new(free, command, dir.clone(), limits));
         }
         Ok(bots)
     }
@@ -124,40 +110,25 @@ impl Bot {
 
     /// Says how to start `command`, which is this bot's command or its build command.
     pub(super) fn program(&self, command: &Command) -> Result<Program> {
+        let own_program = || env::current_exe().context("cannot find Palestra's own program");
         let (path, mut arguments, dir) = match command.builtin() {
-            Some(arguments) => (
-                env::current_exe().context("cannot find Palestra's own program")?,
-                arguments,
-                "/".into(),
-            ),
+            Some(arguments) => (own_program()?, arguments, "/".into()),
             None => (self.locate(command)?, command.arguments().to_vec(), self.dir.clone()),
         };
         let is_text = dir.to_str().and(path.to_str()).is_some();
         ensure!(is_text, "the path {} is not UTF-8; rename it", dir.display());
+        let (env, limits) = (self.env.clone(), self.limits);
         // A JVM sizes its heap by the machine, and lets garbage fill it. The bot's own -Xmx still wins.
-        if let Some(memory) =
-            self.limits.memory.filter(|_| *command == self.command && command.is_java())
-        {
-            arguments.insert(0, format!("-Xmx{}k", memory / 2 / 1024));
-        }
-        Ok(Program {
-            path,
-            arguments,
-            dir,
-            env: self.env.clone(),
-            limits: self.limits,
-            sandbox: None,
-        })
+        let heap = limits.memory.filter(|_| *command == self.command && command.is_java());
+        arguments.splice(..0, heap.map(|memory| format!("-Xmx{}k", memory / 2 / 1024)));
+        Ok(Program { path, arguments, dir, env, limits, sandbox: None })
     }
 }
 
 pub(crate) fn check_name(name: &str) -> Result<()> {
     ensure!(!name.trim().is_empty(), "a bot's name cannot be empty");
-    ensure!(
-        name.chars().count() <= MAX_NAME_CHARACTERS,
-        "the name `{}` is over the limit of {MAX_NAME_CHARACTERS} characters",
-        shortened(name, 40)
-    );
+    let (fits, name) = (name.chars().count() <= MAX_NAME_CHARACTERS, shortened(name, 40));
+    ensure!(fits, "the name `{name}` is over the limit of {MAX_NAME_CHARACTERS} characters");
     Ok(())
 }
 
@@ -184,10 +155,6 @@ pub(crate) fn default_name(command: &Command, dir: &Path) -> String {
     let path = command.script(dir).unwrap_or_else(|| command.program().into());
     let stem = path.file_stem().unwrap_or(path.as_os_str()).to_string_lossy();
     let folder = path.parent().filter(|folder| *folder != dir).and_then(Path::file_name);
-    match folder {
-        Some(folder) if ["bot", "main"].contains(&&*stem.to_lowercase()) => {
-            folder.to_string_lossy().into()
-        }
-        _ => stem.into(),
-    }
+    let is_generic = ["bot", "main"].contains(&&*stem.to_lowercase());
+    folder.filter(|_| is_generic).map_or(stem, |folder| folder.to_string_lossy()).into()
 }

@@ -3,7 +3,7 @@
 use std::{
     fs::{self, File},
     io,
-    path::{Path, PathBuf},
+    path::Path,
     time::Duration,
 };
 
@@ -36,7 +36,7 @@ pub(super) fn build_listed(bot: &Bot, access: &AccessRules, builds: &Path) -> Re
         build_once(bot, command, &folder, || build(bot, bot, &folder, access))?;
         return Ok(bot.clone());
     }
-    let copy = Bot { dir: copy_folder(builds, &[bot.name.as_bytes()])?, ..bot.clone() };
+    let copy = as_copy(bot, builds, &[bot.name.as_bytes()])?;
     let place = folder
         .strip_prefix(&bot.dir)
         .context("to build it in the sandbox, give it a `dir` of its own")?;
@@ -54,10 +54,7 @@ pub(super) fn build_submission(
     access: &AccessRules,
     builds: &Path,
 ) -> Result<Bot> {
-    let copy = Bot {
-        dir: copy_folder(builds, &[bot.name.as_bytes(), fingerprint.as_bytes()])?,
-        ..bot.clone()
-    };
+    let copy = as_copy(bot, builds, &[bot.name.as_bytes(), fingerprint.as_bytes()])?;
     let built_mark = copy.dir.with_extension("built");
     if !built_mark.exists() {
         clear(&copy.dir)?;
@@ -72,10 +69,11 @@ pub(super) fn build_submission(
     Ok(copy)
 }
 
-fn copy_folder(builds: &Path, key: &[&[u8]]) -> Result<PathBuf> {
+/// Returns `bot` as it is run from a copy, in the folder that `key` names under `builds`.
+fn as_copy(bot: &Bot, builds: &Path, key: &[&[u8]]) -> Result<Bot> {
     let made = fs::create_dir_all(builds).and_then(|()| builds.canonicalize());
     let builds = made.map_err(|error| CannotWrite(builds.to_owned(), error))?;
-    Ok(builds.join(Seed::from(0).derive("build", key).label()))
+    Ok(Bot { dir: builds.join(Seed::from(0).derive("build", key).label()), ..bot.clone() })
 }
 
 fn clear(folder: &Path) -> Result<(), CannotWrite> {
@@ -96,11 +94,8 @@ fn build(bot: &Bot, ready: &Bot, folder: &Path, access: &AccessRules) -> Result<
         let _lock = File::open(folder).inspect(|folder| drop(folder.lock()));
         allow_to_run(command, ready, folder);
         let mut program = ready.program(command)?;
-        program.limits = Limits {
-            memory: bot.limits.memory.map(|memory| memory.max(BUILD_MEMORY)),
-            scratch: BUILD_SCRATCH,
-            ..Limits::default()
-        };
+        let memory = bot.limits.memory.map(|memory| memory.max(BUILD_MEMORY));
+        program.limits = Limits { memory, scratch: BUILD_SCRATCH, ..Limits::default() };
         let sandbox = access.sandbox(bot, ready, &program.path);
         program.sandbox = sandbox.map(|sandbox| sandbox.building_in(folder.to_owned()));
 
@@ -108,11 +103,8 @@ fn build(bot: &Bot, ready: &Bot, folder: &Path, access: &AccessRules) -> Result<
         if !ended.status.is_some_and(|status| status.success()) {
             process::check_room(program.sandbox.is_some().then_some(bot.limits.scratch))?;
             let too_long = || format!("took over {}", humantime::format_duration(BUILD_TIME));
-            let failure = ended
-                .exceeded_limit
-                .map(|exceeded_limit| exceeded_limit.to_string())
-                .or(ended.exit_description())
-                .unwrap_or_else(too_long);
+            let exceeded = ended.exceeded_limit.map(|limit| limit.to_string());
+            let failure = exceeded.or(ended.exit_description()).unwrap_or_else(too_long);
             bail!("the build failed: `{command}` {failure}\n{}", ended.debug.trim_end());
         }
     }
@@ -122,10 +114,8 @@ fn build(bot: &Bot, ready: &Bot, folder: &Path, access: &AccessRules) -> Result<
 
 /// Sets the execute bit on a command's program, if that is in `folder`.
 fn allow_to_run(command: &Command, bot: &Bot, folder: &Path) {
-    let program = bot.dir.join(command.program()).canonicalize();
-    if let Some(program) =
-        program.ok().filter(|path| command.program().contains('/') && path.starts_with(folder))
-    {
+    let program = bot.dir.join(command.program()).canonicalize().unwrap_or_default();
+    if command.program().contains('/') && program.starts_with(folder) {
         // If this fails, the program is refused with its cause when it is located.
         let _ = process::make_executable(&program);
     }

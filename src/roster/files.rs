@@ -30,9 +30,8 @@ pub(super) fn list(folder: &Path, skipped: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let (mut files, mut folders) = (Vec::new(), vec![folder.to_owned()]);
     let (mut entries, mut bytes) = (0, 0);
     while let Some(inner) = folders.pop() {
-        for entry in
-            fs::read_dir(&inner).with_context(|| format!("cannot read {}", inner.display()))?
-        {
+        let unreadable = || format!("cannot read {}", inner.display());
+        for entry in fs::read_dir(&inner).with_context(unreadable)? {
             let entry = entry?;
             let (path, metadata) = (entry.path(), entry.metadata()?);
             let name = entry.file_name();
@@ -59,17 +58,14 @@ pub(super) fn list(folder: &Path, skipped: &[PathBuf]) -> Result<Vec<PathBuf>> {
 pub(super) fn copy(folder: &Path, skipped: &[PathBuf], target: &Path) -> Result<()> {
     fs::create_dir_all(target).map_err(|error| CannotWrite(target.to_owned(), error))?;
     for file in list(folder, skipped)? {
-        let mut source =
-            File::open(&file).with_context(|| format!("cannot read {}", file.display()))?;
-        let is_program = source.metadata()?.permissions().mode() & 0o100 != 0;
+        let unreadable = || format!("cannot read {}", file.display());
+        let mut source = File::open(&file).with_context(unreadable)?;
+        let mode = if source.metadata()?.permissions().mode() & 0o100 != 0 { 0o755 } else { 0o644 };
         let copy = target.join(file.strip_prefix(folder)?);
         let mut write = || {
             fs::create_dir_all(copy.parent().unwrap_or(target))?;
-            let mode = if is_program { 0o755 } else { 0o644 };
-            io::copy(
-                &mut source,
-                &mut File::options().write(true).create_new(true).mode(mode).open(&copy)?,
-            )
+            let mut copy = File::options().write(true).create_new(true).mode(mode).open(&copy)?;
+            io::copy(&mut source, &mut copy)
         };
         write().map_err(|error| CannotWrite(copy.clone(), error))?;
     }

@@ -55,10 +55,8 @@ impl Roster {
                 .context("cannot confine the bots, and will not run them in the open")?;
         }
         for bot in bots {
-            ensure!(
-                bot.limits.memory.is_none() || process::MEASURES_MEMORY,
-                "a `memory` limit needs Linux"
-            );
+            let can_limit = bot.limits.memory.is_none() || process::MEASURES_MEMORY;
+            ensure!(can_limit, "a `memory` limit needs Linux");
             if bot.origin != Origin::Submitted && !bot.command.is_person() {
                 let first = bot.program(bot.build.as_ref().unwrap_or(&bot.command));
                 first.with_context(|| format!("bot `{}`", bot.name))?;
@@ -74,7 +72,7 @@ impl Roster {
         let (name, wanted) = (&bot.name, bot.limits.cores);
         ensure!(
             wanted <= cores,
-            "bot `{name}` is to have {wanted} cores, and Palestra may use only {cores}"
+            "bot `{name}` is to have {wanted} cores, but may use only {cores}"
         );
         Ok(cores / wanted)
     }
@@ -140,9 +138,9 @@ impl Roster {
     }
 
     /// Returns a text for each bot that changes whenever its commands or its code do.
-    pub fn labels(bots: &[Bot]) -> Result<Vec<String>> {
-        let scripts = scripts(bots);
-        bots.iter().map(|bot| Ok(Code::read(bot, &scripts, &[])?.label())).collect()
+    pub fn labels(bots: &[Bot], private: &[PathBuf]) -> Result<Vec<String>> {
+        let (scripts, access) = (scripts(bots), AccessRules::new(bots, private, false));
+        bots.iter().map(|bot| Ok(Code::read(bot, &scripts, access.private())?.label())).collect()
     }
 
     /// Adds `bot`, which is to be run as `ready`: the same bot, or its copy.

@@ -19,6 +19,7 @@ pub(crate) use self::{
 };
 use crate::{
     games::Setup,
+    record::Clock,
     referee::{EndlessOpening, draw_opening},
     roster::{Bot, Roster, SetAside},
     seed::Seed,
@@ -57,7 +58,7 @@ impl Tournament {
     pub fn label(&self) -> Result<String> {
         let games = self.plan.games.iter().map(|entry| GameEntry { rounds: 0, ..entry.clone() });
         let plan = Plan { games: games.collect(), ..self.plan.clone() };
-        let bots = self.bots.iter().zip(Roster::labels(&self.bots)?);
+        let bots = self.bots.iter().zip(Roster::labels(&self.bots, &self.private)?);
         let bots = Vec::from_iter(bots.map(|(bot, label)| (&bot.name, bot.limits, label)));
         let key = serde_json::to_vec(&(plan, self.seed, bots))?;
         Ok(Seed::from(0).derive("tournament", &[&key]).label()[..8].into())
@@ -83,8 +84,6 @@ pub(crate) fn time_at_full_clocks(entry: &GameEntry) -> Result<Duration> {
         }
     }
     let plies = (plies / u64::from(SAMPLES)).saturating_sub(entry.opening_plies as u64).max(1);
-    let clock = entry.clock;
-    Ok(Duration::from_millis(
-        plies * (clock.move_ms + clock.increment_ms) + entry.players as u64 * clock.bank_ms,
-    ))
+    let Clock { move_ms, increment_ms, bank_ms, .. } = entry.clock;
+    Ok(Duration::from_millis(plies * (move_ms + increment_ms) + entry.players as u64 * bank_ms))
 }

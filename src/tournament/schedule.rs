@@ -47,8 +47,7 @@ pub(crate) type OnDealEnd<'a> = &'a mut (dyn FnMut(&Deal, &[Vec<u32>]) -> Contro
 /// Something that finds the results of deals, by playing them or by looking them up in a log.
 pub(crate) trait DealPlayer {
     /// Returns once the batch is done, or with `Break` once the schedule cannot go on.
-    fn play<'q>(&mut self, deals: Deals<'q>, on_deal_end: OnDealEnd<'q>)
-    -> Result<ControlFlow<()>>;
+    fn play(&mut self, deals: Deals, on_deal_end: OnDealEnd) -> Result<ControlFlow<()>>;
 
     /// Says whether, after `round`, no rating's error is over `goal`.
     fn is_precise(&mut self, round: u64, goal: f64) -> Result<bool>;
@@ -72,14 +71,9 @@ impl<'a> Schedule<'a> {
     pub fn new(settings: &'a Settings) -> Self {
         let games = &settings.plan.games;
         let seed = |(index, entry): (usize, &GameEntry)| {
-            let twins = games[..index].iter().filter(|other| other.deals_like(entry)).count();
-            let key = serde_json::json!([
-                entry.game,
-                entry.players,
-                entry.options,
-                entry.opening_plies,
-                twins
-            ]);
+            let GameEntry { game, players, options, opening_plies, .. } = entry;
+            let twins = settings.plan.earlier_twins(index);
+            let key = serde_json::json!([game, players, options, opening_plies, twins]);
             settings.seed.derive("entry", &[key.to_string().as_bytes()])
         };
         Self { settings, seeds: games.iter().enumerate().map(seed).collect() }
@@ -158,11 +152,8 @@ pub(super) fn half_points(deal: &Deal, results: &[Vec<u32>]) -> Vec<(usize, u64)
     let earned = |bot: usize| {
         let seats = deal.matches.iter().zip(results).flat_map(|((_, seating), ranks)| {
             let own = seating.iter().position(|&seated| seated == bot).map(|seat| ranks[seat]);
-            seating
-                .iter()
-                .zip(ranks)
-                .filter(move |&(&other, _)| other != bot)
-                .map(move |(_, &rank)| Some(rank).cmp(&own))
+            let others = seating.iter().zip(ranks).filter(move |&(&other, _)| other != bot);
+            others.map(move |(_, &rank)| Some(rank).cmp(&own))
         });
         seats.map(|outcome| (outcome as i64 + 1) as u64).sum()
     };

@@ -43,6 +43,13 @@ pub(crate) struct Plan {
     pub games: Vec<GameEntry>,
 }
 
+impl Plan {
+    /// Counts the games before the number `entry` that would have the same deals as it has.
+    pub fn earlier_twins(&self, entry: usize) -> usize {
+        self.games[..entry].iter().filter(|other| other.deals_like(&self.games[entry])).count()
+    }
+}
+
 /// One of a tournament's games, with its options and its clock.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct GameEntry {

@@ -50,7 +50,8 @@ pub(crate) fn find_entries(
         taken.insert(name.clone());
         match open(&path) {
             Ok((dir, Recipe { command, build })) => {
-                bots.push(Bot { build, ..Bot::new(name, command, dir, Origin::Submitted, limits) });
+                let bot = Bot::new(name, command, dir, limits);
+                bots.push(Bot { build, origin: Origin::Submitted, ..bot });
             }
             Err(error) => {
                 // The author gets to read this, and knows the entry's files by their own paths.

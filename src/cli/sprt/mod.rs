@@ -5,6 +5,7 @@ mod summary;
 
 use std::{
     io::Write,
+    iter,
     path::{Path, PathBuf},
     sync::{
         Mutex,
@@ -24,6 +25,7 @@ use super::{
     progress::Progress,
 };
 use crate::{
+    input,
     league::{Ending, League, ResultsFolder},
     rating::sprt::{Hypotheses, Sprt, Verdict},
     record::{LOG_FILE, LogWriter, Record, Sharing},
@@ -112,11 +114,7 @@ impl Args {
         let jobs = self.workers.jobs(&tournament.bots)?;
         let dir = match &self.out {
             Some(dir) => dir.clone(),
-            None => Path::new("results").join(format!(
-                "sprt-{}-{}",
-                self.game.game,
-                tournament.label()?
-            )),
+            None => format!("results/sprt-{}-{}", self.game.game, tournament.label()?).into(),
         };
         let opening_plies = tournament.plan.games[0].opening_plies;
         if self.fresh {
@@ -129,7 +127,7 @@ impl Args {
         };
         let copy = self.log.as_deref().filter(|log| !is_own(log));
         let copy = copy.map(|log| LogWriter::open(log, Sharing::Shared)).transpose()?;
-        note_resume(&league, &dir);
+        note_resume(&league);
         let forfeits = Mutex::new(Forfeits::read(&dir, self.max_forfeits, opening_plies)?);
 
         let mut sprt = Sprt::new(hypotheses).with_players(self.players);
@@ -142,7 +140,7 @@ impl Args {
             lock(&forfeits).add(&record.bots, &record.forfeits)
         };
         let ending =
-            self.workers.run(jobs, &log, |options| league.test(options, &mut sprt, &watch))?;
+            self.workers.run(jobs, &log, &mut |options| league.test(options, &mut sprt, &watch))?;
         drop(progress);
         copy.as_ref().map_or(Ok(()), LogWriter::sync)?;
         if ending != Ending::Interrupted {
@@ -174,52 +172,35 @@ impl Args {
     }
 
     fn tournament(&self) -> Result<Tournament> {
-        let setup = self.game.setup(self.players)?;
-        let others = if self.players == 2 { 0 } else { self.players - 1 };
+        let (setup, players) = (self.game.setup(self.players)?, self.players);
+        let others = if players == 2 { 0 } else { players - 1 };
+        let room = count(others, "--opponent", "--opponent bots");
         ensure!(
             self.opponents.len() <= others,
-            "with --players {}, there is room for {}",
-            self.players,
-            count(others, "--opponent", "--opponent bots")
+            "with --players {players}, there is room for {room}"
         );
-        let rounds = self.max_matches / matches_per_deal(self.players);
-        ensure!(
-            rounds > 0,
-            "--max-matches must allow one deal of {} matches",
-            matches_per_deal(self.players)
-        );
+        let deal = matches_per_deal(players);
+        ensure!(self.max_matches >= deal, "--max-matches must allow one deal of {deal} matches");
 
-        let opponents = if self.opponents.is_empty() {
-            std::slice::from_ref(&self.old)
-        } else {
-            &self.opponents
-        };
-        let bots = [&self.new, &self.old].into_iter().chain(opponents.iter().cycle().take(others));
+        let opponents = self.opponents.iter().cycle().chain(iter::repeat(&self.old));
+        let bots = [&self.new, &self.old].into_iter().chain(opponents.take(others));
         let mut bots = Bot::from_arguments(bots, self.settings.limits())?;
-        let existing = |path: &PathBuf| {
-            path.canonicalize().with_context(|| format!("--files: cannot find {}", path.display()))
-        };
-        let files = self.files.iter().map(existing).collect::<Result<Vec<_>>>()?;
+        let files = self.files.iter().map(|path| input::find(path));
+        let files = files.collect::<Result<Vec<_>>>().context("--files")?;
         bots.iter_mut().for_each(|bot| bot.more_files.clone_from(&files));
         let game = GameEntry {
             game: setup.kind(),
-            players: self.players,
+            players,
             options: setup.options().clone(),
             opening_plies: self.settings.opening_plies(&setup)?,
-            rounds,
+            rounds: self.max_matches / deal,
             clock: self.settings.clock()?,
         };
-        let (restart, sandbox) = (self.restart, self.settings.sandbox);
+        let (restart, sandbox, games) = (self.restart, self.settings.sandbox, vec![game]);
         Ok(Tournament {
             name: "sprt".into(),
             seed: self.settings.seed,
-            plan: Plan {
-                format: FormatKind::Sprt,
-                restart,
-                sandbox,
-                games: vec![game],
-                ..Plan::default()
-            },
+            plan: Plan { format: FormatKind::Sprt, restart, sandbox, games, ..Plan::default() },
             bots,
             set_aside: Vec::new(),
             time_limit: self.time_limit.map(|time| time.0),

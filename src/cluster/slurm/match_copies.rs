@@ -98,7 +98,7 @@ struct Search<'a> {
 }
 
 impl DealPlayer for Search<'_> {
-    fn play<'q>(&mut self, deals: Deals<'q>, _: OnDealEnd<'q>) -> Result<ControlFlow<()>> {
+    fn play(&mut self, deals: Deals, _: OnDealEnd) -> Result<ControlFlow<()>> {
         // A league with a time limit may have billions of rounds that are never reached.
         let reached = deals.take_while(|deal| deal.round <= self.merged.last_round());
         for (id, seating) in reached.flat_map(|deal| deal.matches) {

@@ -4,7 +4,7 @@
 mod worker;
 
 use std::{
-    ops::ControlFlow,
+    ops::ControlFlow::{self, Break, Continue},
     sync::{
         Mutex,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -134,11 +134,7 @@ impl<'a> WorkerPool<'a> {
 }
 
 impl DealPlayer for WorkerPool<'_> {
-    fn play<'q>(
-        &mut self,
-        deals: Deals<'q>,
-        on_deal_end: OnDealEnd<'q>,
-    ) -> Result<ControlFlow<()>> {
+    fn play(&mut self, deals: Deals, on_deal_end: OnDealEnd) -> Result<ControlFlow<()>> {
         let jobs = self.options.jobs.min(deals.size_hint().1.unwrap_or(usize::MAX));
         let queue = Mutex::new(Queue { deals, on_deal_end, is_closed: false });
         let (pool, mut synced) = (&*self, self.synced);
@@ -146,9 +142,8 @@ impl DealPlayer for WorkerPool<'_> {
             let (sender, results) = mpsc::channel();
             let start = |_| {
                 let (sender, queue) = (sender.clone(), &queue);
-                thread::Builder::new()
-                    .spawn_scoped(scope, move || sender.send(pool.work(queue)))
-                    .map(drop)
+                let work = move || sender.send(pool.work(queue));
+                thread::Builder::new().spawn_scoped(scope, work).map(drop)
             };
             let mut outcome: Result<()> =
                 (0..jobs).try_for_each(start).map_err(|error| StartError::Host(error).into());
@@ -168,14 +163,9 @@ impl DealPlayer for WorkerPool<'_> {
             }
         })?;
         self.synced = synced;
-        let progress = lock(&self.progress);
-        let is_stuck =
-            progress.unplayed > 0 && self.league.manifest.settings.plan.format.follows_results();
-        Ok(if progress.cut.is_some() || is_stuck {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        })
+        let ScheduleProgress { unplayed, cut, .. } = *lock(&self.progress);
+        let is_stuck = unplayed > 0 && self.league.manifest.settings.plan.format.follows_results();
+        Ok(if cut.is_some() || is_stuck { Break(()) } else { Continue(()) })
     }
 
     fn is_precise(&mut self, round: u64, goal: f64) -> Result<bool> {

@@ -5,11 +5,14 @@ mod source;
 mod values;
 
 use std::{
+    collections::BTreeSet,
     fmt::Display,
+    ops::Range,
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Result, ensure};
+use same_file::is_same_file;
 use serde_json::{Map, Value};
 use toml::Spanned;
 
@@ -60,15 +63,12 @@ impl<'a> TournamentFile<'a> {
         private.extend(out.map(Path::to_owned));
         let mut set_aside = Vec::new();
         if let Some(given) = &self.keys.submissions {
-            let at_line = |error| self.source.error(given.span(), error);
             let folder = self.folder.join(given.get_ref());
-            self.require(
-                &self.keys.submissions,
-                |_| !out.is_some_and(|out| same_file::is_same_file(out, &folder).unwrap_or(false)),
-                "--out names this folder, so the results would be mixed with the entries",
-            )?;
-            let (entries, broken) =
-                find_entries(&folder, self.limits(), &bots, &private).map_err(at_line)?;
+            let is_out = out.is_some_and(|out| is_same_file(out, &folder).unwrap_or(false));
+            let mixed = "--out names this folder, so the results would be mixed with the entries";
+            self.require(&self.keys.submissions, !is_out, mixed)?;
+            let found = find_entries(&folder, self.limits(), &bots, &private);
+            let (entries, broken) = self.source.at(given.span(), found)?;
             bots.extend(entries);
             set_aside = broken;
             private.push(folder);
@@ -90,21 +90,14 @@ impl<'a> TournamentFile<'a> {
 
     /// `bots` names the submissions that are set aside too. They come last.
     fn plan(&self, bots: &[&str]) -> Result<Plan> {
-        let file = &self.keys;
-        let path = self.source.path.display();
-        ensure!(
-            !file.games.is_empty(),
-            "{path} has no game; add [[games]] with, say, game = \"bloc\""
-        );
+        let (file, path) = (&self.keys, self.source.path.display());
+        let example = "[[games]] with, say, game = \"bloc\"";
+        ensure!(!file.games.is_empty(), "{path} has no game; add {example}");
         ensure!(file.games.len() <= MAX_GAMES, "{path} is over the limit of {MAX_GAMES} games");
 
-        let format =
-            file.format.as_ref().map_or_else(FormatKind::default, |format| *format.get_ref());
-        self.require(
-            &file.format,
-            |_| format != FormatKind::Sprt,
-            "an SPRT is a command, `palestra sprt`, not a format",
-        )?;
+        let format = value(&file.format).unwrap_or_default();
+        let no_format = "an SPRT is a command, `palestra sprt`, not a format";
+        self.require(&file.format, format != FormatKind::Sprt, no_format)?;
         let games = file.games.iter().map(|table| self.game(table, bots.len()));
         let games: Vec<_> = games.collect::<Result<_>>()?;
         let takes = |key| format.own_keys().contains(&key);
@@ -113,119 +106,85 @@ impl<'a> TournamentFile<'a> {
             let formats = Vec::from_iter(formats.map(|format| format!("\"{format}\"")));
             format!("`{name}` needs format = {}", formats.join(" or "))
         };
-        self.require(&file.tables, |_| takes(Tables), needs("tables", Tables))?;
-        self.require(&file.challengers, |_| takes(Challengers), needs("challengers", Challengers))?;
-        self.require(&file.until_error, |_| takes(UntilError), needs("until_error", UntilError))?;
-        self.require(
-            &file.until_error,
-            |&elo| elo > 0.0 && elo.is_finite(),
-            "`until_error` is a number of Elo above 0",
-        )?;
-        let has_rounds = games.iter().any(|entry| entry.rounds > 1);
-        self.require(
-            &file.until_error,
-            |_| has_rounds,
-            "`until_error` plays up to `rounds`; set that high, such as rounds = 10000",
-        )?;
+        self.require(&file.tables, takes(Tables), needs("tables", Tables))?;
+        self.require(&file.challengers, takes(Challengers), needs("challengers", Challengers))?;
+        self.require(&file.until_error, takes(UntilError), needs("until_error", UntilError))?;
+        let until_error = value(&file.until_error);
+        let is_elo = until_error.is_some_and(|elo| elo > 0.0 && elo.is_finite());
+        self.require(&file.until_error, is_elo, "`until_error` is a number of Elo above 0")?;
+        let too_few = "`until_error` plays up to `rounds`; set that high, such as rounds = 10000";
+        self.require(&file.until_error, games.iter().any(|entry| entry.rounds > 1), too_few)?;
 
-        let challengers = takes(Challengers).then(|| self.challengers(bots));
         let plan = Plan {
             format,
-            tables: file.tables.as_ref().map(|tables| tables.get_ref().get().into()),
-            challengers: challengers.transpose()?.unwrap_or_default(),
-            until_error: file.until_error.as_ref().map(|elo| *elo.get_ref()),
+            tables: value(&file.tables).map(|tables| tables.get().into()),
+            challengers: if takes(Challengers) { self.challengers(bots)? } else { Vec::new() },
+            until_error,
             restart: file.restart,
             sandbox: file.sandbox.unwrap_or(file.submissions.is_some()),
             games,
         };
-        let line = file.format.as_ref().map(Spanned::span).unwrap_or_default();
-        format.check(&plan, bots).map_err(|error| self.source.error(line, error))?;
+        self.source.at(span(&file.format, 0..0), format.check(&plan, bots))?;
         Ok(plan)
     }
 
-    /// Refuses a key that is set to a value for which `holds` is false.
-    fn require<T>(
-        &self,
-        key: &Option<Spanned<T>>,
-        holds: impl Fn(&T) -> bool,
-        rule: impl Display,
-    ) -> Result<()> {
-        match key {
-            Some(key) if !holds(key.get_ref()) => Err(self.source.error(key.span(), rule)),
-            _ => Ok(()),
-        }
+    /// Refuses `key`, if the file sets it, unless the rule `holds`.
+    fn require<T>(&self, key: &Option<Spanned<T>>, holds: bool, rule: impl Display) -> Result<()> {
+        key.as_ref().filter(|_| !holds).map_or(Ok(()), |key| self.source.at(key.span(), Err(rule)))
     }
 
     fn challengers(&self, bots: &[&str]) -> Result<Vec<String>> {
         let key = &self.keys.challengers;
-        let Some(named) = key else {
-            return Ok(bots.iter().take(1).map(|&name| name.into()).collect());
-        };
-        let mut names = named.get_ref().clone();
-        names.sort();
-        names.dedup();
+        let first = || bots.iter().take(1).map(|&name| name.into()).collect();
+        let names = BTreeSet::from_iter(value(key).unwrap_or_else(first));
         for name in &names {
             let rule = format!("no bot is named `{name}`{}", suggestion(name, bots.to_vec()));
-            self.require(key, |_| bots.contains(&name.as_str()), rule)?;
+            self.require(key, bots.contains(&name.as_str()), rule)?;
         }
-        self.require(key, |_| !names.is_empty(), "name at least one challenger")?;
-        Ok(names)
+        self.require(key, !names.is_empty(), "name at least one challenger")?;
+        Ok(Vec::from_iter(names))
     }
 
     fn game(&self, spanned: &Spanned<GameTable>, bots: usize) -> Result<GameEntry> {
-        let (file, table) = (&self.keys, spanned.get_ref());
-        let at_table = |error: Error| self.source.error(spanned.span(), error);
-        let players = table.players.as_ref().map_or(2, |players| *players.get_ref());
-        let seats = table.players.as_ref().map_or(spanned.span(), Spanned::span);
-        Setup::new(table.game, players, &Map::new())
-            .map_err(|error| self.source.error(seats.clone(), error))?;
+        let (Self { source, keys: file, .. }, table) = (self, spanned.get_ref());
+        let (game, players) = (table.game, value(&table.players).unwrap_or(2));
+        let seats = span(&table.players, spanned.span());
+        source.at(seats.clone(), Setup::new(game, players, &Map::new()))?;
         if bots < players {
             let has = count(bots, "bot", "bots");
-            let cause = format!(
-                "{} needs {players} bots to fill its seats, and there {} {has}; add [[bots]]",
-                table.game,
-                if bots == 1 { "is" } else { "are" }
-            );
-            return Err(self.source.error(seats, cause));
+            let needs = format!("{game} needs {players} bots to fill its seats");
+            return source.at(seats, Err(format!("{needs}, and the file has {has}; add [[bots]]")));
         }
 
-        let at_options = |error: Error| {
-            self.source.error(table.options.as_ref().map_or(spanned.span(), Spanned::span), error)
-        };
         let given = table.options.iter().flat_map(Spanned::get_ref);
         let options = given.map(|(key, value)| Ok((key.clone(), self.option(value)?)));
-        let options = options.collect::<Result<_>>().map_err(at_options)?;
         let setup =
-            Setup::new(table.game, players, &options).map_err(|error| at_options(error.into()))?;
-        if let Some(plies) = &table.opening_plies {
-            check_opening(&setup, *plies.get_ref())
-                .map_err(|error| self.source.error(plies.span(), error))?;
-        }
+            options.collect::<Result<_>>().and_then(|it| Ok(Setup::new(game, players, &it)?));
+        let setup = source.at(span(&table.options, spanned.span()), setup)?;
+        let opening_plies = value(&table.opening_plies).unwrap_or(0);
+        source
+            .at(span(&table.opening_plies, spanned.span()), check_opening(&setup, opening_plies))?;
 
         let (move_time, bank) = (table.move_time.or(file.move_time), table.bank.or(file.bank));
-        let times =
-            [move_time, bank, table.increment.or(file.increment), file.margin, file.start_time];
-        let clock = Time::clock(times).map_err(at_table)?;
+        let increment = table.increment.or(file.increment);
+        let clock = Time::clock([move_time, bank, increment, file.margin, file.start_time]);
+        let clock = source.at(spanned.span(), clock)?;
+        let rounds = table.rounds.or(file.rounds).map_or(1, |rounds| rounds.get().into());
         Ok(GameEntry {
-            game: table.game,
+            game,
             players,
             options: setup.options().clone(),
-            opening_plies: table.opening_plies.as_ref().map_or(0, |plies| *plies.get_ref()),
-            rounds: table.rounds.or(file.rounds).map_or(1, |rounds| rounds.get().into()),
+            opening_plies,
+            rounds,
             clock,
         })
     }
 
     /// Returns an option's value, which is read from a file if it is `{ file = "…" }`.
     fn option(&self, value: &Value) -> Result<Value> {
-        match value
-            .as_object()
-            .filter(|table| table.len() == 1)
-            .and_then(|table| table.get("file")?.as_str())
-        {
-            Some(file) => input::read_json(&self.folder.join(file)),
-            None => Ok(value.clone()),
-        }
+        let table = value.as_object().filter(|table| table.len() == 1);
+        let file = table.and_then(|table| table.get("file")?.as_str());
+        file.map_or(Ok(value.clone()), |file| input::read_json(&self.folder.join(file)))
     }
 
     fn limits(&self) -> Limits {
@@ -239,11 +198,8 @@ impl<'a> TournamentFile<'a> {
     }
 
     fn check_count(&self, bots: usize) -> Result<()> {
-        ensure!(
-            bots <= MAX_BOTS,
-            "{} has {bots} bots, over the limit of {MAX_BOTS}",
-            self.source.path.display()
-        );
+        let path = self.source.path.display();
+        ensure!(bots <= MAX_BOTS, "{path} has {bots} bots, over the limit of {MAX_BOTS}");
         Ok(())
     }
 
@@ -251,16 +207,12 @@ impl<'a> TournamentFile<'a> {
         self.check_count(self.keys.bots.len())?;
         let mut bots: Vec<Bot> = Vec::new();
         for table in &self.keys.bots {
-            let bot = self
-                .bot(table.get_ref())
-                .map_err(|error| self.source.error(table.span(), error))?;
-            let name = table.get_ref().name.as_ref().map_or(table.span(), Spanned::span);
-            check_name(&bot.name).map_err(|error| self.source.error(name.clone(), error))?;
-            if bots.iter().any(|other| other.name == bot.name) {
-                return Err(self.source.error(
-                    name,
-                    format!("two bots are named `{}`; give each a `name` of its own", bot.name),
-                ));
+            let bot = self.source.at(table.span(), self.bot(table.get_ref()))?;
+            let (name, line) = (&bot.name, span(&table.get_ref().name, table.span()));
+            self.source.at(line.clone(), check_name(name))?;
+            if bots.iter().any(|other| other.name == *name) {
+                let cause = format!("two bots are named `{name}`; give each a `name` of its own");
+                return self.source.at(line, Err(cause));
             }
             bots.push(bot);
         }
@@ -268,24 +220,15 @@ impl<'a> TournamentFile<'a> {
     }
 
     fn bot(&self, table: &BotTable) -> Result<Bot> {
-        let existing = |path: PathBuf| {
-            path.canonicalize().with_context(|| format!("cannot find {}", path.display()))
-        };
-        let (dir, origin) = match &table.dir {
-            Some(dir) => (existing(self.folder.join(dir))?, Origin::OwnFolder),
-            None => (existing(self.folder.clone())?, Origin::Shared),
-        };
+        let dir = input::find(&self.folder.join(table.dir.clone().unwrap_or_default()))?;
         ensure!(dir.is_dir(), "`dir` names {}, which is not a folder", dir.display());
         let command = table.command.0.clone();
-        let name = table
-            .name
-            .clone()
-            .map_or_else(|| default_name(&command, &self.folder), Spanned::into_inner);
+        let name = value(&table.name).unwrap_or_else(|| default_name(&command, &self.folder));
         let mut limits = self.limits();
         limits.memory = table.memory.map(|size| size.0).or(limits.memory);
         limits.cores = table.cores.map_or(limits.cores, |cores| cores.get().into());
-        let all = |paths: &[PathBuf]| {
-            paths.iter().map(|path| existing(dir.join(path))).collect::<Result<_>>()
+        let all = |paths: &[PathBuf]| -> Result<_> {
+            paths.iter().map(|it| input::find(&dir.join(it))).collect()
         };
         let env = table.env.iter().map(|(name, value)| Ok((name.clone(), value.checked(name)?)));
         Ok(Bot {
@@ -293,7 +236,17 @@ impl<'a> TournamentFile<'a> {
             build: table.build.as_ref().map(|build| build.0.clone()),
             read: all(&table.read)?,
             files: table.files.as_deref().map(all).transpose()?,
-            ..Bot::new(name, command, dir.clone(), origin, limits)
+            origin: if table.dir.is_some() { Origin::OwnFolder } else { Origin::Shared },
+            ..Bot::new(name, command, dir.clone(), limits)
         })
     }
+}
+
+fn value<T: Clone>(key: &Option<Spanned<T>>) -> Option<T> {
+    key.clone().map(Spanned::into_inner)
+}
+
+/// Returns where the file sets `key`, or `otherwise` if it does not.
+fn span<T>(key: &Option<Spanned<T>>, otherwise: Range<usize>) -> Range<usize> {
+    key.as_ref().map_or(otherwise, Spanned::span)
 }

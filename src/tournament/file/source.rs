@@ -21,13 +21,18 @@ impl<'a> Source<'a> {
     }
 
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T> {
-        toml::from_str(&self.text).map_err(|error| {
-            let span = error.span().unwrap_or_default();
-            self.error(span, with_fix(error.message()))
-        })
+        let explain = |error: toml::de::Error| {
+            self.error(error.span().unwrap_or_default(), &with_fix(error.message()))
+        };
+        toml::from_str(&self.text).map_err(explain)
     }
 
-    pub(super) fn error(&self, span: Range<usize>, cause: impl Display) -> Error {
+    /// Adds the line at `span` to the error of `result`.
+    pub(super) fn at<T>(&self, span: Range<usize>, result: Result<T, impl Display>) -> Result<T> {
+        result.map_err(|cause| self.error(span, &cause))
+    }
+
+    fn error(&self, span: Range<usize>, cause: &dyn Display) -> Error {
         let before = &self.text.as_bytes()[..span.start.min(self.text.len())];
         let index = before.iter().filter(|&&byte| byte == b'\n').count();
         let line = shortened(self.text.lines().nth(index).unwrap_or_default().trim(), 100);
@@ -42,11 +47,7 @@ fn with_fix(message: &str) -> String {
         Some(typed) if message.starts_with("unknown") => suggestion(typed, quoted),
         _ => String::new(),
     };
-    let message = if fix.is_empty() {
-        message
-    } else {
-        message.split(", expected").next().unwrap_or(message)
-    };
-    shortened(message, 600).replace("unknown field", "unknown key").replace("variant", "value")
-        + &fix
+    let short = message.split(", expected").next().filter(|_| !fix.is_empty());
+    let message = shortened(short.unwrap_or(message), 600);
+    message.replace("unknown field", "unknown key").replace("variant", "value") + &fix
 }

@@ -33,10 +33,8 @@ impl Time {
             margin_ms: millis(margin, usual.margin_ms),
             start_ms: millis(start_time, usual.start_ms),
         };
-        ensure!(
-            clock.move_ms + clock.bank_ms + clock.increment_ms > 0,
-            "with no `move_time`, `bank` or `increment`, a bot has no time to move"
-        );
+        let has_time = clock.move_ms + clock.bank_ms + clock.increment_ms > 0;
+        ensure!(has_time, "with no `move_time`, `bank` or `increment`, a bot has no time to move");
         ensure!(clock.start_ms > 0, "with no `start_time`, a bot has no time to start");
         Ok(clock)
     }
@@ -46,15 +44,11 @@ impl FromStr for Time {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let time = humantime::parse_duration(&text.to_lowercase()).ok();
-        let time = time.with_context(|| {
-            format!("`{text}` is not a time; give a unit, as in \"100ms\" or \"2s\"")
-        })?;
+        let no_time = || format!("`{text}` is not a time; give a unit, as in \"100ms\" or \"2s\"");
+        let time = humantime::parse_duration(&text.to_lowercase()).ok().with_context(no_time)?;
         ensure!(time <= MAX_TIME, "`{text}` is over the limit of a year");
-        ensure!(
-            time.subsec_nanos() % 1_000_000 == 0,
-            "`{text}` is not a whole number of milliseconds"
-        );
+        let is_whole = time.subsec_nanos() % 1_000_000 == 0;
+        ensure!(is_whole, "`{text}` is not a whole number of milliseconds");
         Ok(Self(time))
     }
 }
@@ -127,10 +121,8 @@ impl VariableValue {
             Self::Text(text) => text.clone(),
             Self::Number(number) => number.to_string(),
         };
-        ensure!(
-            !name.is_empty() && !name.contains(['=', '\0']),
-            "`{name}` cannot name a variable in `env`"
-        );
+        let is_name = !name.is_empty() && !name.contains(['=', '\0']);
+        ensure!(is_name, "`{name}` cannot name a variable in `env`");
         ensure!(!text.contains('\0'), "the variable `{name}` in `env` holds a zero byte");
         Ok(text)
     }

@@ -1,13 +1,13 @@
 //! A knockout is a seeded bracket of ties between two bots. A bot's seed is its place in the file.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
 use anyhow::{Result, ensure};
 
 use super::{Format, Placing};
 use crate::tournament::{
     Plan, Shard,
-    schedule::{DealPlayer, DealSlot, Schedule, half_points},
+    schedule::{Deal, DealPlayer, DealSlot, Schedule, half_points},
 };
 
 /// A level tie goes on one deal at a time. After this many more, the better seed goes through.
@@ -40,9 +40,8 @@ pub(super) struct Knockout;
 
 impl Format for Knockout {
     fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Vec<Placing>>> {
-        (0..schedule.seeds.len())
-            .map_while(|entry| play_game(schedule, entry, player).transpose())
-            .collect()
+        let entries = 0..schedule.seeds.len();
+        entries.map_while(|entry| play_game(schedule, entry, player).transpose()).collect()
     }
 
     fn match_count(&self, plan: &Plan, bots: &[&str], entry: usize, _: Option<Shard>) -> u128 {
@@ -78,7 +77,17 @@ fn play_game(
         let mut ties: Vec<_> = pairs.map(|bots| Tie { bots, half_points: [0, 0] }).collect();
         let extra = (legs..legs + TIE_BREAKS).map(|leg| leg..leg + 1);
         for legs in std::iter::once(0..legs).chain(extra) {
-            if play_level_ties(schedule, entry, round, legs, &mut ties, player)?.is_break() {
+            let level = ties.iter().filter(|tie| tie.is_level() && tie.bots[1] < bots);
+            let tables = Vec::from_iter(level.map(|tie| tie.bots));
+            if tables.is_empty() {
+                break;
+            }
+            let deal = |leg, table: &[usize]| {
+                schedule.deal(DealSlot { entry, round, leg }, table.to_vec())
+            };
+            let mut deals = legs.flat_map(|leg| tables.iter().map(move |table| deal(leg, table)));
+            if player.play(&mut deals, &mut |deal, it| add_points(&mut ties, deal, it))?.is_break()
+            {
                 return Ok(None);
             }
         }
@@ -92,16 +101,9 @@ fn play_game(
         // A seed past the last bot is a bye.
         for tie in ties.iter().filter(|tie| tie.bots[1] < bots) {
             let mut place = |side: usize, place, verb| {
-                let result = format!(
-                    "{verb} {stage} {} against {}",
-                    tie.score(side),
-                    schedule.name(tie.bots[1 - side])
-                );
-                placings.push(Placing {
-                    place,
-                    name: schedule.name(tie.bots[side]).to_owned(),
-                    result,
-                });
+                let [name, other] = [side, 1 - side].map(|side| schedule.name(tie.bots[side]));
+                let result = format!("{verb} {stage} {} against {other}", tie.score(side));
+                placings.push(Placing { place, name: name.to_owned(), result });
             };
             place(1 - tie.winner(), ties.len() + 1, "lost");
             if ties.len() == 1 {
@@ -114,31 +116,13 @@ fn play_game(
     Ok(Some(placings))
 }
 
-/// Plays these `legs` of every tie that is still level.
-fn play_level_ties(
-    schedule: &Schedule,
-    entry: usize,
-    round: u64,
-    legs: Range<u64>,
-    ties: &mut [Tie],
-    player: &mut dyn DealPlayer,
-) -> Result<ControlFlow<()>> {
-    let open =
-        ties.iter().filter(|tie| tie.is_level() && tie.bots[1] < schedule.settings.bots.len());
-    let tables: Vec<_> = open.map(|tie| tie.bots.to_vec()).collect();
-    if tables.is_empty() {
-        return Ok(ControlFlow::Continue(()));
+/// Adds a deal's results to the tie between its two bots.
+fn add_points(ties: &mut [Tie], deal: &Deal, results: &[Vec<u32>]) -> ControlFlow<()> {
+    for (bot, earned) in half_points(deal, results) {
+        let sides = ties.iter_mut().flat_map(|tie| tie.bots.iter().zip(&mut tie.half_points));
+        sides.filter(|&(&seated, _)| seated == bot).for_each(|(_, points)| *points += earned);
     }
-    let mut deals = legs.flat_map(|leg| {
-        tables.iter().map(move |table| schedule.deal(DealSlot { entry, round, leg }, table.clone()))
-    });
-    player.play(&mut deals, &mut |deal, results| {
-        for (bot, earned) in half_points(deal, results) {
-            let sides = ties.iter_mut().flat_map(|tie| tie.bots.iter().zip(&mut tie.half_points));
-            sides.filter(|&(&seated, _)| seated == bot).for_each(|(_, points)| *points += earned);
-        }
-        ControlFlow::Continue(())
-    })
+    ControlFlow::Continue(())
 }
 
 /// Orders the seeds so that the best meets the worst, and the best two meet only in the final.

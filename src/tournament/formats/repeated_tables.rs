@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::{Format, FormatKey, Placing};
 use crate::tournament::{
     Plan, Shard,
-    schedule::{Deal, DealPlayer, DealSlot, Schedule, ignore_results},
+    schedule::{Deal, DealPlayer, DealSlot, Deals, Schedule, ignore_results},
 };
 
 /// `until_error` looks at the ratings after at least this many deals, to keep the workers busy.
@@ -35,10 +35,21 @@ pub(super) trait RepeatedTables {
 impl<T: RepeatedTables> Format for T {
     fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Vec<Placing>>> {
         let (plan, bots) = (&schedule.settings.plan, schedule.settings.names());
-        let games = plan.games.iter().enumerate().map(|(entry, game)| {
-            (T::tables_in_a_round(plan, &bots, game.players), T::tables(schedule, entry))
-        });
-        play_rounds(schedule, games.collect(), player).map(|()| Vec::new())
+        let sizes = plan.games.iter().map(|game| T::tables_in_a_round(plan, &bots, game.players));
+        let games =
+            sizes.clone().enumerate().map(|(entry, size)| deals::<T>(schedule, entry, size));
+        let mut games = Vec::from_iter(games.map(Iterator::peekable));
+        // Every game's first round comes before any game's second.
+        let earliest = || {
+            let rounds = games.iter_mut().filter_map(|deals| Some((deals.peek()?.round, deals)));
+            rounds.min_by_key(|(round, _)| *round)?.1.next()
+        };
+        let mut deals = iter::from_fn(earliest);
+        match plan.until_error {
+            Some(goal) => play_until_precise(&mut deals, sizes.sum(), goal, player)?,
+            None => _ = player.play(&mut deals, &mut ignore_results)?,
+        }
+        Ok(Vec::new())
     }
 
     fn match_count(&self, plan: &Plan, bots: &[&str], entry: usize, shard: Option<Shard>) -> u128 {
@@ -66,34 +77,20 @@ impl<T: RepeatedTables> Format for T {
     }
 }
 
-/// Each of the `games` is the number of tables in one of its rounds, and its tables.
-fn play_rounds(
-    schedule: &Schedule,
-    games: Vec<(u128, Tables)>,
+/// Plays `deals`, which come `size` to a round, until no error bar is wider than `goal`.
+fn play_until_precise(
+    deals: Deals,
+    size: u128,
+    goal: f64,
     player: &mut dyn DealPlayer,
 ) -> Result<()> {
-    let round_size: u128 = games.iter().map(|(size, _)| size).sum();
-    let games = games.into_iter().enumerate();
-    let mut games = Vec::from_iter(
-        games.map(|(entry, (size, tables))| deals(schedule, entry, size, tables).peekable()),
-    );
-    // Every game's first round comes before any game's second.
-    let earliest = || {
-        let rounds = games.iter_mut().filter_map(|deals| Some((deals.peek()?.round, deals)));
-        rounds.min_by_key(|(round, _)| *round)?.1.next()
-    };
-    let mut deals = iter::from_fn(earliest).peekable();
-    let Some(goal) = schedule.settings.plan.until_error else {
-        return player.play(&mut deals, &mut ignore_results).map(drop);
-    };
-    let mut round = 0;
+    let (mut deals, mut round) = (deals.peekable(), 0);
     while deals.peek().is_some() {
         // Each look comes an eighth later than the last, so that looking stays cheap.
-        round += (round / 8).max(DEALS_BETWEEN_LOOKS.div_ceil(round_size.max(1)) as u64);
+        round += (round / 8).max(DEALS_BETWEEN_LOOKS.div_ceil(size.max(1)) as u64);
         let mut batch = iter::from_fn(|| deals.next_if(|deal| deal.round <= round));
-        if player.play(&mut batch, &mut ignore_results)?.is_break()
-            || player.is_precise(round, goal)?
-        {
+        let played = player.play(&mut batch, &mut ignore_results)?;
+        if played.is_break() || player.is_precise(round, goal)? {
             break;
         }
     }
@@ -101,18 +98,16 @@ fn play_rounds(
 }
 
 /// Turns the tables of one game, `size` to a round, into the deals that this shard plays.
-fn deals<'a>(
-    schedule: &'a Schedule,
+fn deals<T: RepeatedTables>(
+    schedule: &Schedule,
     entry: usize,
     size: u128,
-    tables: Tables<'a>,
 ) -> impl Iterator<Item = Deal> + Send {
     let (shard, rounds) = (schedule.settings.shard, schedule.settings.plan.games[entry].rounds);
-    let numbered = (0..size * u128::from(rounds)).zip(tables);
-    let own =
-        numbered.filter(move |&(number, _)| shard.is_none_or(|it| is_in(it, entry, number, size)));
-    own.map(move |(number, (leg, table))| {
-        schedule.deal(DealSlot { entry, round: (number / size) as u64 + 1, leg }, table)
+    let numbered = (0..size * u128::from(rounds)).zip(T::tables(schedule, entry));
+    numbered.filter_map(move |(number, (leg, table))| {
+        let slot = DealSlot { entry, round: (number / size) as u64 + 1, leg };
+        shard.is_none_or(|it| is_in(it, entry, number, size)).then(|| schedule.deal(slot, table))
     })
 }
 

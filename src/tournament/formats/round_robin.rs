@@ -29,10 +29,7 @@ impl RepeatedTables for RoundRobin {
             return Box::new((0..size).cycle().zip(Sampler::new(bots, seats, rng)));
         }
         let rounds = 0..plan.games[entry].rounds;
-        Box::new(
-            rounds
-                .flat_map(move |_| combinations((0..bots).collect(), seats))
-                .map(|table| (0, table)),
-        )
+        let tables = rounds.flat_map(move |_| combinations((0..bots).collect(), seats));
+        Box::new(tables.map(|table| (0, table)))
     }
 }

@@ -42,10 +42,7 @@ impl Iterator for Sampler {
         let table = self.draw();
         for &bot in &table {
             self.plays[bot] += 1;
-            table
-                .iter()
-                .filter(|&&other| other != bot)
-                .for_each(|&other| self.meetings[bot][other] += 1);
+            table.iter().for_each(|&other| self.meetings[bot][other] += u32::from(other != bot));
         }
         Some(table)
     }

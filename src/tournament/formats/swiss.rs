@@ -18,9 +18,8 @@ pub(super) struct Swiss;
 
 impl Format for Swiss {
     fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Vec<Placing>>> {
-        (0..schedule.seeds.len())
-            .map_while(|entry| play_game(schedule, entry, player).transpose())
-            .collect()
+        let entries = 0..schedule.seeds.len();
+        entries.map_while(|entry| play_game(schedule, entry, player).transpose()).collect()
     }
 
     fn match_count(&self, plan: &Plan, bots: &[&str], entry: usize, _: Option<Shard>) -> u128 {
@@ -76,16 +75,10 @@ fn play_game(
             0 => String::new(),
             byes => format!(", {}", count(byes, "bye", "byes")),
         };
-        Placing {
-            place: 1 + merits.iter().filter(|&&other| other > merits[bot]).count(),
-            name: schedule.name(bot).to_owned(),
-            result: format!(
-                "{} of {} points (opponents {}){byes}",
-                points(score),
-                game.rounds,
-                points(opposition)
-            ),
-        }
+        let (points, opponents, rounds) = (points(score), points(opposition), game.rounds);
+        let result = format!("{points} of {rounds} points (opponents {opponents}){byes}");
+        let place = 1 + merits.iter().filter(|&&other| other > merits[bot]).count();
+        Placing { place, name: schedule.name(bot).to_owned(), result }
     };
     let mut placings: Vec<_> = (0..bots).map(placing).collect();
     placings.sort_by_key(|placing| placing.place);

@@ -43,8 +43,7 @@ impl History {
             for &bot in table {
                 table
                     .iter()
-                    .filter(|&&other| other != bot)
-                    .for_each(|&other| self.meetings[bot][other] += 1);
+                    .for_each(|&other| self.meetings[bot][other] += u32::from(other != bot));
             }
         }
         (tables, byes)
@@ -70,14 +69,10 @@ impl History {
                 break;
             }
             let at = repeating[rng.below(repeating.len())];
-            let swaps: Vec<_> = (0..places.len())
-                .filter_map(|with| Some((self.gain(&places, at, with)?, with)))
-                .collect();
-            let Some(&(gain, nearest)) =
-                swaps.iter().max_by_key(|&&(gain, with)| (gain, Reverse(at.abs_diff(with))))
-            else {
-                continue;
-            };
+            let swap = |with| Some((self.gain(&places, at, with)?, with));
+            let swaps = Vec::from_iter((0..places.len()).filter_map(swap));
+            let best = swaps.iter().max_by_key(|&&(gain, with)| (gain, Reverse(at.abs_diff(with))));
+            let Some(&(gain, nearest)) = best else { continue };
             // One random swap in eight may add repeats, which leads out of a dead end.
             let floor = if rng.below(8) == 0 { i64::MIN } else { gain };
             let open: Vec<_> = swaps.iter().filter(|swap| swap.0 >= floor).collect();
