@@ -121,7 +121,7 @@ impl Args {
         let mut inputs = vec![self.path.clone(), dir.join(LOG_FILE), dir.join(MANIFEST_FILE)];
         inputs.extend((0..record.bots.len()).map(|seat| debug_path(dir, &record.id, seat)));
         for bot in Bot::from_arguments(&self.bot, Limits::default())? {
-            inputs.extend(bot.script());
+            inputs.extend(bot.files_in_use(&[]));
         }
         // The folders come first, because `new/../log` names no file until `new` exists.
         create_parent(file)?;

@@ -1,7 +1,7 @@
 //! A bot as a tournament file or a command line describes it.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     env,
     path::{Path, PathBuf},
 };
@@ -10,6 +10,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{
     command::{BUILTIN, Command},
+    neighbours,
     shell_syntax::{check_shell_syntax, sets_variable, shell_syntax_hint},
 };
 use crate::{process::Program, record::Limits, text::shortened};
@@ -33,8 +34,6 @@ pub(crate) struct Bot {
     /// If the user has listed the bot's files, they are fingerprinted in place of those that its
     /// commands name.
     pub files: Option<Vec<PathBuf>>,
-    /// These files and folders count as its code besides what its command names and imports.
-    pub more_files: Vec<PathBuf>,
     pub limits: Limits,
 }
 
@@ -53,8 +52,8 @@ impl Bot {
     /// Returns a bot that shares `dir` with others, and has no build and no settings of its own.
     pub fn new(name: String, command: Command, dir: PathBuf, limits: Limits) -> Self {
         let (build, files, origin) = (None, None, Origin::Shared);
-        let (env, read, more_files) = Default::default();
-        Self { name, command, build, dir, env, origin, read, files, more_files, limits }
+        let (env, read) = Default::default();
+        Self { name, command, build, dir, env, origin, read, files, limits }
     }
 
     /// Reads `BOT` and `NAME=BOT` arguments. A repeated name gets `#2`.
@@ -98,6 +97,29 @@ impl Bot {
     /// Returns the files that its command and its build command name.
     pub(super) fn named_files(&self) -> impl Iterator<Item = PathBuf> {
         [&self.command].into_iter().chain(&self.build).flat_map(|it| it.named_files(&self.dir))
+    }
+
+    /// Returns the files that its commands name, and those that they import, without links.
+    pub fn files_in_use(&self, private: &[PathBuf]) -> BTreeSet<PathBuf> {
+        let named = self.named_files().filter_map(|path| path.canonicalize().ok());
+        named.chain(neighbours::find(self, private).imported).collect()
+    }
+
+    /// Says that the bot's code is `files`, besides its script and what that imports.
+    pub fn list_files(&mut self, files: &[PathBuf]) {
+        let script = self.script().filter(|script| script.is_file());
+        let imported = neighbours::find(self, &[]).imported;
+        let listed = Vec::from_iter(script.into_iter().chain(imported).chain(files.to_vec()));
+        let real = Vec::from_iter(listed.iter().filter_map(|path| path.canonicalize().ok()));
+        for file in self.named_files().filter_map(|path| path.canonicalize().ok()) {
+            if !real.iter().any(|listed| file.starts_with(listed)) {
+                tracing::warn!(
+                    "{} is not in --files, so a change in it goes unnoticed",
+                    file.display()
+                );
+            }
+        }
+        self.files = Some(listed);
     }
 
     fn locate(&self, command: &Command) -> Result<PathBuf> {

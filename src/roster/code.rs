@@ -13,20 +13,25 @@ use super::{
     fingerprint::{self, HashedFile},
     neighbours::{self, Neighbours},
 };
-use crate::{seed::Seed, text::listed};
+use crate::{process, seed::Seed, text::listed};
 
 /// league.json lists the files of a fingerprint only if they are at most this many.
 const MAX_LISTED: usize = 100;
+
+/// A folder with more unimported source files than this is not one bot's, so none of them counts.
+const MAX_UNIMPORTED: usize = 200;
 
 /// A bot's code at one moment.
 pub(super) struct Code {
     pub fingerprint: String,
     /// The fingerprint is made from these files.
     fingerprinted: Vec<HashedFile>,
-    /// These files are imported, or were given with `--files`, and are not in the fingerprint.
+    /// These files are imported or linked to, and are not in the fingerprint.
     imported: Vec<HashedFile>,
     /// These source files only lie beside the others.
     unimported: Vec<HashedFile>,
+    /// These paths lead to its files through a link, which could be pointed elsewhere.
+    pub links: Vec<PathBuf>,
 }
 
 /// What league.json stores about a bot's code besides the fingerprint.
@@ -39,27 +44,38 @@ pub(crate) struct Sources {
 }
 
 impl Code {
-    /// `scripts` holds the script of every bot in the tournament, without links.
-    pub fn read(bot: &Bot, scripts: &BTreeSet<PathBuf>, private: &[PathBuf]) -> Result<Self> {
+    /// `in_use` holds the files that any bot of the tournament names or imports.
+    pub fn read(bot: &Bot, in_use: &BTreeSet<PathBuf>, private: &[PathBuf]) -> Result<Self> {
         let (fingerprint, fingerprinted) = fingerprint::with_files(bot, private)?;
-        let is_complete = bot.files.is_some() || bot.origin == Origin::Submitted;
-        let Neighbours { mut imported, mut unimported } = if is_complete {
-            Neighbours::default()
-        } else {
-            neighbours::find(bot, private).without(scripts)
-        };
-        for path in &bot.more_files {
-            imported.extend(if path.is_dir() {
-                files::list(path, private)?
-            } else {
-                vec![path.clone()]
-            });
-            // The user has said which files matter, so the rest of the folder does not.
+        let is_listed = bot.origin != Origin::Submitted;
+        let searches = is_listed && bot.files.is_none();
+        let Neighbours { mut imported, mut unimported, mut links } =
+            if searches { neighbours::find(bot, private) } else { Neighbours::default() };
+        unimported.retain(|path| !in_use.contains(path));
+        if unimported.len() > MAX_UNIMPORTED {
             unimported.clear();
+        }
+        let given = bot.files.iter().flatten().cloned().chain(bot.script()).filter(|_| is_listed);
+        links.extend(given.filter(|path| path.ancestors().any(Path::is_symlink)));
+        // A fingerprint skips the links in a folder, but the bot follows them.
+        for folder in fingerprint::roots(bot, private)?.iter().filter(|it| is_listed && it.is_dir())
+        {
+            for link in files::list_links(folder, private)? {
+                let target = link.canonicalize().ok().filter(|it| {
+                    !folder.starts_with(it) && !process::is_bin(link.parent().unwrap_or(it))
+                });
+                match target {
+                    Some(target) if target.is_dir() => {
+                        imported.extend(files::list(&target, private)?)
+                    }
+                    target => imported.extend(target.filter(|it| it.is_file())),
+                }
+                links.insert(link);
+            }
         }
         // A named file that is not in the fingerprint is the product of the build.
         let named = fingerprinted.iter().map(|file| file.path.clone()).chain(bot.named_files());
-        for path in named.filter(|_| !is_complete).filter_map(|path| path.canonicalize().ok()) {
+        for path in named.filter(|_| searches).filter_map(|path| path.canonicalize().ok()) {
             imported.remove(&path);
             unimported.remove(&path);
         }
@@ -69,12 +85,8 @@ impl Code {
             unimported: unimported.iter().filter_map(|path| HashedFile::read(path).ok()).collect(),
             fingerprint,
             fingerprinted,
+            links: Vec::from_iter(links),
         })
-    }
-
-    /// Returns the fingerprint, with a hash of all the other files if there are any.
-    pub fn label(&self) -> String {
-        self.fingerprint.clone() + &hash(self.imported.iter().chain(&self.unimported))
     }
 
     pub fn sources(&self, dir: &Path) -> Sources {

@@ -1,7 +1,7 @@
 //! Lists and copies the files of a bot's folder.
 
 use std::{
-    fs::{self, File},
+    fs::{self, File, Metadata},
     io,
     os::unix::fs::{OpenOptionsExt, PermissionsExt},
     path::{Path, PathBuf},
@@ -27,6 +27,19 @@ pub(super) struct CannotWrite(pub PathBuf, pub io::Error);
 /// Lists the plain files below `folder` in order, without caches and `skipped`. Links are not
 /// followed.
 pub(super) fn list(folder: &Path, skipped: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    list_where(folder, skipped, Metadata::is_file)
+}
+
+/// Lists the links below `folder`, as [`list`] does the plain files.
+pub(super) fn list_links(folder: &Path, skipped: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    list_where(folder, skipped, Metadata::is_symlink)
+}
+
+fn list_where(
+    folder: &Path,
+    skipped: &[PathBuf],
+    is_wanted: fn(&Metadata) -> bool,
+) -> Result<Vec<PathBuf>> {
     let (mut files, mut folders) = (Vec::new(), vec![folder.to_owned()]);
     let (mut entries, mut bytes) = (0, 0);
     while let Some(inner) = folders.pop() {
@@ -45,7 +58,7 @@ pub(super) fn list(folder: &Path, skipped: &[PathBuf]) -> Result<Vec<PathBuf>> {
             ensure!(bytes <= MAX_BYTES, "its folder is over the limit of 1 GiB");
             if metadata.is_dir() {
                 folders.push(path);
-            } else if metadata.is_file() {
+            } else if is_wanted(&metadata) {
                 files.push(path);
             }
         }

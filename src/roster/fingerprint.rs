@@ -15,7 +15,7 @@ use super::{
     bot::{Bot, Origin},
     files,
 };
-use crate::{record::FileStamp, seed::Seed};
+use crate::{input, record::FileStamp, seed::Seed};
 
 /// A file with the SHA-256 of its content.
 #[derive(Clone)]
@@ -48,12 +48,7 @@ pub(super) fn with_files(bot: &Bot, private: &[PathBuf]) -> Result<(String, Vec<
     for (name, value) in &bot.env {
         hash = hash.derive("variable", &[name.as_bytes(), value.as_bytes()]);
     }
-    let roots = match (&bot.files, bot.origin) {
-        (Some(files), _) => files.clone(),
-        (None, Origin::Submitted) => vec![bot.dir.clone()],
-        (None, _) => default_files(bot, private),
-    };
-    for root in roots {
+    for root in roots(bot, private)? {
         let files = if root.is_dir() { files::list(&root, private)? } else { vec![root.clone()] };
         for file in files {
             let name = file.strip_prefix(&root)?.as_os_str().as_encoded_bytes();
@@ -63,6 +58,15 @@ pub(super) fn with_files(bot: &Bot, private: &[PathBuf]) -> Result<(String, Vec<
         }
     }
     Ok((hash.label(), hashed))
+}
+
+/// Returns the files and folders that the fingerprint is made from.
+pub(super) fn roots(bot: &Bot, private: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    match (&bot.files, bot.origin) {
+        (Some(files), _) => files.iter().map(|path| input::find(path)).collect(),
+        (None, Origin::Submitted) => Ok(vec![bot.dir.clone()]),
+        (None, _) => Ok(default_files(bot, private)),
+    }
 }
 
 /// Returns the files and folders to fingerprint when the user has listed none.

@@ -23,6 +23,7 @@ use anyhow::{Context, Error, Result, ensure};
 pub(crate) use self::{
     bot::{Bot, Origin, check_name, default_name, free_name},
     build::BUILD_MEMORY,
+    code::Sources,
     command::Command,
     entry::{BotEntry, SetAside},
     watch::CodeWatch,
@@ -108,9 +109,9 @@ impl Roster {
             built.with_context(|| format!("bot `{}`", bot.name))
         });
         let built = built.into_iter().collect::<Result<Vec<_>>>()?;
-        let scripts = scripts(bots);
+        let in_use = files_in_use(bots, access.private());
         let prepared = in_parallel(&built, |(bot, built)| {
-            let read_code = |bot: &Bot| Code::read(bot, &scripts, access.private());
+            let read_code = |bot: &Bot| Code::read(bot, &in_use, access.private());
             let code = read_code(bot)?;
             let ready = match bot.origin {
                 Origin::Submitted => {
@@ -137,10 +138,15 @@ impl Roster {
         Ok(roster)
     }
 
-    /// Returns a text for each bot that changes whenever its commands or its code do.
-    pub fn labels(bots: &[Bot], private: &[PathBuf]) -> Result<Vec<String>> {
-        let (scripts, access) = (scripts(bots), AccessRules::new(bots, private, false));
-        bots.iter().map(|bot| Ok(Code::read(bot, &scripts, access.private())?.label())).collect()
+    /// Returns the fingerprint and the sources of each bot, without building any.
+    pub fn read_code(bots: &[Bot], private: &[PathBuf]) -> Result<Vec<(String, Sources)>> {
+        let access = AccessRules::new(bots, private, false);
+        let in_use = files_in_use(bots, access.private());
+        let read = |bot: &Bot| {
+            let code = Code::read(bot, &in_use, access.private())?;
+            Ok((code.fingerprint.clone(), code.sources(&bot.dir)))
+        };
+        bots.iter().map(read).collect()
     }
 
     /// Adds `bot`, which is to be run as `ready`: the same bot, or its copy.
@@ -184,20 +190,21 @@ fn watch(
     code: &Code,
     read_code: impl Fn(&Bot) -> Result<Code>,
 ) -> Result<CodeWatch> {
-    let hashed = if ready.dir != bot.dir {
-        Vec::new()
-    } else if bot.build.is_some() {
-        read_code(&Bot { build: None, ..bot.clone() })?.files().cloned().collect()
-    } else {
-        code.files().cloned().collect()
-    };
     let script = ready.script().filter(|script| script.is_file());
-    let program = ready.program(&ready.command)?.path;
-    Ok(CodeWatch::new(hashed, script.into_iter().chain([program]).collect()))
+    let unhashed = script.into_iter().chain([ready.program(&ready.command)?.path]).collect();
+    if ready.dir != bot.dir {
+        return Ok(CodeWatch::new(Vec::new(), unhashed, &[]));
+    }
+    let built =
+        bot.build.as_ref().map(|_| read_code(&Bot { build: None, ..bot.clone() })).transpose()?;
+    let code = built.as_ref().unwrap_or(code);
+    Ok(CodeWatch::new(code.files().cloned().collect(), unhashed, &code.links))
 }
 
-fn scripts(bots: &[Bot]) -> BTreeSet<PathBuf> {
-    bots.iter().flat_map(Bot::named_files).filter_map(|path| path.canonicalize().ok()).collect()
+/// Returns the files that any of the listed bots names or imports, without links.
+fn files_in_use(bots: &[Bot], private: &[PathBuf]) -> BTreeSet<PathBuf> {
+    let listed = bots.iter().filter(|bot| bot.origin != Origin::Submitted);
+    listed.flat_map(|bot| bot.files_in_use(private)).collect()
 }
 
 fn is_hosts_fault(error: &Error) -> bool {

@@ -9,13 +9,19 @@ use crate::process;
 
 const OPERATORS: [&str; 10] = ["&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1"];
 
-/// Refuses a command that begins with `cd` or with `NAME=value`, since only a shell could run it.
+/// Refuses a command that begins with `cd`, `source` or `NAME=value`, which need a shell.
 pub(super) fn check_shell_syntax(command: &Command) -> Result<()> {
     let first = command.program();
     if first == "cd" {
         bail!(
             "no shell runs this command, so `cd` does not work; set `dir` in [[bots]], or write \
              `sh -c '…'` around the command"
+        );
+    }
+    if ["source", ".", "export"].contains(&first) {
+        bail!(
+            "no shell runs this command, so `{first}` does not work; name a virtual environment's \
+             own interpreter, as in `.venv/bin/python bot.py`, and set variables with `env`"
         );
     }
     if first.split_once('=').is_some_and(|(name, _)| is_variable_name(name)) {

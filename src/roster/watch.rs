@@ -19,23 +19,33 @@ struct WatchedFiles {
     hashed: Vec<HashedFile>,
     /// These have no hash: interpreters, the products of builds, and the files in a copy.
     stamped: Vec<(PathBuf, FileStamp)>,
+    /// Each of these paths has a link in it, and comes with the place that it led to.
+    links: Vec<(PathBuf, Option<PathBuf>)>,
     rewrites: u64,
 }
 
 impl CodeWatch {
-    pub(super) fn new(hashed: Vec<HashedFile>, mut others: Vec<PathBuf>) -> Self {
+    pub(super) fn new(
+        hashed: Vec<HashedFile>,
+        mut others: Vec<PathBuf>,
+        links: &[PathBuf],
+    ) -> Self {
+        let links = links.iter().map(|link| (link.clone(), link.canonicalize().ok())).collect();
         others.sort();
         others.dedup();
         others.retain(|path| hashed.iter().all(|file| file.path != *path));
         let stamped =
             others.into_iter().filter_map(|path| FileStamp::of(&path).map(|stamp| (path, stamp)));
-        Self(Mutex::new(WatchedFiles { stamped: stamped.collect(), hashed, rewrites: 0 }))
+        Self(Mutex::new(WatchedFiles { stamped: stamped.collect(), hashed, links, rewrites: 0 }))
     }
 
     /// Fails, and names the file, if the code is not what it was. Otherwise this counts the times
     /// that a file was found saved again with the same content, which may have hidden a change.
     pub fn check(&self) -> Result<u64> {
-        let WatchedFiles { hashed, stamped, rewrites } = &mut *lock(&self.0);
+        let WatchedFiles { hashed, stamped, links, rewrites } = &mut *lock(&self.0);
+        if let Some((link, _)) = links.iter().find(|(link, to)| link.canonicalize().ok() != *to) {
+            return changed(link);
+        }
         for (path, stamp) in stamped {
             if !FileStamp::of(path).is_some_and(|now| now.is_unwritten_since(stamp)) {
                 return changed(path);

@@ -21,7 +21,7 @@ use crate::{
     games::Setup,
     record::Clock,
     referee::{EndlessOpening, draw_opening},
-    roster::{Bot, Roster, SetAside},
+    roster::{Bot, Roster, SetAside, Sources},
     seed::Seed,
 };
 
@@ -54,11 +54,13 @@ impl Tournament {
         Roster::check(&self.bots, self.plan.sandbox)
     }
 
-    /// Returns a short hash of the bots and the settings. The number of rounds does not change it.
-    pub fn label(&self) -> Result<String> {
+    /// Returns a short hash of the settings and of the bots' `code`, which is their fingerprints and
+    /// sources. The number of rounds does not change it.
+    pub fn label(&self, code: &[(String, Sources)]) -> Result<String> {
         let games = self.plan.games.iter().map(|entry| GameEntry { rounds: 0, ..entry.clone() });
         let plan = Plan { games: games.collect(), ..self.plan.clone() };
-        let bots = self.bots.iter().zip(Roster::labels(&self.bots, &self.private)?);
+        let bots =
+            self.bots.iter().zip(code.iter().map(|(own, sources)| own.clone() + &sources.hash));
         let bots = Vec::from_iter(bots.map(|(bot, label)| (&bot.name, bot.limits, label)));
         let key = serde_json::to_vec(&(plan, self.seed, bots))?;
         Ok(Seed::from(0).derive("tournament", &[&key]).label()[..8].into())

@@ -1,6 +1,6 @@
 //! A result names the code that played it, whenever and however that code changes.
 
-use std::fs;
+use std::{fs, os::unix::fs::symlink};
 
 use crate::{scripted::*, support::Folder};
 
@@ -105,4 +105,37 @@ fn redo_moves_the_old_builds_debug_output_aside() {
     folder.run("run t.toml --redo ana").ok();
     assert!(!folder.run(&replay).ok().stderr.contains("old build"));
     assert_eq!(fs::read_dir(folder.path("results/t/debug/replaced-1")).unwrap().count(), 2);
+}
+
+#[test]
+fn a_link_that_is_pointed_elsewhere_is_a_change() {
+    let folder = league("rm current; ln -s v2 current", "");
+    for version in ["v1", "v2"] {
+        folder.write(&format!("{version}/ana.sh"), folder.read("ana.sh"));
+        folder.write(&format!("{version}/net.bin"), version);
+    }
+    symlink("v1", folder.path("current")).unwrap();
+    folder.write("t.toml", folder.read("t.toml").replace("sh ana.sh", "sh current/ana.sh"));
+    folder.run("run t.toml --jobs 1").refused("current/ana.sh was changed");
+
+    fs::create_dir(folder.path("weights")).unwrap();
+    symlink("../current/net.bin", folder.path("weights/net.bin")).unwrap();
+    folder.write(
+        "t.toml",
+        folder.read("t.toml").replace("current/ana.sh\"", "ana.sh\"\nfiles = ['weights']"),
+    );
+    folder.run("run t.toml --out listed").ok();
+    fs::remove_file(folder.path("current")).unwrap();
+    symlink("v1", folder.path("current")).unwrap();
+    folder.run("run t.toml --out listed").refused("net.bin");
+}
+
+#[test]
+fn a_module_that_only_another_bot_imports_is_that_bots_alone() {
+    let folder = league("", "");
+    folder.bot("ben", PLAIN);
+    folder.league("", MUSKETEERS, &["ana", "ben"]);
+    folder.run("run t.toml").ok();
+    folder.write("core.sh", "# The second version.\n");
+    folder.run("run t.toml --redo ana").ok();
 }

@@ -12,6 +12,7 @@ fn a_command_written_for_a_shell_is_told_that_none_runs_it() {
         ("DEBUG=true A=1 sh bot.sh", "`env"),
         ("sh ~/bot.sh", "`~/bot.sh` is not expanded"),
         ("$HOME/bot", "`$HOME/bot` is not expanded"),
+        ("source venv/bin/activate && sh bot.sh", ".venv/bin/python"),
         ("cd . && sh bot.sh", "set `dir`"),
     ] {
         play(bot).refused("no shell runs this command").says(advice);

@@ -35,7 +35,9 @@ fn a_closed_stdout_leaves_the_exit_code_as_it_is() {
 fn no_output_lands_on_an_input() {
     let folder = Folder::new();
     folder.run(&format!("{PLAY} --log m.jsonl")).ok();
-    let bot = folder.bot("bot", PLAIN);
+    let bot = folder.bot("bot", Script { first: ". ./core.sh", ..PLAIN });
+    folder.write("core.sh", "");
+    folder.run(&format!("replay m.jsonl --as 0 --bot {bot} --messages core.sh")).refused("core.sh");
     folder.write("rows.json", "4\n");
     folder.write("settings.json", "{\"rows\": 4}\n");
     let stored = || ["m.jsonl", "bot.sh", "rows.json", "settings.json"].map(|it| folder.read(it));

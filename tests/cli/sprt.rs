@@ -125,7 +125,7 @@ fn a_stored_verdict_says_that_it_played_nothing_and_fresh_plays_again() {
 fn a_change_in_a_neighbour_or_in_a_listed_file_starts_a_test_of_its_own() {
     let folder = Folder::new();
     let bot = folder.bot("new", Script { first: ". ./core.sh", ..PLAIN });
-    for name in ["core.sh", "notes.sh", "weights.bin"] {
+    for name in ["core.sh", "notes.sh", "weights.bin", "results/ignored"] {
         folder.write(name, "");
     }
     let starts_afresh = |flags: &str, changed: &str| {
@@ -139,4 +139,23 @@ fn a_change_in_a_neighbour_or_in_a_listed_file_starts_a_test_of_its_own() {
     let listed = "--files weights.bin";
     assert!(starts_afresh(listed, "weights.bin") && starts_afresh(listed, "core.sh"));
     assert!(!starts_afresh(listed, "notes.sh"));
+    assert!(!starts_afresh("--files .", "results/ignored"));
+}
+
+#[test]
+fn a_new_file_beside_a_bot_or_its_own_log_does_not_end_a_test() {
+    let folder = Folder::new();
+    folder.bot("new", on_start("echo >>$1; ready"));
+    folder.write("own.log", "");
+    let test = "sprt musketeers 'sh new.sh own.log' builtin:random --max-matches 2";
+    folder.run(test).refused("own.log was changed");
+    folder.run(&format!("{test} --files new.sh")).exits(3).says("own.log is not in --files");
+
+    let test =
+        format!("sprt musketeers {} builtin:random --max-matches 2", folder.bot("new", PLAIN));
+    folder.run(&test).exits(3);
+    folder.write("plot.sh", "");
+    folder.run(&test).exits(3).says("holds 2 matches");
+    folder.write("plot.sh", "echo");
+    folder.run(&test).exits(3).says("a new test starts").says("plot.sh");
 }

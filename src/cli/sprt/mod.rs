@@ -6,7 +6,7 @@ mod summary;
 use std::{
     io::Write,
     iter,
-    path::{Path, PathBuf},
+    path::PathBuf,
     sync::{
         Mutex,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -15,6 +15,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
+use same_file::is_same_file;
 
 use super::{
     Exit,
@@ -26,10 +27,10 @@ use super::{
 };
 use crate::{
     input,
-    league::{Ending, League, ResultsFolder},
+    league::{Ending, League, Manifest, ResultsFolder},
     rating::sprt::{Hypotheses, Sprt, Verdict},
     record::{LOG_FILE, LogWriter, Record, Sharing},
-    roster::Bot,
+    roster::{Bot, Roster},
     text::count,
     threads::lock,
     tournament::{FormatKind, GameEntry, Plan, Time, Tournament, sprt::matches_per_deal},
@@ -78,7 +79,7 @@ pub(super) struct Args {
     /// Void the test once more than this many matches are forfeited [default: no limit]
     #[arg(long, value_name = "N")]
     max_forfeits: Option<u64>,
-    /// Files or folders that count as the bots' code, besides what their commands name and import
+    /// The files and folders that are the bots' code, besides their scripts and what those import
     #[arg(long, value_name = "PATH", num_args = 1..)]
     files: Vec<PathBuf>,
     /// Move this test's earlier matches aside, and start again
@@ -112,21 +113,18 @@ impl Args {
         check_builtins(&tournament.bots)?;
         advise(&tournament)?;
         let jobs = self.workers.jobs(&tournament.bots)?;
-        let dir = match &self.out {
-            Some(dir) => dir.clone(),
-            None => format!("results/sprt-{}-{}", self.game.game, tournament.label()?).into(),
-        };
+        let dir = self.out.clone().map_or_else(|| default_folder(&tournament), Ok)?;
         let opening_plies = tournament.plan.games[0].opening_plies;
+        let mut copy =
+            self.log.as_deref().map(|log| LogWriter::open(log, Sharing::Shared)).transpose()?;
+        let is_own =
+            |log: &PathBuf| log.is_file() && is_same_file(log, dir.join(LOG_FILE)).unwrap_or(false);
+        copy.take_if(|_| self.log.as_ref().is_some_and(is_own));
         if self.fresh {
             tournament.check(None)?;
             ResultsFolder::lock(&dir, Duration::ZERO)?.start_afresh(FormatKind::Sprt)?;
         }
         let mut league = League::open(tournament, &dir, None, &[])?;
-        let is_own = |log: &Path| {
-            log.is_file() && same_file::is_same_file(log, dir.join(LOG_FILE)).unwrap_or(false)
-        };
-        let copy = self.log.as_deref().filter(|log| !is_own(log));
-        let copy = copy.map(|log| LogWriter::open(log, Sharing::Shared)).transpose()?;
         note_resume(&league);
         let forfeits = Mutex::new(Forfeits::read(&dir, self.max_forfeits, opening_plies)?);
 
@@ -185,9 +183,10 @@ impl Args {
         let opponents = self.opponents.iter().cycle().chain(iter::repeat(&self.old));
         let bots = [&self.new, &self.old].into_iter().chain(opponents.take(others));
         let mut bots = Bot::from_arguments(bots, self.settings.limits())?;
-        let files = self.files.iter().map(|path| input::find(path));
-        let files = files.collect::<Result<Vec<_>>>().context("--files")?;
-        bots.iter_mut().for_each(|bot| bot.more_files.clone_from(&files));
+        self.files.iter().try_for_each(|path| input::find(path).map(drop)).context("--files")?;
+        bots.iter_mut()
+            .filter(|_| !self.files.is_empty())
+            .for_each(|bot| bot.list_files(&self.files));
         let game = GameEntry {
             game: setup.kind(),
             players,
@@ -207,4 +206,28 @@ impl Args {
             private: self.log.iter().cloned().chain(["results".into()]).collect(),
         })
     }
+}
+
+/// Returns the folder of this test. Its name depends on the files that the bots import. Tests that
+/// differ only in another source file get the same name, with a number added.
+fn default_folder(tournament: &Tournament) -> Result<PathBuf> {
+    let code = Roster::read_code(&tournament.bots, &tournament.private)?;
+    let name =
+        format!("results/sprt-{}-{}", tournament.plan.games[0].game, tournament.label(&code)?);
+    let (mut dir, mut change) = (PathBuf::from(&name), None);
+    for number in 2.. {
+        let Some(earlier) = Manifest::read(&dir)? else { break };
+        let mut pairs = earlier.settings.bots.iter().zip(&code);
+        change = pairs.find_map(|(old, (_, new))| old.sources.as_ref()?.changed_files(new, true));
+        if change.is_none() {
+            break;
+        }
+        dir = format!("{name}-{number}").into();
+    }
+    if let Some(files) = change {
+        tracing::warn!(
+            "a new test starts, because a source file beside a bot has changed: {files}"
+        );
+    }
+    Ok(dir)
 }

@@ -67,6 +67,7 @@ impl Worker<'_, '_> {
             // A process may have read a file while it was different, so all start again.
             while self.referee.close_idle().await.is_some() {}
             outcome = self.referee.play(&spec).await;
+            // Only a change counts now, or a bot that saves its own files could never finish.
             self.were_files_rewritten(seating)?;
         }
         let mut played = match outcome {

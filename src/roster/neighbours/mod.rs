@@ -3,116 +3,78 @@
 //! No language is parsed. A file counts as imported when its name stands on a line that looks like
 //! an import. That finds too much rather than too little.
 
+mod language;
+#[cfg(test)]
+mod tests;
+
 use std::{
     collections::{BTreeMap, BTreeSet},
-    fs::{self, File},
-    io::Read,
+    env,
+    ffi::OsStr,
+    fs,
     path::{Path, PathBuf},
 };
 
+use self::language::{JAVA_CLASS, Language, SHELL, beginning, is_comment, is_import, paths, words};
 use super::{Bot, files::CACHES};
 use crate::process;
-
-/// Each language is the list of its files' extensions.
-type Language = &'static [&'static str];
-
-const SHELL: Language = &["sh", "bash"];
-const PYTHON: Language = &["py", "pyx", "so"];
-const JAVASCRIPT: Language = &["js", "mjs", "cjs", "ts", "wasm"];
-const LANGUAGES: [Language; 18] = [
-    SHELL,
-    PYTHON,
-    JAVASCRIPT,
-    &["c", "h", "cc", "cpp", "cxx", "hh", "hpp"],
-    &["java", "kt", "scala"],
-    &["class"],
-    &["go"],
-    &["rs"],
-    &["cs"],
-    &["rb"],
-    &["pl", "pm"],
-    &["lua"],
-    &["php"],
-    &["r", "R"],
-    &["jl"],
-    &["hs"],
-    &["ml"],
-    &["jq"],
-];
-
-/// In these languages a file uses the others in its folder without importing them.
-const NO_IMPORT_NEEDED: [&str; 6] = ["java", "kt", "scala", "class", "go", "cs"];
-
-const IMPORT_WORDS: [&str; 12] = [
-    "import",
-    "import_module",
-    "__import__",
-    "include",
-    "require",
-    "require_relative",
-    "source",
-    "mod",
-    "use",
-    "using",
-    "load",
-    "dofile",
-];
 
 /// Importing a folder runs the file in it that has one of these names.
 const PACKAGE_FILES: [&str; 4] = ["__init__", "__main__", "index", "mod"];
 
-/// A folder with more source files than this is not one bot's, so only its imports count.
-const MAX_UNIMPORTED: usize = 200;
+/// A command such as `cargo run` or `node .` starts from a file or folder with one of these names.
+const PROJECT_FILES: [&str; 5] = ["src", "main", "Program", "index", "__main__"];
+
+/// A bot inherits these variables, which list the folders that its modules come from.
+const SEARCH_PATHS: [&str; 3] = ["PYTHONPATH", "NODE_PATH", "CLASSPATH"];
 
 /// This much of each file is searched for imports.
 const SEARCHED_BYTES: u64 = 1 << 20;
 
-/// A bot's source files. No path has a link in it.
+/// A bot's source files.
 #[derive(Default)]
 pub(super) struct Neighbours {
-    /// These are the files that the commands lead to, directly or through imports.
+    /// The commands lead to these files, directly or through imports. No path has a link in it.
     pub imported: BTreeSet<PathBuf>,
     /// These are the other files of the same languages in the same folders.
     pub unimported: BTreeSet<PathBuf>,
+    /// These paths were followed on the way, and each has a link in it.
+    pub links: BTreeSet<PathBuf>,
 }
 
 /// Finds the source files of `bot`. Nothing inside the `private` paths is among them.
 pub(super) fn find(bot: &Bot, private: &[PathBuf]) -> Neighbours {
-    let mut search = Search::new(bot, private);
-    bot.named_files().for_each(|file| search.import(&file));
-    search.follow_command(bot);
+    let (found, languages, names, folders, visited) = Default::default();
+    let has_build = bot.build.is_some();
+    let mut search =
+        Search { dir: &bot.dir, private, has_build, found, languages, names, folders, visited };
+    if bot.command.builtin().is_none() {
+        bot.named_files().for_each(|file| search.import(&file));
+        search.follow_commands(bot);
+    }
     while let Some(next) = search.next_match() {
         search.visited.insert(next.clone());
         if next.is_dir() { search.enter(&next) } else { search.import(&next) }
     }
+    let imported = &search.found.imported;
+    let folders = BTreeSet::from_iter(imported.iter().filter_map(|file| file.parent()));
+    let beside = folders.into_iter().filter_map(|folder| search.folders.get(folder)).flatten();
     let is_unimported = |path: &&PathBuf| {
-        search.speaks(path) && !search.imported.contains(*path) && !search.is_left_out(path)
+        search.is_in_use(path) && !imported.contains(*path) && !search.is_left_out(path)
     };
-    let unimported = search.folders.values().flatten().filter(is_unimported).cloned().collect();
-    Neighbours { unimported, imported: search.imported }
-}
-
-impl Neighbours {
-    /// Drops the unimported files that are some bot's script, and all of them if they are too many.
-    pub fn without(mut self, scripts: &BTreeSet<PathBuf>) -> Self {
-        self.unimported.retain(|path| !scripts.contains(path));
-        if self.unimported.len() > MAX_UNIMPORTED {
-            self.unimported.clear();
-        }
-        self
-    }
+    Neighbours { unimported: beside.filter(is_unimported).cloned().collect(), ..search.found }
 }
 
 /// Says whether a file has the extension of source code.
 pub(super) fn is_source(path: &Path) -> bool {
-    language(path).is_some()
+    Language::of(path).is_some()
 }
 
 struct Search<'a> {
     dir: &'a Path,
     private: &'a [PathBuf],
     has_build: bool,
-    imported: BTreeSet<PathBuf>,
+    found: Neighbours,
     languages: BTreeSet<Language>,
     /// These words may name a module or a folder, and these file names were seen whole.
     names: BTreeSet<String>,
@@ -121,192 +83,175 @@ struct Search<'a> {
     visited: BTreeSet<PathBuf>,
 }
 
-impl<'a> Search<'a> {
-    fn new(bot: &'a Bot, private: &'a [PathBuf]) -> Self {
-        Self {
-            dir: &bot.dir,
-            private,
-            has_build: bot.build.is_some(),
-            imported: BTreeSet::new(),
-            languages: BTreeSet::new(),
-            names: BTreeSet::new(),
-            folders: BTreeMap::new(),
-            visited: BTreeSet::new(),
+impl Search<'_> {
+    fn follow_commands(&mut self, bot: &Bot) {
+        let inherited = SEARCH_PATHS.iter().filter_map(|name| env::var(name).ok());
+        let commands = [&bot.command].into_iter().chain(&bot.build).map(|it| it.words().join(" "));
+        commands
+            .chain(bot.env.values().cloned())
+            .chain(inherited)
+            .for_each(|it| self.enter_named(&it));
+        if bot.command.runs_code_or_module() || !bot.script().is_some_and(|script| script.is_file())
+        {
+            let arguments = bot.command.arguments();
+            if arguments == ["."]
+                || arguments.first().is_some_and(|it| it == "run" || it == "start")
+            {
+                self.names.extend(PROJECT_FILES.map(String::from));
+            }
+            self.follow_shell_line(&bot.command.words().join(" "), self.dir, true);
         }
     }
 
-    /// Finds the code of a command that names no source file, such as `python3 -m bot`,
-    /// `sh -c 'cd ana && ./bot'` or `cargo run`.
-    fn follow_command(&mut self, bot: &Bot) {
-        let arguments = bot.command.arguments();
-        if bot.command.builtin().is_some() || bot.script().is_some_and(|script| script.is_file()) {
-            return;
-        }
-        let runs_project =
-            arguments == ["."] || arguments.first().is_some_and(|it| it == "run" || it == "start");
-        if runs_project {
-            self.names.extend(["src", "main", "Program", "index", "__main__"].map(String::from));
-        }
-        if runs_project || bot.command.runs_code_or_module() {
-            let line = arguments.join(" ");
-            self.enter(self.dir);
-            self.names.extend(words(&line).map(String::from));
-            self.follow_paths(&line, self.dir, true);
+    /// Searches the folders that `text` names, as `-Iinclude` and `PYTHONPATH=lib:tools` do.
+    fn enter_named(&mut self, text: &str) {
+        // Installed packages are no part of a bot.
+        for path in paths(text).filter(|path| !path.contains("-packages") && *path != "/") {
+            self.enter(&self.dir.join(path.strip_prefix("-I").unwrap_or(path)));
         }
     }
 
     /// Finds an item of the folders that one of the names refers to, and that is yet to be visited.
     fn next_match(&self) -> Option<PathBuf> {
-        let is_named = |name: Option<&std::ffi::OsStr>| {
-            name.and_then(|it| it.to_str()).is_some_and(|it| self.names.contains(it))
+        let is_named = |name: Option<&OsStr>| {
+            name.and_then(OsStr::to_str).is_some_and(|it| self.names.contains(it))
         };
-        let is_module = |path: &Path| {
-            let is_usable = self.speaks(path) || (self.languages.is_empty() && is_source(path));
-            is_usable && (is_named(path.file_prefix()) || self.is_package_file(path))
+        let is_match = |path: &Path| {
+            (self.is_in_use(path) && (is_named(path.file_prefix()) || self.is_package_file(path)))
+                || (is_named(path.file_name()) && (is_source(path) || path.is_dir()))
         };
-        let is_match = |path: &&PathBuf| {
-            !self.visited.contains(*path)
-                && (is_module(path)
-                    || (is_named(path.file_name())
-                        && (path.extension().is_some() || path.is_dir())))
-        };
-        self.folders.values().flatten().find(is_match).cloned()
+        let mut items = self.folders.values().flatten();
+        items.find(|path| !self.visited.contains(*path) && is_match(path)).cloned()
     }
 
+    /// Says whether importing the folder that `path` is in has imported `path`.
     fn is_package_file(&self, path: &Path) -> bool {
-        let is_in_package = path.parent().is_some_and(|folder| self.visited.contains(folder));
-        is_in_package && PACKAGE_FILES.iter().any(|name| path.file_stem() == Some(name.as_ref()))
+        path.parent().is_some_and(|folder| self.visited.contains(folder))
+            && (PACKAGE_FILES.iter().any(|name| path.file_stem() == Some(name.as_ref()))
+                || Language::of(path).is_some_and(Language::needs_no_import))
     }
 
-    /// Says whether `path` is in the language of a file that is imported.
-    fn speaks(&self, path: &Path) -> bool {
-        language(path).is_some_and(|language| self.languages.contains(language))
+    /// Says whether `path` is in one of the languages that the bot uses.
+    fn is_in_use(&self, path: &Path) -> bool {
+        Language::of(path).is_some_and(|language| self.languages.contains(&language))
     }
 
     fn is_left_out(&self, path: &Path) -> bool {
         // A build makes its class files anew, and they need not come out the same twice.
-        let is_product = self.has_build && path.extension() == Some("class".as_ref());
+        let is_product = self.has_build && Language::of(path) == Some(JAVA_CLASS);
         let is_cache = CACHES.iter().any(|cache| path.ends_with(cache));
         is_product || is_cache || self.private.iter().any(|private| path.starts_with(private))
     }
 
+    /// Returns `path` without links, if it exists and may count.
+    fn resolve(&mut self, path: &Path) -> Option<PathBuf> {
+        let real = path.canonicalize().ok().filter(|real| !self.is_left_out(real))?;
+        if path.ancestors().any(Path::is_symlink) {
+            self.found.links.insert(path.to_owned());
+        }
+        Some(real)
+    }
+
     fn enter(&mut self, folder: &Path) {
-        let Some(folder) = folder.canonicalize().ok().filter(|it| !self.is_left_out(it)) else {
+        let Some(folder) = Some(folder).filter(|it| it.is_dir()).and_then(|it| self.resolve(it))
+        else {
             return;
         };
         self.folders.entry(folder).or_insert_with_key(|folder| {
             let items = fs::read_dir(folder).into_iter().flatten().flatten();
             // Editors keep their own copies of a file under names that begin with a dot.
-            items
-                .filter(|item| !item.file_name().to_string_lossy().starts_with('.'))
-                .map(|item| item.path())
-                .collect()
+            let items = items.filter(|item| !item.file_name().to_string_lossy().starts_with('.'));
+            items.map(|item| item.path()).collect()
         });
     }
 
-    /// Counts `file` as imported if it is code, and notes what it imports in turn.
+    /// Counts `file` as imported. Returns its path without links, unless it was counted before.
+    fn add(&mut self, file: &Path) -> Option<PathBuf> {
+        let file = self.resolve(Some(file).filter(|file| file.is_file())?)?;
+        self.found.imported.insert(file.clone()).then_some(file)
+    }
+
+    /// Counts `file` as imported if it is source code, and notes what it imports in turn.
     fn import(&mut self, file: &Path) {
-        let Some(file) =
-            file.canonicalize().ok().filter(|it| it.is_file() && !self.is_left_out(it))
-        else {
-            return;
-        };
-        let Some(language) = language(&file).or_else(|| language_of_first_line(&file)) else {
-            return;
-        };
-        if !self.imported.insert(file.clone()) {
-            return;
-        }
+        let of_first_line = || Language::of_first_line(Some(file).filter(|it| it.is_file())?);
+        let Some(language) = Language::of(file).or_else(of_first_line) else { return };
+        let Some(file) = self.add(file) else { return };
         let folder = file.parent().unwrap_or(&file);
         self.languages.insert(language);
         self.enter(folder);
-        let needs_no_import = NO_IMPORT_NEEDED.iter().any(|end| language.contains(end));
-        for line in beginning(&file, SEARCHED_BYTES).lines().filter(|line| !is_comment(line)) {
-            let is_import =
-                words(line).any(|word| IMPORT_WORDS.contains(&word)) || line.contains("sys.path");
-            if is_import || needs_no_import {
-                self.names.extend(words(line).map(String::from));
-            }
-            if is_import {
-                let above = paths(line).filter(|path| path.starts_with(".."));
-                above
-                    .filter_map(|path| {
-                        folder.join(path).ancestors().find(|it| it.is_dir()).map(Path::to_owned)
-                    })
-                    .for_each(|it| self.enter(&it));
-            }
-            self.follow_paths(line, folder, language == SHELL);
-        }
-    }
-
-    /// Follows the paths of source files on a line. In a shell it follows those of programs too.
-    fn follow_paths(&mut self, line: &str, folder: &Path, is_shell: bool) {
-        for text in paths(line) {
-            let path = Path::new(text);
-            // In `$HERE/lib/core.py`, the variable is most likely the script's own folder.
-            let after_variable = text.split_once('/').map_or(text, |(_, rest)| rest);
-            let places = [folder.join(path), self.dir.join(path), folder.join(after_variable)];
-            if is_source(path) {
-                self.names.extend(text.split('/').map(String::from));
-                places.iter().for_each(|place| self.import(place));
-            } else if is_shell && (text.contains('/') || text.ends_with(".jar")) {
-                let programs = places.iter().filter(|place| is_own_program(place));
-                for program in programs.filter_map(|program| program.canonicalize().ok()) {
-                    self.import(&program);
-                    self.imported.insert(program);
-                }
+        let text = beginning(&file, SEARCHED_BYTES);
+        // A script that compiles the bot makes its program anew, so only the sources count.
+        let compiles =
+            language == SHELL && words(&text).any(|word| word == "-o" || word == "javac");
+        self.has_build |= compiles;
+        for line in text.lines().filter(|line| !is_comment(line)) {
+            if language == SHELL {
+                self.follow_shell_line(line, folder, !compiles);
+            } else {
+                self.follow_source_line(line, folder, language);
             }
         }
     }
-}
 
-fn language(path: &Path) -> Option<Language> {
-    let extension = path.extension()?.to_str()?;
-    LANGUAGES.into_iter().find(|language| language.contains(&extension))
-}
+    fn follow_source_line(&mut self, line: &str, folder: &Path, language: Language) {
+        self.follow_source_paths(line, folder);
+        let is_import = is_import(line);
+        if is_import || language.needs_no_import() {
+            self.names.extend(words(line).map(String::from));
+        }
+        for path in paths(line).filter(|_| is_import) {
+            if path.ends_with(".json") && line.contains("require") {
+                self.add(&folder.join(path));
+            } else if path.starts_with("..") {
+                self.enter(folder.join(path).ancestors().find(|it| it.is_dir()).unwrap_or(folder));
+            }
+        }
+        if line.contains("sys.path") {
+            // The path is often computed, and is then most likely the folder above the script.
+            self.enter(&folder.join(".."));
+            self.enter(self.dir);
+            self.enter_named(line);
+        }
+    }
 
-fn language_of_first_line(file: &Path) -> Option<Language> {
-    let text = beginning(file, 256);
-    let line = text.strip_prefix("#!")?.lines().next()?;
-    Some(if line.contains("python") {
-        PYTHON
-    } else if line.contains("node") {
-        JAVASCRIPT
-    } else {
-        SHELL
-    })
+    fn follow_shell_line(&mut self, line: &str, folder: &Path, counts_programs: bool) {
+        self.follow_source_paths(line, folder);
+        let language = words(line).find_map(Language::run_by);
+        if language.is_some() || line.contains("cd ") || line.contains("PATH=") {
+            self.languages.extend(language);
+            self.names.extend(words(line).map(String::from));
+            self.enter(self.dir);
+            self.enter_named(line);
+        }
+        let programs =
+            paths(line).filter(|it| counts_programs && (it.contains('/') || it.ends_with(".jar")));
+        for place in Vec::from_iter(programs.flat_map(|path| self.places(path, folder))) {
+            if is_own_program(&place) {
+                self.import(&place);
+                self.add(&place);
+            }
+        }
+    }
+
+    fn follow_source_paths(&mut self, line: &str, folder: &Path) {
+        for path in paths(line).filter(|path| is_source(Path::new(path))) {
+            self.names.extend(path.split('/').map(String::from));
+            self.places(path, folder).iter().for_each(|place| self.import(place));
+        }
+    }
+
+    /// Returns where a `path` may lead that stands in a file in `folder`.
+    fn places(&self, path: &str, folder: &Path) -> [PathBuf; 3] {
+        // In `$HERE/lib/core.py`, the variable is most likely the script's own folder.
+        let after_variable = path.split_once('/').map_or(path, |(_, rest)| rest);
+        [folder.join(path), self.dir.join(path), folder.join(after_variable)]
+    }
 }
 
 fn is_own_program(path: &Path) -> bool {
-    let is_runnable = match path.extension() {
-        Some(extension) => extension == "jar",
-        None => process::is_executable(path),
-    };
-    is_runnable
-        && path.is_file()
-        && !process::is_installed(path)
-        && !(path.parent().is_some_and(process::is_bin) && path.is_symlink())
+    let is_runnable =
+        path.extension().map_or_else(|| process::is_executable(path), |it| it == "jar");
+    let is_runtime = process::is_installed(path)
+        || (path.parent().is_some_and(process::is_bin) && path.is_symlink());
+    is_runnable && path.is_file() && !is_runtime
 }
-
-fn is_comment(line: &str) -> bool {
-    ["# ", "#!", "//", "/*", "* "].iter().any(|mark| line.trim_start().starts_with(mark))
-}
-
-fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)).filter(|word| !word.is_empty())
-}
-
-fn paths(line: &str) -> impl Iterator<Item = &str> {
-    line.split(|c: char| !c.is_alphanumeric() && !"_-./".contains(c))
-        .filter(|path| !path.is_empty())
-}
-
-fn beginning(file: &Path, length: u64) -> String {
-    let mut bytes = Vec::new();
-    // A file that cannot be read imports nothing.
-    let _ = File::open(file).and_then(|file| file.take(length).read_to_end(&mut bytes));
-    String::from_utf8_lossy(&bytes).into_owned()
-}
-
-#[cfg(test)]
-mod tests;

@@ -1,7 +1,7 @@
 use std::os::unix::fs::PermissionsExt;
 
 use super::*;
-use crate::{record::Limits, roster::Origin, seed::Rng};
+use crate::{record::Limits, seed::Rng};
 
 /// Returns the imported and the unimported files of `command`, among `files` in a new folder.
 fn found(command: &str, files: &[(&str, &str)]) -> (String, String) {
@@ -13,14 +13,8 @@ fn found(command: &str, files: &[(&str, &str)]) -> (String, String) {
         fs::write(&path, text).unwrap();
         fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
     }
-    let bot = Bot::new(
-        "bot".into(),
-        command.parse().unwrap(),
-        dir.clone(),
-        Origin::Shared,
-        Limits::default(),
-    );
-    let Neighbours { imported, unimported } = find(&bot, &[dir.join("results")]);
+    let bot = Bot::new("bot".into(), command.parse().unwrap(), dir.clone(), Limits::default());
+    let Neighbours { imported, unimported, .. } = find(&bot, &[dir.join("results")]);
     let names = |paths: BTreeSet<PathBuf>| {
         Vec::from_iter(paths.iter().map(|path| path.strip_prefix(&dir).unwrap().to_str().unwrap()))
             .join(" ")
@@ -74,6 +68,25 @@ fn each_way_to_start_a_bot_leads_to_its_code() {
     assert!(imported("java -cp lib.jar:. Bot", &java).contains("lib.jar"));
     let cargo = [("src/main.rs", "mod search;"), ("src/search.rs", "")];
     assert_eq!(imported("cargo run --release", &cargo), "src/main.rs src/search.rs");
+    let library = [("bot.py", "import eng"), ("lib/eng.py", ""), ("data/plot.py", "")];
+    assert_eq!(
+        found("env PYTHONPATH=lib python3 bot.py data", &library),
+        ("bot.py lib/eng.py".into(), "".into())
+    );
+    let computed = [
+        ("a/bot.py", "sys.path.insert(0, here.parent)\nfrom common import eng"),
+        ("common/eng.py", ""),
+    ];
+    assert_eq!(imported("python3 a/bot.py", &computed), "a/bot.py common/eng.py");
+    let headers = [("bot.c", "#include <ev.h>"), ("include/ev.h", "")];
+    assert_eq!(imported("tcc -Iinclude -run bot.c", &headers), "bot.c include/ev.h");
+    let weights =
+        [("bot.js", "require('./net.json')\nsave('log.json')"), ("net.json", ""), ("log.json", "")];
+    assert_eq!(imported("node bot.js", &weights), "bot.js net.json");
+    let runs_java = [("run.sh", "exec java -cp . Bot"), ("Bot.class", ""), ("Bot.java", "")];
+    assert_eq!(imported("sh run.sh", &runs_java), "Bot.class run.sh");
+    let compiles = [("run.sh", "cc -o bot bot.c && exec ./bot"), ("bot.c", ""), ("bot", "")];
+    assert_eq!(imported("sh run.sh", &compiles), "bot.c run.sh");
     assert_eq!(found("./engine", &[("engine", "\0ELF"), ("main.c", "")]), Default::default());
     assert_eq!(found("builtin:random", &package), Default::default());
 }

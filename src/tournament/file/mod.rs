@@ -227,15 +227,16 @@ impl<'a> TournamentFile<'a> {
         let mut limits = self.limits();
         limits.memory = table.memory.map(|size| size.0).or(limits.memory);
         limits.cores = table.cores.map_or(limits.cores, |cores| cores.get().into());
-        let all = |paths: &[PathBuf]| -> Result<_> {
+        let all = |paths: &[PathBuf]| -> Result<Vec<_>> {
             paths.iter().map(|it| input::find(&dir.join(it))).collect()
         };
+        all(table.files.as_deref().unwrap_or_default())?;
         let env = table.env.iter().map(|(name, value)| Ok((name.clone(), value.checked(name)?)));
         Ok(Bot {
             env: env.collect::<Result<_>>()?,
             build: table.build.as_ref().map(|build| build.0.clone()),
             read: all(&table.read)?,
-            files: table.files.as_deref().map(all).transpose()?,
+            files: table.files.as_ref().map(|files| files.iter().map(|it| dir.join(it)).collect()),
             origin: if table.dir.is_some() { Origin::OwnFolder } else { Origin::Shared },
             ..Bot::new(name, command, dir.clone(), limits)
         })

@@ -9,55 +9,55 @@ use toml::Spanned;
 use super::values::{Size, Time, VariableValue, Words};
 use crate::{games::GameKind, seed::Seed, tournament::FormatKind};
 
-/// A Palestra tournament.
+/// A tournament file describes a Palestra tournament.
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[cfg_attr(test, schemars(rename = "TournamentFile"))]
 #[serde(deny_unknown_fields)]
 pub(super) struct Keys {
-    /// Who meets whom.
+    /// The format says who meets whom.
     #[cfg_attr(test, schemars(with = "Option<FormatKind>"))]
     pub format: Option<Spanned<FormatKind>>,
-    /// Deals for each table; in a Swiss, the rounds; in a knockout, the deals of a tie. Default 1.
+    /// Each table, or each tie of a knockout, plays this many deals. The default is 1.
     pub rounds: Option<NonZero<u32>>,
-    /// Round robin: sample this many tables a round instead of playing them all.
+    /// A round robin samples this many tables a round, instead of playing them all.
     #[cfg_attr(test, schemars(with = "Option<NonZero<u32>>"))]
     pub tables: Option<Spanned<NonZero<u32>>>,
-    /// Gauntlet: the bots that meet all the others. Default: the first bot.
+    /// In a gauntlet, these bots meet all the others. The default is the first bot.
     #[cfg_attr(test, schemars(with = "Option<Vec<String>>"))]
     pub challengers: Option<Spanned<Vec<String>>>,
     /// Stop before `rounds` once no rating's error bar is wider than this many Elo.
     #[cfg_attr(test, schemars(with = "Option<f64>"))]
     pub until_error: Option<Spanned<f64>>,
-    /// An integer or a hex string. Default: 128 random bits, kept in the results folder.
+    /// The seed is an integer or a hex string. The default is 128 random bits.
     #[cfg_attr(test, schemars(with = "Option<Value>", extend("type" = ["integer", "string"])))]
     pub seed: Option<Seed>,
-    /// Start no new deal after this.
+    /// No new deal starts after this time.
     pub time_limit: Option<Time>,
-    /// What each ply may take besides the bank. Default "1s".
+    /// Each move may take this long, besides the bank. The default is "1s".
     pub move_time: Option<Time>,
-    /// Spare time for the whole match. Default "0s".
+    /// The bank is spare time for the whole match. The default is "0s".
     pub bank: Option<Time>,
-    /// Added to the bank after each ply. Default "0s".
+    /// This is added to the bank after each move. The default is "0s".
     pub increment: Option<Time>,
-    /// A grace that bots are not told of. Default "50ms".
+    /// A bot may be this late, and is not told so. The default is "50ms".
     pub margin: Option<Time>,
-    /// The time to answer `start`. Default "10s".
+    /// A bot has this long to answer `start`. The default is "10s".
     pub start_time: Option<Time>,
-    /// A fresh process for every match. The sandbox implies it.
+    /// Start a fresh process for every match. The sandbox implies it.
     #[serde(default)]
     pub restart: bool,
-    /// Confine the bots. Default: only with `submissions`.
+    /// Run the bots in the sandbox, which needs Linux. It is on by default with `submissions`.
     pub sandbox: Option<bool>,
-    /// For each bot. Default: no limit.
+    /// Each bot may use this much memory. By default there is no limit.
     pub memory: Option<Size>,
-    /// Processes and threads for each bot. Default 512.
+    /// Each bot may have this many processes and threads. The default is 512.
     pub processes: Option<NonZero<usize>>,
-    /// What a sandboxed bot may write. Default "64MiB".
+    /// A sandboxed bot may write this much. The default is "64MiB".
     pub scratch: Option<Size>,
-    /// Cores for each bot. Default 1.
+    /// Each bot gets this many cores. The default is 1.
     pub cores: Option<NonZero<u16>>,
-    /// A folder with one bot in each subfolder.
+    /// This folder has one bot in each subfolder.
     #[cfg_attr(test, schemars(with = "Option<PathBuf>"))]
     pub submissions: Option<Spanned<PathBuf>>,
     #[serde(default)]
@@ -72,25 +72,25 @@ pub(super) struct Keys {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct GameTable {
-    /// `palestra games` lists them.
+    /// `palestra games` lists the games.
     #[cfg_attr(test, schemars(with = "String"))]
     pub game: GameKind,
-    /// Default 2.
+    /// A table has this many seats. The default is 2.
     #[cfg_attr(test, schemars(with = "Option<usize>"))]
     pub players: Option<Spanned<usize>>,
-    /// The game's own. Any of them may be `{ file = "name.json" }`.
+    /// These are the game's own options. Any of them may be `{ file = "name.json" }`.
     #[cfg_attr(test, schemars(with = "Option<Map<String, Value>>"))]
     pub options: Option<Spanned<Map<String, Value>>>,
-    /// Random plies that the referee plays first, the same within a deal.
+    /// The referee plays this many random moves first. They are the same within a deal.
     #[cfg_attr(test, schemars(with = "Option<usize>"))]
     pub opening_plies: Option<Spanned<usize>>,
-    /// In place of the tournament's.
+    /// This takes the place of the tournament's setting.
     pub rounds: Option<NonZero<u32>>,
-    /// In place of the tournament's.
+    /// This takes the place of the tournament's setting.
     pub move_time: Option<Time>,
-    /// In place of the tournament's.
+    /// This takes the place of the tournament's setting.
     pub bank: Option<Time>,
-    /// In place of the tournament's.
+    /// This takes the place of the tournament's setting.
     pub increment: Option<Time>,
 }
 
@@ -98,25 +98,25 @@ pub(super) struct GameTable {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct BotTable {
-    /// Default: taken from the command.
+    /// By default, the name is taken from the command.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub name: Option<Spanned<String>>,
     pub command: Words,
-    /// Run once before the league.
+    /// This command is run once, before the league.
     pub build: Option<Words>,
-    /// Where it runs, and its own folder in the sandbox. Default: the tournament file's folder.
+    /// The bot runs in this folder. The default is the tournament file's folder.
     pub dir: Option<PathBuf>,
-    /// Environment variables for its command and its build, such as `{ OMP_NUM_THREADS = "1" }`.
+    /// Its command and its build get these variables, such as `{ OMP_NUM_THREADS = "1" }`.
     #[serde(default)]
     pub env: BTreeMap<String, VariableValue>,
-    /// More files and folders that it may read in the sandbox.
+    /// In the sandbox, it may read these files and folders too.
     #[serde(default)]
     pub read: Vec<PathBuf>,
-    /// The files and folders to fingerprint. Default: the files that its commands name.
+    /// These files and folders are its code. By default, Palestra finds them.
     pub files: Option<Vec<PathBuf>>,
-    /// In place of the tournament's.
+    /// This takes the place of the tournament's setting.
     pub memory: Option<Size>,
-    /// In place of the tournament's.
+    /// This takes the place of the tournament's setting.
     pub cores: Option<NonZero<u16>>,
 }
 
@@ -128,7 +128,7 @@ mod tests {
 
     use super::*;
 
-    /// In draft 7, which more editors read than any later one.
+    /// The schema is in draft 7, which more editors read than any later one.
     fn schema() -> Value {
         crate::golden::schema::<Keys>(SchemaSettings::draft07()).into()
     }
