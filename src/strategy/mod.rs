@@ -4,11 +4,23 @@
 mod effort;
 mod serve;
 
-pub(crate) use self::{effort::Effort, serve::serve};
+use std::time::Duration;
 
-#[derive(Clone, Copy)]
+pub(crate) use self::serve::serve;
+
+#[derive(Clone, Copy, clap::Subcommand)]
 pub(crate) enum Strategy {
+    /// Any legal move, each equally likely
     Random,
+    /// The move after which the position looks best
     Greedy,
-    Mcts(Effort),
+    /// Monte Carlo tree search, over guesses at the hidden cards
+    Mcts {
+        /// Search this many times a move, whatever the clock says: the same moves on any machine
+        #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+        iterations: Option<u32>,
+        /// Think no longer than this about a move, such as 100ms [default: what the clock allows]
+        #[arg(long, value_parser = humantime::parse_duration, conflicts_with = "iterations")]
+        time: Option<Duration>,
+    },
 }

@@ -1,8 +1,8 @@
 //! Speaks the protocol for a built-in bot.
 
 use std::{
-    io::{BufRead, Write},
-    time::Duration,
+    io::{self, Write},
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, ensure};
@@ -10,7 +10,7 @@ use palestra_games::unstable::{Method, Searcher, searcher};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::Strategy;
+use super::{Strategy, effort::budget};
 use crate::seed::Rng;
 
 #[derive(Deserialize)]
@@ -47,28 +47,24 @@ struct Turn<'a> {
 /// would.
 struct MatchState {
     /// The random bot has no searcher, so it plays any game.
-    searcher: Option<Box<dyn Searcher>>,
-    strategy: Strategy,
+    searcher: Option<Searcher>,
     move_time: Duration,
     rng: Rng,
 }
 
-/// Plays match after match until `input` ends.
-pub(crate) fn serve(
-    strategy: Strategy,
-    mut input: impl BufRead,
-    mut output: impl Write,
-) -> Result<()> {
-    let (mut line, mut reply, mut state) = (String::new(), Vec::new(), None::<MatchState>);
-    while input.read_line(&mut line).context("cannot read a message")? > 0 {
+/// Plays match after match, until standard input ends.
+pub(crate) fn serve(strategy: Strategy, mut output: impl Write) -> Result<()> {
+    let mut send = |line: &str| output.write_all(line.as_bytes()).and_then(|()| output.flush());
+    let (mut line, mut state) = (String::new(), None::<MatchState>);
+    while io::stdin().read_line(&mut line).context("cannot read a message")? > 0 {
         // Nearly every message is a turn, so trying that first reads most lines only once.
         match serde_json::from_str::<Turn>(&line) {
             Ok(turn) if turn.r#type == "turn" => {
                 let state = state.as_mut().context("a `turn` came before any `start`")?;
                 ensure!(!turn.legal.is_empty(), "`legal` is empty at ply {}", turn.ply);
-                let choice = state.choose(&turn)?;
+                let choice = state.choose(strategy, &turn)?;
                 // A move needs no escaping, since `Turn` can only borrow strings that have none.
-                write!(reply, r#"{{"ply":{},"move":"{choice}"}}"#, turn.ply)?;
+                send(&format!("{{\"ply\":{},\"move\":\"{choice}\"}}\n", turn.ply))?;
             }
             _ if line.trim().is_empty() => {}
             turn => {
@@ -76,19 +72,13 @@ pub(crate) fn serve(
                 if header.r#type == "start" {
                     let start = serde_json::from_str(&line).context("cannot read `start`")?;
                     state = Some(MatchState::new(strategy, &start)?);
-                    reply.extend_from_slice(br#"{"ready":true}"#);
+                    send("{\"ready\":true}\n")?;
                 } else if header.r#type == "turn" {
                     turn.context("cannot read `turn`")?;
                 }
             }
         }
-        if !reply.is_empty() {
-            reply.push(b'\n');
-            output.write_all(&reply)?;
-            output.flush()?;
-        }
         line.clear();
-        reply.clear();
     }
     Ok(())
 }
@@ -100,19 +90,20 @@ impl MatchState {
             _ => Some(searcher(start.game.parse()?, start.options.get(), start.seat)?),
         };
         let move_time = Duration::from_millis(start.clock.move_ms);
-        Ok(Self { searcher, strategy, move_time, rng: Rng::new(u128::from(start.seed).into()) })
+        Ok(Self { searcher, move_time, rng: Rng::new(u128::from(start.seed).into()) })
     }
 
-    fn choose(&mut self, turn: &Turn) -> Result<String> {
-        let Some(searcher) = &self.searcher else {
+    fn choose(&mut self, strategy: Strategy, turn: &Turn) -> Result<String> {
+        let Some(search) = &self.searcher else {
             return Ok(turn.legal[self.rng.below(turn.legal.len())].to_owned());
         };
-        let method = if let Strategy::Mcts(effort) = self.strategy {
-            let limit = effort.limit(self.move_time, Duration::from_millis(turn.time_ms));
-            Method::Mcts { is_done: &move |iterations| limit.is_reached(iterations) }
-        } else {
-            Method::Greedy
+        let Strategy::Mcts { iterations, time } = strategy else {
+            return Ok(search(turn.state.get(), Method::Greedy, &mut self.rng)?);
         };
-        Ok(searcher.choose(turn.state.get(), method, &mut self.rng)?)
+        let allowed = budget(self.move_time, Duration::from_millis(turn.time_ms));
+        let deadline = Instant::now() + time.map_or(allowed, |time| time.min(allowed));
+        let is_late = || iterations.is_none() && Instant::now() >= deadline;
+        let is_done = |done| done >= iterations.unwrap_or(u32::MAX) || is_late();
+        Ok(search(turn.state.get(), Method::Mcts(&is_done), &mut self.rng)?)
     }
 }

@@ -1,9 +1,6 @@
 //! Sets of cells, stored as bitboards.
 
-use std::{
-    array,
-    ops::{BitAnd, BitOr, Sub},
-};
+use std::array;
 
 use super::grid::{Cell, Direction, Size, Step};
 
@@ -127,29 +124,20 @@ impl<const WORDS: usize> FromIterator<Cell> for Cells<WORDS> {
     }
 }
 
-impl<const WORDS: usize> BitAnd for Cells<WORDS> {
-    type Output = Self;
+/// Implements an operator on sets by applying `$combine` to each pair of words.
+macro_rules! set_operator {
+    ($trait:ident, $method:ident, $combine:expr) => {
+        impl<const WORDS: usize> std::ops::$trait for Cells<WORDS> {
+            type Output = Self;
 
-    #[inline]
-    fn bitand(self, other: Self) -> Self {
-        Self(array::from_fn(|i| self.0[i] & other.0[i]))
-    }
+            #[inline]
+            fn $method(self, other: Self) -> Self {
+                Self(array::from_fn(|i| $combine(self.0[i], other.0[i])))
+            }
+        }
+    };
 }
 
-impl<const WORDS: usize> BitOr for Cells<WORDS> {
-    type Output = Self;
-
-    #[inline]
-    fn bitor(self, other: Self) -> Self {
-        Self(array::from_fn(|i| self.0[i] | other.0[i]))
-    }
-}
-
-impl<const WORDS: usize> Sub for Cells<WORDS> {
-    type Output = Self;
-
-    #[inline]
-    fn sub(self, other: Self) -> Self {
-        Self(array::from_fn(|i| self.0[i] & !other.0[i]))
-    }
-}
+set_operator!(BitAnd, bitand, |a, b| a & b);
+set_operator!(BitOr, bitor, |a, b| a | b);
+set_operator!(Sub, sub, |a, b: u64| a & !b);

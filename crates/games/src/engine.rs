@@ -4,8 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::de::DeserializeOwned;
 
-use super::{Game, SetupError, Viewer, notation::Notation, options::ReadOptions};
-use crate::seed::{Rng, Seed};
+use crate::{Game, IllegalMove, Notation, ReadOptions, Rng, SetupError, Viewer};
 
 /// The facts about a game that do not depend on its options.
 pub(crate) struct Facts {
@@ -92,6 +91,9 @@ pub(crate) trait Engine:
         chosen.expect("a game that is not over has a move")
     }
 
+    /// Returns the rule that a move would break, if any.
+    fn check(&self, choice: Self::Move) -> Result<(), IllegalMove>;
+
     /// Makes a move that is known to be legal.
     fn apply(&mut self, choice: Self::Move);
 
@@ -105,14 +107,26 @@ pub(crate) trait Engine:
     fn write_view(&self, viewer: Viewer, out: &mut Vec<u8>);
 }
 
-pub(super) fn play_out(game: &mut impl Engine, seed: Seed) -> usize {
-    let (mut rng, mut plies) = (Rng::new(seed), 0);
-    while game.to_move().is_some() {
-        game.apply(game.random_move(&mut rng));
-        plies += 1;
-    }
-    plies
+/// Defines the methods of [`Game`] that are the same in every game, by calling its [`Engine`].
+macro_rules! shared_game_methods {
+    () => {
+        fn legal_moves(&self, moves: &mut Vec<Move>) {
+            moves.clear();
+            self.each_move(|choice| moves.push(choice));
+        }
+
+        fn play(&mut self, choice: Move) -> Result<(), IllegalMove> {
+            self.check(choice).map(|()| self.apply(choice))
+        }
+
+        fn play_out(&mut self, seed: Seed) -> usize {
+            let mut rng = Rng::new(seed);
+            let ply = || self.to_move().map(|_| self.apply(self.random_move(&mut rng)));
+            std::iter::from_fn(ply).count()
+        }
+    };
 }
+pub(crate) use shared_game_methods;
 
 /// Turns a lead of any size into an estimate from 0 to 1. A lead of 1 gives 0.75.
 pub(super) fn chance(lead: f32) -> f32 {

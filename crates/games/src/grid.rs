@@ -2,10 +2,7 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{
-    notation::read_number,
-    writing::{ShortText, write_list},
-};
+use crate::{ShortText, read_number, write_list};
 
 /// A cell of a board. Columns count from the left and rows from the bottom, both from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

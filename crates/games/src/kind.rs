@@ -5,9 +5,7 @@ use std::{fmt, ops::RangeInclusive, str::FromStr};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::{
-    Engine, Game, Seed, SetupError,
-    engine::{Facts, play_out},
-    sealed::Sealed,
+    Engine, Facts, SetupError,
     text::{printable, shortened, suggestion},
 };
 
@@ -26,15 +24,7 @@ macro_rules! list_games {
             pub const ALL: [Self; [$(stringify!($game)),+].len()] = [$(Self::$game),+];
         }
 
-        $(impl Sealed for crate::$game {
-            fn add_moves(&self, moves: &mut Vec<<Self as Game>::Move>) {
-                self.each_move(|choice| moves.push(choice));
-            }
-
-            fn play_at_random(&mut self, seed: Seed) -> usize {
-                play_out(self, seed)
-            }
-        })+
+        $(impl crate::sealed::Sealed for crate::$game {})+
 
         /// `with_game!(kind, G => expression)` evaluates the expression with `G` as the state type
         /// of that game.

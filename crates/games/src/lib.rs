@@ -51,6 +51,7 @@ mod kind;
 mod notation;
 mod options;
 mod position;
+mod prelude;
 mod search;
 mod seed;
 mod setup;
@@ -78,11 +79,9 @@ pub use self::{
     seed::Seed,
 };
 use self::{
-    engine::{Engine, Seats},
-    grid::Grid,
-    kind::{GameKind, with_game},
-    position::{Position, Viewer},
-    setup::Setup,
+    kind::with_game,
+    prelude::*,
+    unstable::{GameKind, Position, Setup},
 };
 
 /// What only the `palestra` package needs. It is not part of the public API, and any release may
@@ -95,7 +94,7 @@ pub mod unstable {
         draw::text as draw_view,
         kind::GameKind,
         position::{Position, Refusal, Viewer},
-        search::{Method, SearchError, Searcher, searcher},
+        search::{Method, Searcher, searcher},
         seed::Rng,
         setup::Setup,
         text::{count, printable, shortened, suggestion},
@@ -122,10 +121,7 @@ pub trait Game: Clone + Debug + Send + Sync + 'static + sealed::Sealed {
 
     /// Replaces the contents of `moves` with the legal moves. There is at least one unless the game
     /// is over.
-    fn legal_moves(&self, moves: &mut Vec<Self::Move>) {
-        moves.clear();
-        self.add_moves(moves);
-    }
+    fn legal_moves(&self, moves: &mut Vec<Self::Move>);
 
     /// Makes a move for the seat to move. A refused move changes nothing.
     fn play(&mut self, choice: Self::Move) -> Result<(), IllegalMove>;
@@ -138,17 +134,9 @@ pub trait Game: Clone + Debug + Send + Sync + 'static + sealed::Sealed {
 
     /// Plays uniformly random moves to the end of the game, and returns how many it played. This is
     /// several times faster than listing the moves in order to pick one.
-    fn play_out(&mut self, seed: Seed) -> usize {
-        self.play_at_random(seed)
-    }
+    fn play_out(&mut self, seed: Seed) -> usize;
 }
 
 mod sealed {
-    pub trait Sealed {
-        fn add_moves(&self, moves: &mut Vec<Self::Move>)
-        where
-            Self: super::Game;
-
-        fn play_at_random(&mut self, seed: crate::Seed) -> usize;
-    }
+    pub trait Sealed {}
 }

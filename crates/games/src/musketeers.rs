@@ -2,15 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Engine, Game, Grid, IllegalMove, NoOptions, Seats, SetupError, Viewer,
-    cells::Cells,
-    engine::{Facts, chance, win_for},
-    error::require,
-    grid::{Cell, Size, Step, write_grid},
-    notation::{Notation, impl_display_and_from_str},
-};
-use crate::{Seed, seed::Rng, writing::ShortText};
+use crate::prelude::*;
 
 const SIZE: Size = Size { columns: 5, rows: 5 };
 const MUSKETEERS: usize = 0;
@@ -70,6 +62,8 @@ impl Game for Musketeers {
     type Move = Move;
     type View = View;
 
+    shared_game_methods!();
+
     fn new(_: &NoOptions, players: usize, _: Seed) -> Result<Self, SetupError> {
         Self::FACTS.check_players(players)?;
         let musketeers = [0, 2, 4].into_iter().map(|n| Cell { column: n, row: n }).collect();
@@ -79,19 +73,6 @@ impl Game for Musketeers {
 
     fn to_move(&self) -> Option<usize> {
         self.to_move
-    }
-
-    fn play(&mut self, choice: Move) -> Result<(), IllegalMove> {
-        let Move(Step { from, to }) = choice;
-        let seat = self.to_move.ok_or(IllegalMove::GAME_OVER)?;
-        let (pieces, targets) = self.sides(seat);
-        require(SIZE.holds(from) && SIZE.holds(to), "a move stays on the board")?;
-        require(pieces.contains(from), "a player moves one of their own pieces")?;
-        require(from.distance(to) == 1, "a piece moves one cell along a row or a column")?;
-        let rules = ["a musketeer moves onto a guard", "a guard moves to an empty cell"];
-        require(targets.contains(to), rules[seat])?;
-        self.apply(choice);
-        Ok(())
     }
 
     fn scores(&self) -> Option<Vec<u32>> {
@@ -132,6 +113,16 @@ impl Engine for Musketeers {
         if let Some((pieces, targets)) = self.to_move.map(|seat| self.sides(seat)) {
             pieces.each_step(targets, |step| visit(Move(step)));
         }
+    }
+
+    fn check(&self, Move(Step { from, to }): Move) -> Result<(), IllegalMove> {
+        let seat = self.to_move.ok_or(IllegalMove::GAME_OVER)?;
+        let (pieces, targets) = self.sides(seat);
+        require(SIZE.holds(from) && SIZE.holds(to), "a move stays on the board")?;
+        require(pieces.contains(from), "a player moves one of their own pieces")?;
+        require(from.distance(to) == 1, "a piece moves one cell along a row or a column")?;
+        let rules = ["a musketeer moves onto a guard", "a guard moves to an empty cell"];
+        require(targets.contains(to), rules[seat])
     }
 
     fn apply(&mut self, Move(step): Move) {

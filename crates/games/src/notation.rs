@@ -35,7 +35,7 @@ macro_rules! impl_display_and_from_str {
         }
     };
 }
-pub(super) use impl_display_and_from_str;
+pub(crate) use impl_display_and_from_str;
 
 /// Reads a number below 100 that has no sign and no leading zero.
 pub(super) fn read_number(text: &str) -> Option<u8> {

@@ -30,9 +30,16 @@ pub(crate) trait ReadOptions: Sized {
     }
 }
 
-/// Implements `Deserialize` by calling [`ReadOptions`], so that options are always checked.
-macro_rules! impl_deserialize {
+/// Implements `Default` and `Deserialize` by calling [`ReadOptions`], so that options are always
+/// checked.
+macro_rules! impl_default_and_deserialize {
     ($options:ty) => {
+        impl Default for $options {
+            fn default() -> Self {
+                Self::read(&Default::default()).expect("every option has a default")
+            }
+        }
+
         impl<'de> serde::Deserialize<'de> for $options {
             fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
                 Self::read(&serde::Deserialize::deserialize(from)?)
@@ -41,16 +48,12 @@ macro_rules! impl_deserialize {
         }
     };
 }
-pub(super) use impl_deserialize;
+pub(crate) use impl_default_and_deserialize;
 
 /// The options that a user has set.
-pub(crate) struct Given<'a>(&'a Map<String, Value>);
+pub(crate) struct Given<'a>(pub &'a Map<String, Value>);
 
 impl Given<'_> {
-    pub(super) fn value(&self, name: &str) -> Option<&Value> {
-        self.0.get(name)
-    }
-
     /// Reads one option with `read`. If that fails, the error says that the value must be `wanted`.
     pub(super) fn get<T>(
         &self,
@@ -59,7 +62,7 @@ impl Given<'_> {
         read: impl FnOnce(&Value) -> Option<T>,
     ) -> Result<Option<T>, SetupError> {
         let refuse = |value| SetupError(format!("`{name}` must be {wanted}, not {}", shown(value)));
-        self.value(name).map(|value| read(value).ok_or_else(|| refuse(value))).transpose()
+        self.0.get(name).map(|value| read(value).ok_or_else(|| refuse(value))).transpose()
     }
 
     pub(super) fn number<T: TryFrom<u64>>(
@@ -80,7 +83,7 @@ pub(super) fn shown(value: &Value) -> String {
 }
 
 /// The options of a game that has none.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[non_exhaustive]
 pub struct NoOptions {}
@@ -93,4 +96,4 @@ impl ReadOptions for NoOptions {
     }
 }
 
-impl_deserialize!(NoOptions);
+impl_default_and_deserialize!(NoOptions);

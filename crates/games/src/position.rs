@@ -1,7 +1,6 @@
 //! One interface to a match of any game, with moves as text and views as JSON.
 
-use super::{Engine, IllegalMove, Seats, UnreadableMove, notation::Notation};
-use crate::{Seed, seed::Rng, writing::write_short};
+use crate::{UnreadableMove, prelude::*};
 
 /// The reader of a view, which decides what the view hides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,20 +10,20 @@ use serde_json::{
     value::{RawValue, to_raw_value},
 };
 
-use crate::{
-    Engine, GameKind, Position, Seed, SetupError, options::ReadOptions, position, with_game,
-};
+use crate::{GameKind, Position, position, prelude::*, with_game};
 
 /// Everything that is needed to start a match, except for the seed. It is cheap to clone.
 #[derive(Clone)]
 pub struct Setup(Arc<Shared>);
+
+type WriteOptions = Box<dyn FnOnce() -> Box<RawValue> + Send>;
 
 struct Shared {
     kind: GameKind,
     players: usize,
     options: Map<String, Value>,
     /// These are written only when a bot needs them, because a deck takes as long as a short match.
-    sent_options: LazyLock<Box<RawValue>, Box<dyn FnOnce() -> Box<RawValue> + Send>>,
+    sent_options: LazyLock<Box<RawValue>, WriteOptions>,
     deal: Box<dyn Fn(Seed) -> Box<dyn Position> + Send + Sync>,
 }
 
@@ -35,8 +35,10 @@ impl Setup {
         options: &Map<String, Value>,
     ) -> Result<Self, SetupError> {
         kind.facts().check_players(players)?;
-        let shared = with_game!(kind, G => Shared::new::<G>(kind, players, options));
-        Ok(Self(Arc::new(shared.map_err(|error| SetupError(format!("{kind}: {error}")))?)))
+        let name_game = |error| SetupError(format!("{kind}: {error}"));
+        Ok(Self(Arc::new(with_game!(kind, G => {
+            Shared::new::<G>(kind, players, ReadOptions::read(options).map_err(name_game)?)
+        }))))
     }
 
     /// Returns which game this is.
@@ -71,25 +73,16 @@ impl Setup {
 }
 
 impl Shared {
-    fn new<G: Engine>(
-        kind: GameKind,
-        players: usize,
-        given: &Map<String, Value>,
-    ) -> Result<Self, SetupError> {
-        let options = G::Options::read(given)?;
+    fn new<G: Engine>(kind: GameKind, players: usize, options: G::Options) -> Self {
         let copy = options.clone();
         let write = move || to_raw_value(&copy).expect("options are plain data");
         let logged = G::short_options(&options).unwrap_or_else(|| write().get().to_owned());
-        Ok(Self {
-            kind,
-            players,
-            options: sorted_object(&logged),
-            sent_options: LazyLock::new(Box::new(write)),
-            deal: Box::new(move |seed| {
-                let game = G::new(&options, players, seed).expect("the players were checked");
-                position::boxed(game, options.clone())
-            }),
-        })
+        let sent_options = LazyLock::new(Box::new(write) as WriteOptions);
+        let deal = Box::new(move |seed| {
+            let game = G::new(&options, players, seed).expect("the players were checked");
+            position::boxed(game, options.clone())
+        });
+        Self { kind, players, options: sorted_object(&logged), sent_options, deal }
     }
 }
 

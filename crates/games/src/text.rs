@@ -32,13 +32,8 @@ pub fn count(n: impl TryInto<u8> + ToString, one: &str, many: &str) -> String {
 
 /// Returns "; did you mean `x`?" if one of `known` is close to `typed`, or else an empty string.
 pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
-    suggest(typed, &mut known.into_iter())
-}
-
-/// This part is not generic, so that it is compiled only once.
-fn suggest(typed: &str, known: &mut dyn Iterator<Item = &str>) -> String {
     let typed = shortened(typed, 64).to_lowercase();
-    let scored = known.map(|word| (strsim::jaro(&typed, &word.to_lowercase()), word));
+    let scored = known.into_iter().map(|word| (strsim::jaro(&typed, &word.to_lowercase()), word));
     match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
         Some((likeness, word)) if likeness > 0.75 => format!("; did you mean `{word}`?"),
         _ => String::new(),

@@ -1,9 +1,8 @@
 //! Reads the log once, to collect what the pages need and the standings do not hold.
 
 use std::{
-    cmp::Ordering,
+    cmp::{Ordering, Reverse},
     collections::{BTreeMap, HashMap},
-    path::Path,
 };
 
 use anyhow::Result;
@@ -70,12 +69,12 @@ pub(super) struct TableDetails<'a> {
 }
 
 impl<'a> LogDetails<'a> {
-    pub fn read(dir: &Path, league: &League<'a>, out: &Folder) -> Result<(Self, List, Shortlist)> {
+    pub fn read(league: &League<'a>, out: &Folder) -> Result<(Self, List, Shortlist)> {
         let mut log = Self::new(&league.standings.tables);
         let mut list = List::start(out)?;
         let mut shortlist = Shortlist::new(league);
         let mut tables = HashMap::new();
-        MatchReader::default().read(&[dir.to_owned()], |line, entry| {
+        MatchReader::default().read(&[league.dir.to_owned()], |line, entry| {
             // A league that is still running can have gained a table or a bot since the standings.
             let table = *tables.entry(entry.table()).or_insert_with(|| log.table_of(entry));
             let Some(table) = table else { return Ok(()) };
@@ -108,12 +107,12 @@ impl<'a> LogDetails<'a> {
             let is_listed = list.add(&row)?;
             if entry.id.is_some() && entry.deal.is_some() {
                 let priority = match (is_new_pairing, earlier_forfeits, upset) {
-                    (true, ..) => Priority::Pairing { places: places.iter().sum() },
-                    (_, Some(earlier), _) => Priority::Forfeit { earlier },
-                    (.., Some(gap)) => Priority::upset(gap),
+                    (true, ..) => Priority::Pairing(places.iter().sum()),
+                    (_, Some(earlier), _) => Priority::Forfeit(earlier),
+                    (.., Some(gap)) => Priority::Upset(Reverse(gap as u32)),
                     _ => Priority::Other,
                 };
-                shortlist.offer(priority, line, || (!is_listed).then(|| row.to_json()));
+                shortlist.offer(priority, line, (!is_listed).then_some(&row));
             }
             Ok(())
         })?;

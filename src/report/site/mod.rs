@@ -48,6 +48,7 @@ impl Default for Options {
 /// The facts about a league that every page of its site needs.
 struct League<'a> {
     name: String,
+    dir: &'a Path,
     standings: &'a Standings,
     manifest: Option<Manifest>,
     options: Options,
@@ -61,11 +62,11 @@ pub(crate) fn write(dir: &Path, standings: &Standings, options: Options) -> Resu
         Some(manifest) => manifest.settings.name.clone(),
         None => dir.canonicalize()?.file_name().unwrap_or_default().display().to_string(),
     };
-    let league = League { name: shown(&name), standings, manifest, options };
+    let league = League { name: shown(&name), dir, standings, manifest, options };
 
     let folder = Folder::prepare(dir.join("report"))?;
-    let (log, mut list, shortlist) = LogDetails::read(dir, &league, &folder)?;
-    let replays = shortlist.embed(dir, &league, &folder, &mut list)?;
+    let (log, mut list, shortlist) = LogDetails::read(&league, &folder)?;
+    let replays = shortlist.embed(&league, &folder, &mut list)?;
     let listed = list.finish(&log, &league, &replays)?;
     folder.write("site.css", assets::STYLE)?;
     folder.write("site.js", assets::SCRIPT)?;

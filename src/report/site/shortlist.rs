@@ -4,7 +4,6 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BinaryHeap},
-    path::Path,
 };
 
 use anyhow::Result;
@@ -12,10 +11,11 @@ use anyhow::Result;
 use super::{
     League,
     folder::{Folder, Key},
-    list::List,
-    replay::{Destination, Replay},
+    list::{List, Row},
+    replay::Replay,
 };
 use crate::{
+    games::Viewer,
     record::{Line, Record},
     text::{count, printable},
 };
@@ -34,25 +34,15 @@ pub(super) type Replays = BTreeMap<u64, Key>;
 /// The reason why a match should get a replay. The smallest value is served first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Priority {
-    /// Two of the match's bots meet for the first time. The best-placed bots come first, in all
-    /// tables alike.
-    Pairing {
-        places: usize,
-    },
-    /// Every bot's first forfeit comes before any bot's second.
-    Forfeit {
-        earlier: usize,
-    },
-    Upset {
-        elo_gap: Reverse<u32>,
-    },
+    /// Two of the match's bots meet for the first time. The number is the sum of the bots' places,
+    /// so the best-placed bots come first, in all tables alike.
+    Pairing(usize),
+    /// A bot forfeits. The number counts its earlier forfeits, so every bot's first one comes before
+    /// any bot's second.
+    Forfeit(usize),
+    /// A bot beats one that is rated higher by this many Elo.
+    Upset(Reverse<u32>),
     Other,
-}
-
-impl Priority {
-    pub fn upset(elo_gap: f64) -> Self {
-        Self::Upset { elo_gap: Reverse(elo_gap as u32) }
-    }
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -80,12 +70,7 @@ impl Shortlist {
         Self { budget, takes_ordinary, candidates: BinaryHeap::new(), bytes: 0 }
     }
 
-    pub fn offer(
-        &mut self,
-        priority: Priority,
-        line: &Line,
-        unlisted: impl FnOnce() -> Option<String>,
-    ) {
+    pub fn offer(&mut self, priority: Priority, line: &Line, unlisted: Option<&Row>) {
         if priority == Priority::Other && !self.takes_ordinary {
             return;
         }
@@ -96,7 +81,7 @@ impl Shortlist {
         if bytes > room && self.candidates.peek().is_none_or(|worst| worst.priority <= priority) {
             return;
         }
-        let (text, unlisted) = (line.text.to_owned(), unlisted());
+        let (text, unlisted) = (line.text.to_owned(), unlisted.map(Row::to_json));
         self.candidates.push(Candidate { priority, line: line.number, text, unlisted });
         self.bytes = bytes;
         while self.bytes > room
@@ -107,20 +92,14 @@ impl Shortlist {
     }
 
     /// Writes replays until the budget is spent.
-    pub fn embed(
-        self,
-        dir: &Path,
-        league: &League,
-        out: &Folder,
-        list: &mut List,
-    ) -> Result<Replays> {
+    pub fn embed(self, league: &League, out: &Folder, list: &mut List) -> Result<Replays> {
         let (mut replays, mut left, mut too_large) = (Replays::new(), self.budget, 0);
         let (mut errors, mut unlisted) = (Vec::new(), BTreeMap::new());
         for candidate in self.candidates.into_sorted_vec() {
             let line = Line::detached(&candidate.text);
             // A line from another harness has nothing to show, which is not an error.
             let Ok(record) = line.parse::<Record>() else { continue };
-            let script = match Replay::new(&record, &line, Destination::Site(dir, league.options)) {
+            let script = match Replay::new(&record, &line, Viewer::All, Some(league)) {
                 Ok(replay) => format!("showReplay({});\n", replay.to_json()?),
                 Err(error) => {
                     errors.push((candidate.line, error));

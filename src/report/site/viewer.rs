@@ -12,7 +12,7 @@ use super::{
     League, VERSION,
     assets::{SCRIPT, STYLE},
     folder::{Folder, cannot_write},
-    replay::{Destination, Replay},
+    replay::Replay,
 };
 use crate::{
     games::Viewer,
@@ -44,7 +44,7 @@ pub(crate) fn write_match(record: &Record, viewer: Viewer, path: &Path) -> Resul
         path.display()
     );
     let line = serde_json::to_string(record)?;
-    let replay = Replay::new(record, &Line::detached(&line), Destination::Page(viewer))?;
+    let replay = Replay::new(record, &Line::detached(&line), viewer, None)?;
     let page = SinglePage { json: replay.to_json()?, replay }.render()?;
     fs::write(path, page).with_context(|| cannot_write(path))
 }

@@ -10,14 +10,7 @@ use self::{
     moves::Action,
     stones::{Color, SIZE, Stones},
 };
-use super::{
-    Engine, Game, Grid, IllegalMove, NoOptions, Seats, SetupError, Viewer,
-    engine::{Facts, chance},
-    error::require,
-    grid::write_grid,
-    writing::write_field,
-};
-use crate::{Seed, seed::Rng};
+use crate::prelude::*;
 
 const STONES_EACH: usize = 6;
 
@@ -59,32 +52,14 @@ impl Abyss {
     fn give_push(&mut self, seat: usize) {
         self.to_move = self.stones.can_push().then_some(seat);
     }
-
-    fn check(&self, Move(action): Move) -> Result<(), IllegalMove> {
-        let seat = self.to_move.ok_or(IllegalMove::GAME_OVER)?;
-        match (self.phase, action, self.colors) {
-            (Phase::Place, Action::Place(color, cell), _) => {
-                require(color == self.color_to_place(), "six white stones come first, then black")?;
-                require(SIZE.holds(cell), "a stone is placed on the board")?;
-                require(self.stones.at(cell).is_none(), "a stone is placed on an empty cell")
-            }
-            (Phase::Place, ..) => Err(IllegalMove("all twelve stones are placed first")),
-            (Phase::Choose, Action::Take(_) | Action::First, _) => Ok(()),
-            (Phase::Choose, ..) => Err(IllegalMove("seat 1 now says `white`, `black` or `first`")),
-            (Phase::Color, Action::Take(_), _) => Ok(()),
-            (Phase::Color, ..) => Err(IllegalMove("seat 0 now says `white` or `black`")),
-            (Phase::Push, Action::Push(step), Some(colors)) => {
-                self.stones.check_push(colors[seat], step)
-            }
-            (Phase::Push, ..) => Err(IllegalMove("once the colors are chosen, a move is a push")),
-        }
-    }
 }
 
 impl Game for Abyss {
     type Options = NoOptions;
     type Move = Move;
     type View = View;
+
+    shared_game_methods!();
 
     fn new(_: &NoOptions, players: usize, _: Seed) -> Result<Self, SetupError> {
         Self::FACTS.check_players(players)?;
@@ -93,12 +68,6 @@ impl Game for Abyss {
 
     fn to_move(&self) -> Option<usize> {
         self.to_move
-    }
-
-    fn play(&mut self, choice: Move) -> Result<(), IllegalMove> {
-        self.check(choice)?;
-        self.apply(choice);
-        Ok(())
     }
 
     fn scores(&self) -> Option<Vec<u32>> {
@@ -154,6 +123,26 @@ impl Engine for Abyss {
             if self.phase == Phase::Choose {
                 offer(Action::First);
             }
+        }
+    }
+
+    fn check(&self, Move(action): Move) -> Result<(), IllegalMove> {
+        let seat = self.to_move.ok_or(IllegalMove::GAME_OVER)?;
+        match (self.phase, action, self.colors) {
+            (Phase::Place, Action::Place(color, cell), _) => {
+                require(color == self.color_to_place(), "six white stones come first, then black")?;
+                require(SIZE.holds(cell), "a stone is placed on the board")?;
+                require(self.stones.at(cell).is_none(), "a stone is placed on an empty cell")
+            }
+            (Phase::Place, ..) => Err(IllegalMove("all twelve stones are placed first")),
+            (Phase::Choose, Action::Take(_) | Action::First, _) => Ok(()),
+            (Phase::Choose, ..) => Err(IllegalMove("seat 1 now says `white`, `black` or `first`")),
+            (Phase::Color, Action::Take(_), _) => Ok(()),
+            (Phase::Color, ..) => Err(IllegalMove("seat 0 now says `white` or `black`")),
+            (Phase::Push, Action::Push(step), Some(colors)) => {
+                self.stones.check_push(colors[seat], step)
+            }
+            (Phase::Push, ..) => Err(IllegalMove("once the colors are chosen, a move is a push")),
         }
     }
 

@@ -1,11 +1,7 @@
 //! Abyss's moves and their notation.
 
 use super::Color;
-use crate::{
-    grid::{Cell, Step},
-    notation::{Notation, impl_display_and_from_str},
-    writing::ShortText,
-};
+use crate::prelude::*;
 
 /// A placement (`w@c3`), a choice (`white`, `black`, `first`) or a push (`a1-d1`).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

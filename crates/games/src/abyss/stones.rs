@@ -5,12 +5,7 @@ use std::{cmp::Ordering, iter};
 use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Grid, IllegalMove,
-    cells::Cells,
-    error::require,
-    grid::{Cell, Direction, Size, Step},
-};
+use crate::prelude::*;
 
 pub(super) const SIZE: Size = Size { columns: 5, rows: 5 };
 

@@ -1,13 +1,7 @@
 //! Bloc's rules, on bitboards of any size.
 
 use super::Move;
-use crate::{
-    Grid, IllegalMove,
-    cells::Cells,
-    error::require,
-    grid::{Cell, Direction, Size, Step},
-    seed::Rng,
-};
+use crate::prelude::*;
 
 #[derive(Clone, Debug)]
 pub(super) struct Board<const WORDS: usize> {

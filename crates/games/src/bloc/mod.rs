@@ -5,15 +5,7 @@ mod board;
 use serde::{Deserialize, Serialize};
 
 use self::board::Board;
-use super::{
-    Engine, Game, Grid, IllegalMove, Seats, SetupError, Viewer,
-    cells::Cells,
-    engine::{Facts, chance, win_for},
-    grid::{Cell, Size, Step, write_grid},
-    notation::{Notation, impl_display_and_from_str},
-    options::{Given, ReadOptions, impl_deserialize},
-};
-use crate::{Seed, seed::Rng, writing::ShortText};
+use crate::prelude::*;
 
 /// A match of Bloc.
 #[derive(Clone, Debug)]
@@ -84,6 +76,8 @@ impl Game for Bloc {
     type Move = Move;
     type View = View;
 
+    shared_game_methods!();
+
     fn new(options: &Options, players: usize, _: Seed) -> Result<Self, SetupError> {
         Self::FACTS.check_players(players)?;
         let checkered = |cell: Cell| b"bw"[usize::from(cell.column + cell.row) % 2];
@@ -94,21 +88,13 @@ impl Game for Bloc {
         with_board!(&self.0, board => board.can_move().then(|| board.turn()))
     }
 
-    fn play(&mut self, choice: Move) -> Result<(), IllegalMove> {
-        self.to_move().ok_or(IllegalMove::GAME_OVER)?;
-        with_board!(&self.0, board => board.check(choice))?;
-        self.apply(choice);
-        Ok(())
-    }
-
     fn scores(&self) -> Option<Vec<u32>> {
         self.to_move().is_none().then(|| win_for(1 - self.turn()))
     }
 
     fn view(&self, _: usize) -> View {
-        View {
-            board: with_board!(&self.0, board => Grid::new(board.size, |cell| board.piece(cell))),
-        }
+        let board = with_board!(&self.0, board => Grid::new(board.size, |cell| board.piece(cell)));
+        View { board }
     }
 }
 
@@ -134,6 +120,11 @@ impl Engine for Bloc {
 
     fn random_move(&self, rng: &mut Rng) -> Move {
         with_board!(&self.0, board => board.random_move(rng))
+    }
+
+    fn check(&self, choice: Move) -> Result<(), IllegalMove> {
+        self.to_move().ok_or(IllegalMove::GAME_OVER)?;
+        with_board!(&self.0, board => board.check(choice))
     }
 
     fn apply(&mut self, choice: Move) {
@@ -164,22 +155,13 @@ impl Options {
     }
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        Self { columns: 6, rows: 7 }
-    }
-}
-
 impl ReadOptions for Options {
     const NAMES: &[&str] = &["columns", "rows"];
 
     fn read_values(given: &Given) -> Result<Self, SetupError> {
         let side = |name| given.number(name, 1..=Size::MAX_SIDE.into());
-        let usual = Self::default();
-        let options = Self {
-            columns: side("columns")?.unwrap_or(usual.columns),
-            rows: side("rows")?.unwrap_or(usual.rows),
-        };
+        let (columns, rows) = (side("columns")?.unwrap_or(6), side("rows")?.unwrap_or(7));
+        let options = Self { columns, rows };
         if options.size().area() < 2 {
             return Err(SetupError("`columns` and `rows` must make at least two cells".into()));
         }
@@ -187,7 +169,7 @@ impl ReadOptions for Options {
     }
 }
 
-impl_deserialize!(Options);
+impl_default_and_deserialize!(Options);
 
 impl Notation for Move {
     const EXAMPLES: &str = "`a2-a1` or `a2-a1:b1`";

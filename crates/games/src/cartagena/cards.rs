@@ -9,7 +9,7 @@ use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
 use super::options::Mode;
-use crate::{Seed, seed::Rng, writing::write_field};
+use crate::prelude::*;
 
 const COPIES: u8 = 17;
 const DECK: usize = Symbol::ALL.len() * COPIES as usize;
@@ -78,16 +78,6 @@ impl Cards {
 
     pub(super) fn len(self) -> u8 {
         self.0.iter().sum()
-    }
-
-    /// Appends the counts as a JSON object.
-    pub(super) fn write(self, out: &mut Vec<u8>) {
-        for symbol in Symbol::ALL {
-            out.push(if symbol == Symbol::ALL[0] { b'{' } else { b',' });
-            symbol.write(out);
-            write_field(out, ":", &self[symbol]);
-        }
-        out.push(b'}');
     }
 
     pub(super) fn iter(self) -> impl Iterator<Item = Symbol> {

@@ -13,12 +13,7 @@ use arrayvec::ArrayVec;
 pub(crate) use self::cards::{Cards, Symbol};
 use self::{cards::Supply, moves::Action, tunnel::Tunnel};
 pub use self::{moves::Move, options::Options, view::View};
-use super::{
-    Engine, Game, IllegalMove, Seats, SetupError, Viewer,
-    engine::{Facts, chance},
-    error::require,
-};
-use crate::{Seed, seed::Rng};
+use crate::prelude::*;
 
 /// A turn has at most this many actions.
 const ACTIONS: u8 = 3;
@@ -43,15 +38,9 @@ struct Player {
     hand: Cards,
 }
 
-impl Player {
-    fn progress(&self) -> u32 {
-        self.pirates.iter().copied().map(u32::from).sum()
-    }
-}
-
 impl Cartagena {
     fn winner(&self) -> Option<usize> {
-        self.players.iter().position(|player| player.pirates[0] == self.tunnel.boat())
+        self.players.iter().position(|player| player.pirates[0] == self.tunnel.boat)
     }
 
     fn give_turn(&mut self) {
@@ -62,28 +51,6 @@ impl Cartagena {
     /// A player who has not won has a pirate outside the boat, so any card can be played.
     fn has_action(&self, player: &Player) -> bool {
         player.hand.len() > 0 || player.pirates.iter().any(|&at| self.tunnel.back(at).is_some())
-    }
-
-    fn check(&self, Move(action): Move) -> Result<(), IllegalMove> {
-        let player = &self.players[self.to_move.ok_or(IllegalMove::GAME_OVER)?];
-        let own = |from| require(player.pirates.contains(&from), "a player moves their own pirate");
-        match action {
-            Action::Forward { card, from } => {
-                own(from)?;
-                require(from != self.tunnel.boat(), "a pirate in the boat cannot move forward")?;
-                require(player.hand[card] > 0, "a player discards a card from their hand")
-            }
-            Action::Back { from } => {
-                own(from)?;
-                let rule = "a pirate moves back only to a space with one or two pirates";
-                require(self.tunnel.back(from).is_some(), rule)
-            }
-            Action::End => require(self.actions_left < ACTIONS, "a turn has at least one action"),
-            Action::Pass => require(
-                self.actions_left == ACTIONS && !self.has_action(player),
-                "a player passes only with no action at the start of a turn",
-            ),
-        }
     }
 
     fn move_pirate(&mut self, seat: usize, from: u8, to: u8) {
@@ -102,7 +69,7 @@ impl Cartagena {
     /// Values a seat's cards and actions, minus the way that it still has to go. The unit is one
     /// space, and the weights were tuned in play.
     fn standing(&self, seat: usize) -> f32 {
-        let (player, boat) = (&self.players[seat], self.tunnel.boat());
+        let (player, boat) = (&self.players[seat], self.tunnel.boat);
         let ways = player.pirates.iter().filter(|&&at| at < boat).map(|&at| f32::from(boat - at));
         // A pirate far behind has nobody to leap over. This counts for more with every round.
         // Otherwise, players who are short of cards could move their leading pirates back and forth
@@ -127,6 +94,8 @@ impl Game for Cartagena {
     type Options = Options;
     type Move = Move;
     type View = View;
+
+    shared_game_methods!();
 
     fn new(options: &Options, players: usize, seed: Seed) -> Result<Self, SetupError> {
         Self::FACTS.check_players(players)?;
@@ -162,15 +131,10 @@ impl Game for Cartagena {
         self.to_move
     }
 
-    fn play(&mut self, choice: Move) -> Result<(), IllegalMove> {
-        self.check(choice)?;
-        self.apply(choice);
-        Ok(())
-    }
-
     fn scores(&self) -> Option<Vec<u32>> {
-        let boat = u32::from(self.tunnel.boat());
-        let score = |p: &Player| 1000 * p.progress() / (p.pirates.len() as u32 * boat);
+        let boat = u32::from(self.tunnel.boat);
+        let progress = |p: &Player| p.pirates.iter().copied().map(u32::from).sum::<u32>();
+        let score = |p: &Player| 1000 * progress(p) / (p.pirates.len() as u32 * boat);
         self.to_move.is_none().then(|| self.players.iter().map(score).collect())
     }
 
@@ -198,7 +162,7 @@ impl Engine for Cartagena {
     fn each_move(&self, mut visit: impl FnMut(Move)) {
         let Some(player) = self.to_move.map(|seat| &self.players[seat]) else { return };
         for from in player.pirates.chunk_by(u8::eq).map(|together| together[0]) {
-            if from != self.tunnel.boat() {
+            if from != self.tunnel.boat {
                 let held = Symbol::ALL.into_iter().filter(|&card| player.hand[card] > 0);
                 held.for_each(|card| visit(Move(Action::Forward { card, from })));
             }
@@ -210,6 +174,28 @@ impl Engine for Cartagena {
             visit(Move(Action::End));
         } else if !self.has_action(player) {
             visit(Move(Action::Pass));
+        }
+    }
+
+    fn check(&self, Move(action): Move) -> Result<(), IllegalMove> {
+        let player = &self.players[self.to_move.ok_or(IllegalMove::GAME_OVER)?];
+        let own = |from| require(player.pirates.contains(&from), "a player moves their own pirate");
+        match action {
+            Action::Forward { card, from } => {
+                own(from)?;
+                require(from != self.tunnel.boat, "a pirate in the boat cannot move forward")?;
+                require(player.hand[card] > 0, "a player discards a card from their hand")
+            }
+            Action::Back { from } => {
+                own(from)?;
+                let rule = "a pirate moves back only to a space with one or two pirates";
+                require(self.tunnel.back(from).is_some(), rule)
+            }
+            Action::End => require(self.actions_left < ACTIONS, "a turn has at least one action"),
+            Action::Pass => require(
+                self.actions_left == ACTIONS && !self.has_action(player),
+                "a player passes only with no action at the start of a turn",
+            ),
         }
     }
 
@@ -234,7 +220,7 @@ impl Engine for Cartagena {
             }
         }
         self.supply.top_up_row();
-        if self.players[seat].pirates[0] == self.tunnel.boat() {
+        if self.players[seat].pirates[0] == self.tunnel.boat {
             self.to_move = None;
         } else if self.actions_left == 0 {
             (self.actions_left, self.turns) = (ACTIONS, self.turns + 1);

@@ -1,10 +1,7 @@
 //! Cartagena's moves and their notation.
 
 use super::Symbol;
-use crate::{
-    notation::{Notation, impl_display_and_from_str, read_number},
-    writing::ShortText,
-};
+use crate::prelude::*;
 
 /// One action of a turn (`skull@3`, `back@17`), its `end`, or a `pass`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

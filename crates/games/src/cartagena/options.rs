@@ -2,10 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{
-    SetupError,
-    options::{Given, ReadOptions, impl_deserialize},
-};
+use crate::prelude::*;
 
 /// The variant, and the length of the race.
 #[derive(Clone, Debug, Serialize)]
@@ -32,12 +29,6 @@ pub(super) enum Mode {
     Tortuga,
 }
 
-impl Default for Options {
-    fn default() -> Self {
-        Self { mode: Mode::Jamaica, segments: 6, pirates: 6, max_turns: 1000 }
-    }
-}
-
 impl ReadOptions for Options {
     const NAMES: &[&str] = &["mode", "segments", "pirates", "max_turns"];
 
@@ -52,14 +43,13 @@ impl ReadOptions for Options {
         let segments = given.get("segments", "4, 6 or 8", |value| {
             [4, 6, 8].into_iter().find(|segments| value == segments)
         })?;
-        let usual = Self::default();
         Ok(Self {
-            mode: mode.unwrap_or(usual.mode),
-            segments: segments.unwrap_or(usual.segments),
-            pirates: given.number("pirates", 4..=8)?.unwrap_or(usual.pirates),
-            max_turns: given.number("max_turns", 1..=100_000)?.unwrap_or(usual.max_turns),
+            mode: mode.unwrap_or(Mode::Jamaica),
+            segments: segments.unwrap_or(6),
+            pirates: given.number("pirates", 4..=8)?.unwrap_or(6),
+            max_turns: given.number("max_turns", 1..=100_000)?.unwrap_or(1000),
         })
     }
 }
 
-impl_deserialize!(Options);
+impl_default_and_deserialize!(Options);

@@ -10,14 +10,14 @@ const POSITIONS: usize = 50;
 /// The tunnel and the pirates in it. Each `u64` is a set of spaces, with one bit for each position.
 #[derive(Clone, Debug)]
 pub(super) struct Tunnel {
-    track: ArrayVec<Symbol, { POSITIONS - 2 }>,
+    pub track: ArrayVec<Symbol, { POSITIONS - 2 }>,
     /// The spaces of each symbol.
     spaces: [u64; 6],
     crowds: [u8; POSITIONS],
     occupied: u64,
     /// The spaces with one or two pirates.
     back_stops: u64,
-    boat: u8,
+    pub boat: u8,
 }
 
 impl Tunnel {
@@ -30,14 +30,6 @@ impl Tunnel {
         let boat = track.len() as u8 + 1;
         let track = track.iter().copied().collect();
         Self { track, spaces, crowds: [0; POSITIONS], occupied: 0, back_stops: 0, boat }
-    }
-
-    pub(super) fn track(&self) -> &[Symbol] {
-        &self.track
-    }
-
-    pub(super) fn boat(&self) -> u8 {
-        self.boat
     }
 
     /// Returns the next empty space with `symbol`, or else the boat. `from` must not be the boat.

@@ -6,11 +6,7 @@ use super::{
     ACTIONS, Cards, Cartagena, Options, Player, Symbol, cards::Supply, options::Mode,
     tunnel::Tunnel,
 };
-use crate::{
-    Engine, Viewer,
-    seed::Rng,
-    writing::{write_field, write_json, write_list},
-};
+use crate::prelude::*;
 
 /// The tunnel, the pirates and the cards that one seat can see.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -46,7 +42,7 @@ impl Cartagena {
     pub(super) fn view_for(&self, seat: usize) -> View {
         let Self { players, supply, .. } = self;
         View {
-            track: self.tunnel.track().to_vec(),
+            track: self.tunnel.track.to_vec(),
             pirates: players.iter().map(|player| player.pirates.to_vec()).collect(),
             hands: self.hands(Viewer::Seat(seat)).collect(),
             hand_sizes: players.iter().map(|player| player.hand.len()).collect(),
@@ -60,21 +56,16 @@ impl Cartagena {
 
     pub(super) fn write_view_for(&self, viewer: Viewer, out: &mut Vec<u8>) {
         let Self { players, supply, .. } = self;
-        write_list(out, r#"{"track":"#, self.tunnel.track(), |symbol, out| symbol.write(out));
+        write_list(out, r#"{"track":"#, &self.tunnel.track, |symbol, out| symbol.write(out));
         write_list(out, r#","pirates":"#, players, |player, out| {
             write_list(out, "", &player.pirates, write_json);
         });
-        write_list(out, r#","hands":"#, self.hands(viewer), |hand, out| match hand {
-            Some(cards) => cards.write(out),
-            None => out.extend_from_slice(b"null"),
-        });
-        write_list(out, r#","hand_sizes":"#, players, |each, out| {
-            write_json(&each.hand.len(), out)
-        });
+        write_list(out, r#","hands":"#, self.hands(viewer), |hand, out| write_json(&hand, out));
+        let sizes = players.iter().map(|player| player.hand.len());
+        write_list(out, r#","hand_sizes":"#, sizes, |size, out| write_json(&size, out));
         write_list(out, r#","row":"#, &supply.row, |card, out| card.write(out));
         write_field(out, r#","stock":"#, &(supply.stock.len() as u8));
-        out.extend_from_slice(br#","discard":"#);
-        supply.discard.write(out);
+        write_field(out, r#","discard":"#, &supply.discard);
         write_field(out, r#","actions_left":"#, &self.actions_left);
         write_field(out, r#","turns":"#, &self.turns);
         out.push(b'}');

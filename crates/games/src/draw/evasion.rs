@@ -1,7 +1,5 @@
 //! Draws Evasión's table as one map, with the hands below it.
 
-use std::ops::RangeInclusive;
-
 use super::{
     Draw, joined,
     road_card::{HEIGHT, Picture, WIDTH},
@@ -42,7 +40,7 @@ impl Draw for View {
 }
 
 fn map(table: &[Laid]) -> Vec<String> {
-    let span = |along: fn(&Laid) -> i8| -> RangeInclusive<i8> {
+    let span = |along: fn(&Laid) -> i8| {
         table.iter().map(along).min().unwrap_or(0)..=table.iter().map(along).max().unwrap_or(0)
     };
     let columns = span(|laid| laid.x);

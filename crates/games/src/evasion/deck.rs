@@ -7,10 +7,9 @@ use serde_json::Value;
 
 use super::Roads;
 use crate::{
-    SetupError,
-    options::{Given, ReadOptions, impl_deserialize, shown},
+    options::shown,
+    prelude::*,
     text::{printable, shortened, suggestion},
-    writing::write_field,
 };
 
 pub(super) const CARDS: usize = 55;
@@ -161,26 +160,14 @@ pub struct Options {
     pub(super) deck: Arc<Deck>,
 }
 
-impl Options {
-    pub(super) fn is_standard(&self) -> bool {
-        self.deck == STANDARD.deck
-    }
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        STANDARD.clone()
-    }
-}
-
 impl ReadOptions for Options {
     const NAMES: &[&str] = &["deck"];
 
     fn read_values(given: &Given) -> Result<Self, SetupError> {
-        match given.value("deck") {
-            None => Ok(Self::default()),
+        match given.0.get("deck") {
+            None => Ok(STANDARD.clone()),
             Some(Value::String(name)) if name.eq_ignore_ascii_case(STANDARD_NAME) => {
-                Ok(Self::default())
+                Ok(STANDARD.clone())
             }
             Some(Value::Array(cards)) => {
                 Ok(Self { deck: Arc::new(Deck::read(cards).map_err(SetupError)?) })
@@ -194,4 +181,4 @@ impl ReadOptions for Options {
     }
 }
 
-impl_deserialize!(Options);
+impl_default_and_deserialize!(Options);

@@ -43,16 +43,13 @@ struct RoadId {
 }
 
 /// A breadth-first search along the open roads.
+#[derive(Default)]
 struct Search {
     /// The roads reached so far. Each comes with the index in this list of the road that led to it.
     reached: ArrayVec<(RoadId, u16), { CARDS * PORTS as usize }>,
 }
 
 impl Search {
-    const fn new() -> Self {
-        Self { reached: ArrayVec::new_const() }
-    }
-
     /// Looks for a way out, and returns its last road and port. On the way, it calls `loose_end`
     /// for each road that leads to a spot with no card.
     fn run(
@@ -67,7 +64,7 @@ impl Search {
         self.reached.push((car, 0));
         for index in 0.. {
             let &(id, _) = self.reached.get(usize::from(index))?;
-            let laid = &table.cards()[usize::from(id.card)];
+            let laid = &table.cards[usize::from(id.card)];
             for port in laid.roads.at(id.road).ports() {
                 let spot = laid.spot().beyond(port);
                 if !table.within_reach(spot) {
@@ -77,7 +74,7 @@ impl Search {
                     loose_end(spot);
                     continue;
                 };
-                let next = &table.cards()[card];
+                let next = &table.cards[card];
                 let road = next.roads.at(facing(port)).name();
                 let closed = next.alert == Some(Alert::Blue) && next.car == Some(road);
                 if !closed && seen[card] >> road & 1 == 0 {
@@ -91,13 +88,13 @@ impl Search {
 }
 
 fn fugitives(table: &Table) -> impl Iterator<Item = RoadId> {
-    let red = table.cards().iter().zip(0..).filter(|(laid, _)| laid.alert == Some(Alert::Red));
+    let red = table.cards.iter().zip(0..).filter(|(laid, _)| laid.alert == Some(Alert::Red));
     red.filter_map(|(laid, card)| Some(RoadId { card, road: laid.car? }))
 }
 
 /// Counts the fugitives that get out of a full table.
 pub(super) fn escaped(table: &Table) -> usize {
-    let mut search = Search::new();
+    let mut search = Search::default();
     fugitives(table).filter(|&car| search.run(table, car, |_| ()).is_some()).count()
 }
 
@@ -105,10 +102,10 @@ pub(super) fn escaped(table: &Table) -> usize {
 /// laid.
 pub(super) fn routes(table: &Table) -> Vec<Route> {
     let place = |id: RoadId| {
-        let Spot { x, y } = table.cards()[usize::from(id.card)].spot();
+        let Spot { x, y } = table.cards[usize::from(id.card)].spot();
         Place { x, y, port: id.road }
     };
-    let mut search = Search::new();
+    let mut search = Search::default();
     let route = |car| {
         let (last, exit) = search.run(table, car, |_| ()).unzip();
         let entry = |index: u16| search.reached[usize::from(index)];
@@ -125,7 +122,7 @@ pub(super) fn routes(table: &Table) -> Vec<Route> {
 /// edge.
 pub(super) fn expected(table: &Table) -> f32 {
     let (low, high) = table.reach();
-    let mut search = Search::new();
+    let mut search = Search::default();
     let (mut placed, mut sum) = (0, 0.0);
     for car in fugitives(table) {
         let mut caught = 1.0;

@@ -23,12 +23,7 @@ use self::{
     moves::Action,
     table::{Spot, Table},
 };
-use super::{
-    Engine, Game, IllegalMove, Seats, SetupError, Viewer,
-    engine::{Facts, chance},
-    error::require,
-};
-use crate::{Seed, seed::Rng};
+use crate::prelude::*;
 
 const HAND: usize = 4;
 
@@ -49,7 +44,7 @@ pub struct Evasion {
 impl Evasion {
     /// Returns the seat whose turn it is to lay a card.
     fn seat_to_lay(&self) -> usize {
-        (self.table.cards().len() - 1) % 2
+        (self.table.cards.len() - 1) % 2
     }
 
     fn draw(&mut self, seat: usize) {
@@ -58,25 +53,14 @@ impl Evasion {
         self.hands[seat].extend(self.stock.drain(self.stock.len() - cards..));
         self.hands[seat].sort_unstable();
     }
-
-    fn check(&self, Move(action): Move) -> Result<(), IllegalMove> {
-        let seat = self.to_move().ok_or(IllegalMove::GAME_OVER)?;
-        match action {
-            Action::Lay { card, x, y, .. } => {
-                let rule = "an alert card gets its car before the next card is laid";
-                require(self.table.awaited_car().is_none(), rule)?;
-                require(self.hands[seat].contains(&card), "a player lays a card from their hand")?;
-                self.table.check(Spot { x, y })
-            }
-            Action::Car { port } => self.table.check_car(port),
-        }
-    }
 }
 
 impl Game for Evasion {
     type Options = Options;
     type Move = Move;
     type View = View;
+
+    shared_game_methods!();
 
     fn new(options: &Options, players: usize, seed: Seed) -> Result<Self, SetupError> {
         Self::FACTS.check_players(players)?;
@@ -93,14 +77,8 @@ impl Game for Evasion {
     }
 
     fn to_move(&self) -> Option<usize> {
-        let next = || (self.table.cards().len() < CARDS).then(|| self.seat_to_lay());
+        let next = || (self.table.cards.len() < CARDS).then(|| self.seat_to_lay());
         self.table.awaited_car().map(Alert::seat).or_else(next)
-    }
-
-    fn play(&mut self, choice: Move) -> Result<(), IllegalMove> {
-        self.check(choice)?;
-        self.apply(choice);
-        Ok(())
     }
 
     fn scores(&self) -> Option<Vec<u32>> {
@@ -126,7 +104,8 @@ impl Engine for Evasion {
     };
 
     fn short_options(options: &Options) -> Option<String> {
-        options.is_standard().then(|| format!(r#"{{"deck":"{STANDARD_NAME}"}}"#))
+        let is_standard = options.deck == Options::default().deck;
+        is_standard.then(|| format!(r#"{{"deck":"{STANDARD_NAME}"}}"#))
     }
 
     fn from_view(options: &Options, view: &View, seats: Seats, rng: &mut Rng) -> Option<Self> {
@@ -139,7 +118,7 @@ impl Engine for Evasion {
             return roads.for_each(|road| visit(Move(Action::Car { port: road.name() })));
         }
         for &card in &self.hands[self.seat_to_lay()] {
-            for &Spot { x, y } in self.table.frontier() {
+            for &Spot { x, y } in &self.table.frontier {
                 visit(Move(Action::Lay { card, turned: false, x, y }));
                 visit(Move(Action::Lay { card, turned: true, x, y }));
             }
@@ -151,10 +130,23 @@ impl Engine for Evasion {
             let roads: ArrayVec<_, 8> = self.table.last().roads.iter().collect();
             return Move(Action::Car { port: roads[rng.below(roads.len())].name() });
         }
-        let (hand, frontier) = (&self.hands[self.seat_to_lay()], self.table.frontier());
+        let (hand, frontier) = (&self.hands[self.seat_to_lay()], &self.table.frontier);
         let (face, Spot { x, y }) =
             (rng.below(2 * hand.len()), frontier[rng.below(frontier.len())]);
         Move(Action::Lay { card: hand[face / 2], turned: face % 2 == 1, x, y })
+    }
+
+    fn check(&self, Move(action): Move) -> Result<(), IllegalMove> {
+        let seat = self.to_move().ok_or(IllegalMove::GAME_OVER)?;
+        match action {
+            Action::Lay { card, x, y, .. } => {
+                let rule = "an alert card gets its car before the next card is laid";
+                require(self.table.awaited_car().is_none(), rule)?;
+                require(self.hands[seat].contains(&card), "a player lays a card from their hand")?;
+                self.table.check(Spot { x, y })
+            }
+            Action::Car { port } => self.table.check_car(port),
+        }
     }
 
     fn apply(&mut self, Move(action): Move) {

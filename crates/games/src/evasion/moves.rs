@@ -1,9 +1,6 @@
 //! Evasión's moves and their notation.
 
-use crate::{
-    notation::{Notation, impl_display_and_from_str, read_number, read_signed},
-    writing::ShortText,
-};
+use crate::prelude::*;
 
 /// A card to lay (`17@1:0`, or turned, `17r@-1:0`) or a car to place (`car@3`).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -7,7 +7,7 @@ use super::{
     Alert, Roads,
     deck::{CARDS, Card},
 };
-use crate::{IllegalMove, error::require};
+use crate::prelude::*;
 
 pub(super) const COLUMNS: i8 = 8;
 pub(super) const ROWS: i8 = 7;
@@ -64,12 +64,13 @@ const LISTED: u8 = u8::MAX - 1;
 
 #[derive(Clone, Debug)]
 pub(super) struct Table {
-    cards: ArrayVec<Laid, CARDS>,
+    /// The cards in the order in which they were laid.
+    pub cards: ArrayVec<Laid, CARDS>,
     /// The index in `cards` of the card at each spot.
     slots: [u8; 256],
     /// The spots where a card may be laid. They lie in the table's rectangle or in a ring around
     /// it.
-    frontier: ArrayVec<Spot, 86>,
+    pub frontier: ArrayVec<Spot, 86>,
     /// The corners of the rectangle that the cards span.
     low: Spot,
     high: Spot,
@@ -86,15 +87,6 @@ impl Table {
         };
         table.lay(prison, false, Spot::PRISON);
         table
-    }
-
-    /// Returns the cards in the order in which they were laid.
-    pub(super) fn cards(&self) -> &[Laid] {
-        &self.cards
-    }
-
-    pub(super) fn frontier(&self) -> &[Spot] {
-        &self.frontier
     }
 
     /// Returns the index in [`Self::cards`] of the card at `spot`, which must be within reach.

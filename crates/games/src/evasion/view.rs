@@ -4,11 +4,7 @@ use arrayvec::ArrayVec;
 use serde::{Deserialize, Serialize};
 
 use super::{Card, Evasion, Hand, Laid, Options, Route, deck::CARDS, escape, table::Table};
-use crate::{
-    Game, Viewer,
-    seed::Rng,
-    writing::{write_field, write_list, write_short},
-};
+use crate::prelude::*;
 
 /// The table, and one seat's hand.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,7 +43,7 @@ impl Evasion {
     pub(super) fn view_for(&self, seat: usize) -> View {
         let hand = self.own_hand(Viewer::Seat(seat));
         View {
-            table: self.table.cards().to_vec(),
+            table: self.table.cards.to_vec(),
             hand: hand.iter().map(|&card| self.deck.card(card)).collect(),
             hand_sizes: self.hand_sizes(),
             stock: self.stock.len() as u8,
@@ -57,7 +53,7 @@ impl Evasion {
     }
 
     pub(super) fn write_view_for(&self, viewer: Viewer, out: &mut Vec<u8>) {
-        write_list(out, r#"{"table":"#, self.table.cards(), |laid, out| self.write_laid(laid, out));
+        write_list(out, r#"{"table":"#, &self.table.cards, |laid, out| self.write_laid(laid, out));
         let write_card = |&card: &u8, out: &mut Vec<u8>| {
             out.extend_from_slice(self.deck.json(card).in_hand.as_bytes());
         };
@@ -120,7 +116,7 @@ impl View {
             (0..).zip(unseen).filter_map(|(card, unseen)| unseen.then_some(card)).collect();
         rng.shuffle(&mut stock);
         for (owner, hand) in hands.iter_mut().enumerate() {
-            let size = hand_size(owner, table.cards().len());
+            let size = hand_size(owner, table.cards.len());
             for _ in 0..size.checked_sub(hand.len())? {
                 hand.push(stock.pop()?);
             }

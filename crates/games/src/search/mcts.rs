@@ -11,7 +11,7 @@ use std::{
     ops::Range,
 };
 
-use super::{Knowledge, value};
+use super::{Guess, IsDone, value};
 use crate::{Engine, seed::Rng};
 
 /// Iterations take turns among this many guesses, so that other seats' nodes are met again.
@@ -23,18 +23,18 @@ const MAX_EDGES: usize = 1 << 21;
 const VISITS_TO_EXPAND: u32 = 2;
 
 pub(super) fn choose<G: Engine>(
-    known: &Knowledge<G>,
-    is_done: &dyn Fn(u32) -> bool,
+    guess: Guess<G>,
+    is_done: IsDone,
     rng: &mut Rng,
 ) -> Option<G::Move> {
-    let mut guesses = vec![known.guess(rng)?];
+    let mut guesses = vec![guess(rng)?];
     let wanted = if G::FACTS.hides_cards { GUESSES } else { 1 };
     let mut tree = Tree::new(&guesses[0], rng);
     let forced = tree.edges.len() == 1;
     for done in (0..).take_while(|&done| !forced && !is_done(done)) {
         let index = done as usize % wanted;
         if index == guesses.len() {
-            guesses.push(known.guess(rng)?);
+            guesses.push(guess(rng)?);
         }
         tree.iterate(guesses[index].clone(), rng);
     }
@@ -70,13 +70,8 @@ struct Tree<G: Engine> {
 
 impl<G: Engine> Tree<G> {
     fn new(root: &G, rng: &mut Rng) -> Self {
-        let mut tree = Self {
-            nodes: Vec::new(),
-            edges: Vec::new(),
-            children: HashMap::new(),
-            path: Vec::new(),
-            moves: Vec::new(),
-        };
+        let (nodes, edges, children, path, moves) = Default::default();
+        let mut tree = Self { nodes, edges, children, path, moves };
         tree.add_node(root, rng);
         tree
     }

@@ -3,7 +3,10 @@
 mod greedy;
 mod mcts;
 
-use crate::{Engine, GameKind, Seats, seed::Rng, with_game};
+use crate::{Engine, GameKind, Rng, Seats, SetupError, with_game};
+
+/// Says whether a search should stop, given the number of finished iterations.
+type IsDone<'a> = &'a dyn Fn(u32) -> bool;
 
 /// A way to choose a move.
 #[derive(Clone, Copy)]
@@ -11,81 +14,40 @@ pub enum Method<'a> {
     /// Takes the move after which the position looks best.
     Greedy,
     /// Runs a Monte Carlo tree search.
-    Mcts {
-        /// Says whether to stop, given the number of finished iterations.
-        is_done: &'a dyn Fn(u32) -> bool,
-    },
+    Mcts(IsDone<'a>),
 }
 
-/// A fault in the messages that a search was given.
-#[derive(Debug, thiserror::Error)]
-pub enum SearchError {
-    /// The named field of a message does not have the form that the game gives it.
-    #[error("cannot read `{0}`")]
-    Unreadable(&'static str, #[source] serde_json::Error),
-    /// The game never has this seat.
-    #[error("{0} has no seat {1}")]
-    NoSuchSeat(GameKind, usize),
-    /// No match looks like the view while this seat is to move.
-    #[error("`state` is no position with seat {0} to move")]
-    ImpossibleView(usize),
-}
+/// Returns a legal move for one seat of one match, given the `state` of a `turn` message.
+pub type Searcher = Box<dyn Fn(&str, Method, &mut Rng) -> Result<String, SetupError>>;
 
-/// Chooses the moves of one seat in one match.
-pub trait Searcher {
-    /// Returns a legal move, given the `state` of a `turn` message.
-    fn choose(&self, state: &str, method: Method, rng: &mut Rng) -> Result<String, SearchError>;
-}
+/// Guesses a whole match, hidden cards included, that fits what the seat knows. It returns `None` if
+/// there is no such match in which the seat is to move.
+type Guess<'a, G> = &'a dyn Fn(&mut Rng) -> Option<G>;
 
 /// Returns a searcher for the match that a `start` message describes. `options` is JSON.
-pub fn searcher(
-    kind: GameKind,
-    options: &str,
-    seat: usize,
-) -> Result<Box<dyn Searcher>, SearchError> {
+pub fn searcher(kind: GameKind, options: &str, seat: usize) -> Result<Searcher, SetupError> {
     if seat >= *kind.players().end() {
-        return Err(SearchError::NoSuchSeat(kind, seat));
+        return Err(SetupError(format!("{kind} has no seat {seat}")));
     }
-    let unreadable = |error| SearchError::Unreadable("options", error);
-    with_game!(kind, G => {
-        let options = serde_json::from_slice(options.as_bytes()).map_err(unreadable)?;
-        Ok(Box::new(SeatSearcher::<G> { options, seat }))
-    })
+    with_game!(kind, G => searcher_of::<G>(options.as_bytes(), seat))
 }
 
-struct SeatSearcher<G: Engine> {
-    options: G::Options,
-    seat: usize,
-}
-
-impl<G: Engine> Searcher for SeatSearcher<G> {
-    fn choose(&self, state: &str, method: Method, rng: &mut Rng) -> Result<String, SearchError> {
-        let view = G::read_view(state.as_bytes());
-        let view = view.map_err(|error| SearchError::Unreadable("state", error))?;
-        let known = Knowledge::<G> { options: &self.options, view, seat: self.seat };
-        let choice = match method {
-            Method::Greedy => greedy::choose(&known, rng),
-            Method::Mcts { is_done } => mcts::choose(&known, is_done, rng),
+fn searcher_of<G: Engine>(options: &[u8], seat: usize) -> Result<Searcher, SetupError> {
+    let unreadable = |field, error| SetupError(format!("cannot read `{field}`: {error}"));
+    let options = serde_json::from_slice(options).map_err(|error| unreadable("options", error))?;
+    let seats = Seats { viewer: seat, to_move: Some(seat) };
+    Ok(Box::new(move |state, method, rng| {
+        let view = G::read_view(state.as_bytes()).map_err(|error| unreadable("state", error))?;
+        let guess = |rng: &mut Rng| {
+            G::from_view(&options, &view, seats, rng).filter(|game| game.to_move() == Some(seat))
         };
-        Ok(choice.ok_or(SearchError::ImpossibleView(self.seat))?.to_string())
-    }
-}
-
-/// Everything that a seat knows when it is asked to move.
-struct Knowledge<'a, G: Engine> {
-    options: &'a G::Options,
-    view: G::View,
-    seat: usize,
-}
-
-impl<G: Engine> Knowledge<'_, G> {
-    /// Guesses a match that fits what the seat knows. Returns `None` if there is none in which this
-    /// seat is to move.
-    fn guess(&self, rng: &mut Rng) -> Option<G> {
-        let seats = Seats { viewer: self.seat, to_move: Some(self.seat) };
-        G::from_view(self.options, &self.view, seats, rng)
-            .filter(|game| game.to_move() == seats.to_move)
-    }
+        let choice = match method {
+            Method::Greedy => greedy::choose::<G>(&guess, rng),
+            Method::Mcts(is_done) => mcts::choose::<G>(&guess, is_done, rng),
+        };
+        let impossible = || SetupError(format!("`state` is no position with seat {seat} to move"));
+        Ok(choice.ok_or_else(impossible)?.to_string())
+    }))
 }
 
 /// Returns a function that gives the position's value to each seat, from 0 to 1.
