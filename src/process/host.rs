@@ -108,7 +108,6 @@ impl Host {
     pub fn new(cores: usize) -> io::Result<Self> {
         let cores = os::Cores::claim(cores);
         os::pin(cores.first(1))?;
-        os::lengthen_time_slice();
         Ok(Self { cores, spare_keepers: Vec::new(), trees: Vec::new() })
     }
 

@@ -58,8 +58,6 @@ pub(super) fn pin(_: &[usize]) -> io::Result<()> {
     Ok(())
 }
 
-pub(super) fn lengthen_time_slice() {}
-
 pub(super) fn core_count(_: &[usize]) -> usize {
     1
 }
