@@ -13,7 +13,7 @@ use crate::{
     league::{Ending, League, Manifest, Observer, RunOptions},
     report::{self, TableFormat, site},
     roster::{Bot, Roster},
-    standings::Standings,
+    standings::{Standings, Warning},
     text::{count, printable},
     tournament::{GameEntry, Placing, Tournament},
 };
@@ -97,9 +97,22 @@ pub(super) fn note_resume(league: &League) {
     }
 }
 
+/// Rates a folder's matches. If a merge has left it incomplete, each table says so.
+pub(super) fn read_standings(dir: &Path) -> Result<Standings> {
+    let mut standings = Standings::of_folder(dir)?;
+    if Manifest::read(dir)?.is_some_and(|manifest| manifest.outcome.is_incomplete) {
+        let text =
+            "This league is incomplete: some shards were missing or unfinished when it was merged.";
+        for table in &mut standings.tables {
+            table.warnings.push(Warning { kind: "incomplete", text: text.into() });
+        }
+    }
+    Ok(standings)
+}
+
 /// Writes all that a results folder derives from its log, and prints the tables.
 pub(super) fn publish(dir: &Path, format: TableFormat) -> Result<()> {
-    let standings = Standings::of_folder(dir)?;
+    let standings = read_standings(dir)?;
     let manifest = Manifest::read(dir)?;
     report::save_tables(&standings, dir)?;
     if let Some(manifest) = &manifest {

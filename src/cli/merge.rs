@@ -1,13 +1,13 @@
 //! `palestra merge` joins the shards' results into one league.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, slice};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use same_file::is_same_file;
 
-use super::{Exit, league::publish, output};
+use super::{Exit, league::publish};
 use crate::{
     cluster::{Gap, Gaps, merge},
-    record::{LOG_FILE, MANIFEST_FILE},
     report::TableFormat,
     text::listed,
     tournament::Time,
@@ -41,13 +41,11 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        for file in [MANIFEST_FILE, LOG_FILE] {
-            let inputs = Vec::from_iter(self.dirs.iter().map(|dir| dir.join(file)));
-            output::check_not_an_input(&self.out.join(file), &inputs).context(
-                "--out must not be among the folders to merge; its own matches are kept anyway",
-            )?;
-        }
-        let merged = merge(&self.dirs, &self.out, self.wait.0)?;
+        // The matches in `--out` are kept anyway, so it need not be read as a shard too.
+        let is_out = |dir: &PathBuf| dir.is_dir() && is_same_file(dir, &self.out).unwrap_or(false);
+        let others = Vec::from_iter(self.dirs.iter().filter(|dir| !is_out(dir)).cloned());
+        let dirs = if others.is_empty() { slice::from_ref(&self.out) } else { &others };
+        let merged = merge(dirs, &self.out, self.wait.0)?;
         let published = publish(merged.folder.path(), self.format);
         // The warnings come last, so that long tables do not scroll them away.
         merged.gaps.iter().for_each(warn_of_gaps);

@@ -1,15 +1,14 @@
 //! `palestra report` writes a results folder's tables and site.
 
-use std::{io::Write, path::PathBuf, slice};
+use std::{io::Write, path::PathBuf};
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
 
-use super::{Exit, output};
+use super::{Exit, league::read_standings, output};
 use crate::{
     record::LOG_FILE,
     report::{self, site},
-    standings::Standings,
 };
 
 #[derive(clap::Args)]
@@ -34,7 +33,7 @@ impl Args {
         let Self { dir, replay_budget, debug } = self;
         let advice = format!("give the folder that holds the log, which must be named {LOG_FILE}");
         ensure!(!dir.is_file(), "{} is a file; {advice}", dir.display());
-        let standings = Standings::read(slice::from_ref(&dir), None)?;
+        let standings = read_standings(&dir)?;
         report::save_tables(&standings, &dir)?;
         let page = site::write(&dir, &standings, site::Options { replay_budget, debug })?;
         writeln!(output::stdout(), "{}", page.display())?;

@@ -82,6 +82,7 @@ pub(crate) fn merge(dirs: &[PathBuf], out: &Path, patience: Duration) -> Result<
         }
         Some(_) => {}
     }
+    manifest.outcome.is_incomplete = gaps.is_some();
     manifest.write(out)?;
     Ok(Merged { folder, gaps })
 }
@@ -111,7 +112,10 @@ fn common_manifest(sources: &[Source]) -> Result<Manifest> {
         for ((a, part), (b, whole)) in [(next, first), (first, next)] {
             if let Some(what) = excess(part, whole) {
                 let (a, b) = (a.display(), b.display());
-                bail!("{a} and {b} are not of one tournament: {a} was played with {what}");
+                bail!(
+                    "{a} and {b} are not of one tournament: {a} was played with {what}; if a bot \
+                     has changed, run every shard with --redo"
+                );
             }
         }
         keep_known_builds(&mut common, &other.manifest);

@@ -47,6 +47,9 @@ pub(crate) struct Outcome {
     pub cut_after_deals: Option<u64>,
     /// A Swiss or a knockout has a list of placings for each finished game.
     pub placings: Vec<Vec<Placing>>,
+    /// The last merge lacked some of the league's matches.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_incomplete: bool,
 }
 
 impl Manifest {

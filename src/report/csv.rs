@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use serde_json::{Value, json};
 
 use crate::{
-    spreadsheet::{Sheet, csv_text, optional},
+    spreadsheet::{Cell, Sheet},
     standings::{Standing, Standings, Warning, brief_options},
 };
 
@@ -15,36 +15,36 @@ const HEADER: &str = "game,players,options,name,elo,error,pool,matches,wins,draw
 
 pub(super) fn write(standings: &Standings, out: &mut dyn Write) -> io::Result<()> {
     let mut sheet = Sheet::new(out, HEADER)?;
-    let mut write_table = |table: [String; 3], bots: &[Standing], warnings: &[Warning]| {
+    let mut write_table = |table: [Cell; 3], bots: &[Standing], warnings: &[Warning]| {
         let warnings = Vec::from_iter(warnings.iter().map(|warning| warning.kind)).join(" ");
-        bots.iter().try_for_each(|bot| sheet.row(table.iter().chain(&cells(bot, &warnings))))
+        bots.iter().try_for_each(|bot| sheet.row(&[&table[..], &cells(bot, &warnings)].concat()))
     };
     for table in &standings.tables {
-        let options = csv_text(&brief_options(&table.options));
-        let about = [csv_text(&table.game), table.players.to_string(), options];
+        let options = Cell::text(&brief_options(&table.options));
+        let about = [Cell::text(&table.game), Cell::bare(table.players), options];
         write_table(about, &table.bots, &table.warnings)?;
     }
     if let Some(overall) = &standings.overall {
-        write_table(["overall", "", ""].map(String::from), &overall.bots, &overall.warnings)?;
+        write_table(["overall", "", ""].map(Cell::text), &overall.bots, &overall.warnings)?;
     }
-    sheet.finish()
+    Ok(())
 }
 
-fn cells(bot: &Standing, warnings: &str) -> Vec<String> {
+fn cells(bot: &Standing, warnings: &str) -> Vec<Cell> {
     let seat_score = |(seat, score): (usize, &Option<f64>)| Some(format!("{seat}={}", (*score)?));
     let seat_scores = bot.seat_scores.iter().enumerate().filter_map(seat_score);
     let kinds = bot.forfeit_kinds.iter().map(|(kind, count)| format!("{kind}={count}"));
     let fields = json!(bot);
     // Most columns are the JSON field of the same name.
     let cell = |column| match (column, &fields[column]) {
-        ("name", _) => csv_text(&bot.name),
-        ("best_rank", _) => bot.rank_range[0].to_string(),
-        ("worst_rank", _) => bot.rank_range[1].to_string(),
-        ("seat_scores", _) => Vec::from_iter(seat_scores.clone()).join(" "),
-        ("forfeit_kinds", _) => csv_text(&Vec::from_iter(kinds.clone()).join(" ")),
-        ("warnings", _) => warnings.to_owned(),
-        (_, Value::Bool(flag)) => flag.to_string(),
-        (_, number) => optional(number.as_f64()),
+        ("name", _) => Cell::text(&bot.name),
+        ("best_rank", _) => Cell::bare(bot.rank_range[0]),
+        ("worst_rank", _) => Cell::bare(bot.rank_range[1]),
+        ("seat_scores", _) => Cell::text(&Vec::from_iter(seat_scores.clone()).join(" ")),
+        ("forfeit_kinds", _) => Cell::text(&Vec::from_iter(kinds.clone()).join(" ")),
+        ("warnings", _) => Cell::text(warnings),
+        (_, Value::Bool(flag)) => Cell::bare(flag),
+        (_, number) => Cell::optional(number.as_f64()),
     };
     HEADER.split(',').skip_while(|&column| column != "name").map(cell).collect()
 }

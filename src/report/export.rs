@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 use super::pgn;
 use crate::{
-    spreadsheet::{Sheet, csv_text, optional},
+    spreadsheet::{Cell, Sheet},
     standings::{Finish, Heading, MatchReader, MatchResult, brief_options},
     text::{count, listed, printable},
 };
@@ -42,8 +42,7 @@ pub(crate) fn export(
 
 fn write_csv(paths: &[PathBuf], game: Option<&str>, out: &mut (dyn Write + Send)) -> Result<()> {
     let mut sheet = Sheet::new(out, HEADER)?;
-    for_each_match(paths, game, &mut |entry, heading| write_seats(entry, heading, &mut sheet))?;
-    Ok(sheet.finish()?)
+    for_each_match(paths, game, &mut |entry, heading| write_seats(entry, heading, &mut sheet))
 }
 
 fn write_pgn(paths: &[PathBuf], game: Option<&str>, out: &mut (dyn Write + Send)) -> Result<()> {
@@ -112,10 +111,10 @@ fn write_seats(
 ) -> io::Result<()> {
     let shared = [
         text_cell(entry.id),
-        csv_text(&entry.game),
-        entry.bots.len().to_string(),
-        csv_text(&brief_options(&heading.options)),
-        optional(entry.round()),
+        Cell::text(&heading.game),
+        Cell::bare(entry.bots.len()),
+        Cell::text(&brief_options(&heading.options)),
+        Cell::optional(entry.round()),
         text_cell(entry.deal),
     ];
     let [scores, think_us, cpu_us] =
@@ -128,24 +127,24 @@ fn write_seats(
             Finish::Loss => "loss",
         };
         let own = [
-            seat.to_string(),
-            heading.seats[seat].clone(),
-            csv_text(bot),
-            entry.ranks[seat].to_string(),
-            optional(scores.get(seat)),
-            result.to_owned(),
-            csv_text(&optional(forfeit.map(|forfeit| &forfeit.kind))),
-            optional(forfeit.and_then(|forfeit| forfeit.ply)),
-            optional(think_us.get(seat)),
-            optional(cpu_us.get(seat)),
+            Cell::bare(seat),
+            Cell::text(&heading.seats[seat]),
+            Cell::text(bot),
+            Cell::bare(entry.ranks[seat]),
+            Cell::optional(scores.get(seat)),
+            Cell::text(result),
+            forfeit.map(|forfeit| Cell::text(&forfeit.kind.to_string())).unwrap_or_default(),
+            Cell::optional(forfeit.and_then(|forfeit| forfeit.ply)),
+            Cell::optional(think_us.get(seat)),
+            Cell::optional(cpu_us.get(seat)),
         ];
-        sheet.row(shared.iter().chain(&own))?;
+        sheet.row(&[&shared[..], &own].concat())?;
     }
     Ok(())
 }
 
 /// Returns a string's text, or any other value as it was written. Other programs' logs have both.
-fn text_cell(field: Option<&RawValue>) -> String {
+fn text_cell(field: Option<&RawValue>) -> Cell {
     let written = field.map_or("", RawValue::get);
-    csv_text(&serde_json::from_str::<String>(written).unwrap_or_else(|_| written.to_owned()))
+    Cell::text(&serde_json::from_str::<String>(written).unwrap_or_else(|_| written.to_owned()))
 }

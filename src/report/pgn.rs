@@ -53,11 +53,12 @@ fn tag_value(text: &str, max_bytes: usize) -> String {
     // `[White "` anywhere in the line, which a final space could complete.
     let confuses_ordo = text.starts_with(']') || text.contains("\"]") || text.ends_with(' ');
     let mut readable = printable(text);
-    if readable == text && text.len() <= max_bytes && !confuses_ordo {
+    let escaped_length = text.len() + text.matches(['"', '\\']).count();
+    if readable == text && escaped_length <= max_bytes && !confuses_ordo {
         return readable;
     }
     let hash = Seed::from(0).derive("pgn", &[text.as_bytes()]).label();
-    readable.retain(|c| c != ']');
+    readable.retain(|c| !matches!(c, ']' | '"' | '\\'));
     readable.truncate(readable.floor_char_boundary(max_bytes - hash.len() - 1));
     format!("{readable}~{hash}")
 }

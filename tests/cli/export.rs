@@ -115,3 +115,15 @@ fn ordo_and_bayeselo_can_tell_all_names_apart() {
     assert_eq!(written.len(), names.len());
     assert!(written.iter().all(|name| name.len() <= 63), "{written:?}");
 }
+
+#[test]
+fn names_that_look_like_numbers_are_quoted_and_one_game_has_one_spelling() {
+    let folder = Folder::new();
+    let line =
+        |game| format!("{{\"game\":\"{game}\",\"bots\":[\"0012\",\"nan\"],\"ranks\":[1,2]}}\n");
+    folder.write("m.jsonl", line("Chess") + &line("chess "));
+    let export =
+        folder.run("export m.jsonl --format csv").ok().prints(",\"0012\",").prints(",\"nan\",");
+    assert_eq!(export.stdout.matches("\"Chess\"").count(), 4);
+    folder.run("ratings m.jsonl --format csv").ok().prints(",\"0012\",").prints(",true,");
+}

@@ -165,10 +165,8 @@ fn a_merge_writes_to_none_of_its_inputs() {
         ["s1", "all", "empty"].map(|dir| files.map(|file| folder.read(&format!("{dir}/{file}"))))
     };
     let before = stored();
-    for arguments in
-        ["s1 s2 --out s1", "s1 s2 --out link", "all s2 --out ./all", "empty s2 --out empty"]
-    {
-        folder.run(&format!("merge {arguments}")).refused("must not be among the folders");
+    for arguments in ["s1 s2 --out s1", "s1 s2 --out link", "empty s2 --out empty"] {
+        folder.run(&format!("merge {arguments}")).refused("is a shard");
     }
     folder.run("merge s2 --out s1").refused("s1 is a shard");
     folder.run("merge s2 --out empty").refused("empty is a shard");
@@ -176,6 +174,14 @@ fn a_merge_writes_to_none_of_its_inputs() {
     Ran::from(folder.command("merge s1 s2 --out all").stdout(log).output().unwrap())
         .refused("this same file");
     assert_eq!(stored(), before);
+
+    // A pattern such as `league*` names the merged folder too, which only gains matches.
+    assert!(folder.read("all/ratings.md").contains("incomplete"));
+    folder.run("report all").ok();
+    assert!(folder.read("all/report/index.html").contains("incomplete"));
+    folder.run("merge all s2 --out ./all").ok();
+    folder.run("verify all").ok();
+    assert!(!folder.read("all/ratings.md").contains("incomplete"));
 }
 
 #[test]

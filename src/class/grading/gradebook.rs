@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::Entry;
 use crate::{
-    spreadsheet::{Sheet, csv_text, optional},
+    spreadsheet::{Cell, Sheet},
     standings::{Standing, Table},
 };
 
@@ -19,7 +19,7 @@ pub(super) fn write(entries: &[Entry], tables: &[Table], out: &mut dyn Write) ->
     let tables = if tables.len() > 1 { tables } else { &[] };
     let mut header = HEADER.to_owned();
     for table in tables {
-        let title = csv_text(&table.title.replace(',', ";"));
+        let title = table.title.replace(',', ";");
         header += &format!(",{title} elo,{title} score");
     }
     let mut sheet = Sheet::new(out, &(header + LAST_COLUMNS))?;
@@ -29,12 +29,12 @@ pub(super) fn write(entries: &[Entry], tables: &[Table], out: &mut dyn Write) ->
         let last =
             entry.overall.map(|r| [r.expected_score, r.interval.elo_low, r.interval.elo_high]);
         let numbers = by_table.chain(last.unwrap_or_default());
-        sheet.row(cells(entry).into_iter().chain(numbers.map(optional)))?;
+        sheet.row(&[cells(entry), numbers.map(Cell::optional).collect()].concat())?;
     }
-    sheet.finish()
+    Ok(())
 }
 
-fn cells(entry: &Entry) -> Vec<String> {
+fn cells(entry: &Entry) -> Vec<Cell> {
     let total = |part: fn(&Standing) -> u64| entry.rows.iter().flatten().map(|row| part(row)).sum();
     let matches: u64 = total(|row| row.matches);
     let status = match (entry.set_aside, matches) {
@@ -44,18 +44,18 @@ fn cells(entry: &Entry) -> Vec<String> {
     };
     let problem = entry.set_aside.or(entry.history.main_fault().map(|forfeit| &*forfeit.detail));
     vec![
-        csv_text(entry.name),
-        status.to_owned(),
-        optional(entry.overall.map(|row| row.rank)),
-        optional(entry.overall.map(|row| row.elo)),
-        optional(entry.overall.map(|row| row.error)),
-        optional(entry.overall.map(|row| row.score)),
-        matches.to_string(),
-        total(|row| row.wins).to_string(),
-        total(|row| row.draws).to_string(),
-        total(|row| row.losses).to_string(),
-        total(|row| row.forfeits).to_string(),
-        csv_text(problem.and_then(|text| text.lines().next()).unwrap_or_default()),
-        entry.feedback_file.clone(),
+        Cell::text(entry.name),
+        Cell::text(status),
+        Cell::optional(entry.overall.map(|row| row.rank)),
+        Cell::optional(entry.overall.map(|row| row.elo)),
+        Cell::optional(entry.overall.map(|row| row.error)),
+        Cell::optional(entry.overall.map(|row| row.score)),
+        Cell::bare(matches),
+        Cell::bare(total(|row| row.wins)),
+        Cell::bare(total(|row| row.draws)),
+        Cell::bare(total(|row| row.losses)),
+        Cell::bare(total(|row| row.forfeits)),
+        Cell::text(problem.and_then(|text| text.lines().next()).unwrap_or_default()),
+        Cell::text(&entry.feedback_file),
     ]
 }
