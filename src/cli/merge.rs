@@ -7,7 +7,7 @@ use same_file::is_same_file;
 
 use super::{Exit, league::publish};
 use crate::{
-    cluster::{Gap, Gaps, merge},
+    cluster::{IncompleteShard, IncompleteShards, merge},
     report::TableFormat,
     text::listed,
     tournament::Time,
@@ -53,14 +53,16 @@ impl Args {
     }
 }
 
-fn warn_of_gaps(gaps: &Gaps) {
+fn warn_of_gaps(gaps: &IncompleteShards) {
     for (gap, shards) in gaps {
         let (noun, verb) = if shards.len() == 1 { ("shard", "is") } else { ("shards", "are") };
         let shards = listed(shards.iter().map(ToString::to_string));
         match gap {
-            Gap::Missing => tracing::warn!("{noun} {shards} {verb} missing"),
-            Gap::Unfinished => tracing::warn!("{noun} {shards} {verb} unfinished"),
-            Gap::OutOfTime => tracing::warn!("{noun} {shards} stopped at the time limit"),
+            IncompleteShard::Missing => tracing::warn!("{noun} {shards} {verb} missing"),
+            IncompleteShard::Unfinished => tracing::warn!("{noun} {shards} {verb} unfinished"),
+            IncompleteShard::OutOfTime => {
+                tracing::warn!("{noun} {shards} stopped at the time limit")
+            }
         }
     }
     tracing::warn!(

@@ -18,7 +18,7 @@ use crate::{
 
 /// Why some of a shard's matches are not in the merged folder.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Gap {
+pub(crate) enum IncompleteShard {
     /// The shard is not among the folders.
     Missing,
     Unfinished,
@@ -27,14 +27,14 @@ pub(crate) enum Gap {
 }
 
 /// The shards whose matches are not all in the merged folder, by the reason.
-pub(crate) type Gaps = BTreeMap<Gap, Vec<Shard>>;
+pub(crate) type IncompleteShards = BTreeMap<IncompleteShard, Vec<Shard>>;
 
 /// What a merge has made.
 pub(crate) struct Merged {
     /// The merged folder stays locked, so that its tables can be written too.
     pub folder: ResultsFolder,
     /// This is `None` if the league is complete.
-    pub gaps: Option<Gaps>,
+    pub gaps: Option<IncompleteShards>,
 }
 
 /// A folder to take matches from. It is only read, so its shard may still be playing.
@@ -44,11 +44,11 @@ struct Source<'a> {
 }
 
 /// Adds the matches in `dirs` to those in `out`. If another run has `out`, this waits for up to
-/// `patience`.
-pub(crate) fn merge(dirs: &[PathBuf], out: &Path, patience: Duration) -> Result<Merged> {
+/// `lock_timeout`.
+pub(crate) fn merge(dirs: &[PathBuf], out: &Path, lock_timeout: Duration) -> Result<Merged> {
     // The run that has the folder may be changing the shards, so they are read after the wait.
     // A new folder is made only once they have proved to fit.
-    let lock = || ResultsFolder::lock(out, patience);
+    let lock = || ResultsFolder::lock(out, lock_timeout);
     let existing_folder = out.exists().then(lock).transpose()?;
     let mut sources = dirs.iter().map(|dir| Source::read(dir)).collect::<Result<Vec<_>>>()?;
     // The first copy of a match is kept, and which is first must not depend on the arguments.
@@ -77,7 +77,7 @@ pub(crate) fn merge(dirs: &[PathBuf], out: &Path, patience: Duration) -> Result<
     let gaps = (whole.missing > 0).then(|| gaps(&sources, &manifest, logged)).transpose()?;
     match &gaps {
         None => manifest.state.redoing.clear(),
-        Some(gaps) if gaps.keys().eq([&Gap::OutOfTime]) => {
+        Some(gaps) if gaps.keys().eq([&IncompleteShard::OutOfTime]) => {
             manifest.outcome.cut_after_deals = Some(whole.unbroken_deals);
         }
         Some(_) => {}
@@ -187,17 +187,19 @@ fn keep_known_builds(merged: &mut Manifest, other: &Manifest) {
 }
 
 /// Finds the shards that have matches missing from the merged folder.
-fn gaps(sources: &[Source], merged: &Manifest, logged: &LoggedMatches) -> Result<Gaps> {
+fn gaps(sources: &[Source], merged: &Manifest, logged: &LoggedMatches) -> Result<IncompleteShards> {
     let manifests = || sources.iter().map(|source| &source.manifest);
     let is_whole = |manifest: &Manifest| audit(manifest, logged).map(|audit| audit.missing == 0);
     let counts = manifests().filter_map(|manifest| Some(manifest.settings.shard?.count));
-    let mut gaps = Gaps::new();
+    let mut gaps = IncompleteShards::new();
     for shard in Shard::all(counts.max().unwrap_or(0)) {
         let gap = match manifests().find(|manifest| manifest.settings.shard == Some(shard)) {
             _ if is_whole(&merged.with_shard(Some(shard)))? => continue,
-            None => Gap::Missing,
-            Some(own) if own.outcome.cut_after_deals.is_some() && is_whole(own)? => Gap::OutOfTime,
-            Some(_) => Gap::Unfinished,
+            None => IncompleteShard::Missing,
+            Some(own) if own.outcome.cut_after_deals.is_some() && is_whole(own)? => {
+                IncompleteShard::OutOfTime
+            }
+            Some(_) => IncompleteShard::Unfinished,
         };
         gaps.entry(gap).or_default().push(shard);
     }

@@ -18,7 +18,7 @@ use crate::{
 
 /// The fields of a line that a merge needs.
 #[derive(Deserialize)]
-struct Outline {
+struct PartialRecord {
     id: String,
     bots: Vec<String>,
     ranks: Vec<u32>,
@@ -49,7 +49,7 @@ impl ReplacedLines {
         if !self.0.is_empty() {
             for_each_line(&[dir.to_owned()], |line| {
                 let bots = if self.contains(line) { &mut replaced } else { &mut kept };
-                bots.extend(line.parse::<Outline>()?.bots);
+                bots.extend(line.parse::<PartialRecord>()?.bots);
                 Ok(())
             })?;
         }
@@ -86,7 +86,7 @@ impl<'a> MergedLog<'a> {
             if is_out { ReplacedLines::default() } else { ReplacedLines::read(&[dir])? };
         let mut reader = LogReader::open(dir)?;
         while let Some(line) = reader.next_line()? {
-            let Outline { id, ranks, .. } = line.parse()?;
+            let PartialRecord { id, ranks, .. } = line.parse()?;
             let is_replaced = self.replaced.contains(&line) && !replaced_here.contains(&line);
             if !is_replaced && self.id_hashes.insert(id_hash(&id)) {
                 writeln!(log, "{}", line.text)?;

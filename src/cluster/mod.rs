@@ -4,4 +4,4 @@ mod merge;
 mod merged_log;
 pub(crate) mod slurm;
 
-pub(crate) use merge::{Gap, Gaps, merge};
+pub(crate) use merge::{IncompleteShard, IncompleteShards, merge};

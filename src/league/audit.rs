@@ -13,7 +13,7 @@ const MAX_NAMED: usize = 20;
 /// Counting stops here, since a schedule may have billions.
 const MAX_COUNTED: u64 = 100_000;
 
-/// What a log lacks.
+/// An audit counts and names the matches that a log lacks.
 #[derive(Default)]
 pub(crate) struct Audit {
     /// These describe the first few of the missing matches.

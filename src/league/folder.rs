@@ -30,12 +30,12 @@ pub(crate) struct ResultsFolder {
 }
 
 impl ResultsFolder {
-    /// Creates and locks the folder. If another run has it, this waits for up to `patience`.
-    pub fn lock(path: &Path, patience: Duration) -> Result<Self> {
+    /// Creates and locks the folder. If another run has it, this waits for up to `lock_timeout`.
+    pub fn lock(path: &Path, lock_timeout: Duration) -> Result<Self> {
         let create = || File::options().create(true).append(true).open(path.join(LOCK_FILE));
         let lock = fs::create_dir_all(path).and_then(|()| create());
         let lock = lock.with_context(|| format!("cannot write to {}", path.display()))?;
-        let give_up = Instant::now() + patience;
+        let give_up = Instant::now() + lock_timeout;
         while matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) && Instant::now() < give_up {
             thread::sleep(Duration::from_millis(50));
         }

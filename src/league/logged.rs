@@ -21,7 +21,7 @@ pub(crate) struct LoggedMatches {
 impl LoggedMatches {
     pub fn read(log: &Path) -> Result<Self> {
         #[derive(Deserialize)]
-        struct Outline<'a> {
+        struct PartialRecord<'a> {
             #[serde(borrow)]
             id: Cow<'a, str>,
             ranks: Vec<u32>,
@@ -30,7 +30,7 @@ impl LoggedMatches {
         let mut logged = Self::default();
         let mut reader = LogReader::open(log)?;
         while let Some(line) = reader.next_line()? {
-            let Outline { id, ranks, round } = line.parse()?;
+            let PartialRecord { id, ranks, round } = line.parse()?;
             logged.add(&id, &ranks, round);
         }
         logged.has_repeated_ids = !logged.index().is_empty();

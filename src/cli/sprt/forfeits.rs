@@ -34,13 +34,13 @@ impl Forfeits {
     /// Reads the matches in `dir`, and fails if they void the test already.
     pub fn read(dir: &Path, limit: Option<u64>, opening_plies: usize) -> Result<Self> {
         #[derive(Deserialize)]
-        struct Outline {
+        struct PartialRecord {
             bots: Vec<String>,
             forfeits: Vec<Forfeit>,
         }
         let mut all = Self { limit, opening_plies, forfeited_matches: 0, bots: BTreeMap::new() };
         for_each_line(&[dir.to_owned()], |line| {
-            let Outline { bots, forfeits } = line.parse()?;
+            let PartialRecord { bots, forfeits } = line.parse()?;
             all.add(&bots, &forfeits)
         })?;
         Ok(all)

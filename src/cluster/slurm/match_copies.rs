@@ -59,14 +59,14 @@ impl<'a> MatchCopies<'a> {
     /// Appends the chosen matches to the shards' logs, in one pass over the merged log.
     pub fn copy_from(mut self, merged_dir: &Path) -> Result<()> {
         #[derive(Deserialize)]
-        struct Outline {
+        struct PartialRecord {
             id: String,
         }
         let (mut reader, mut buffered) = (LogReader::open(merged_dir)?, 0);
         while !self.destinations.is_empty()
             && let Some(line) = reader.next_line()?
         {
-            let id = line.parse::<Outline>()?.id.parse().ok();
+            let id = line.parse::<PartialRecord>()?.id.parse().ok();
             let Some(shard) = id.and_then(|id| self.destinations.remove(&id)) else { continue };
             self.shards[shard].1.extend([line.text, "\n"]);
             buffered += line.text.len();

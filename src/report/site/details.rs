@@ -59,7 +59,7 @@ pub(super) struct TableDetails<'a> {
     pub table: &'a Table,
     /// For each name, the bot's place in this table and its index in [`LogDetails::bots`].
     names: HashMap<&'a str, (usize, usize)>,
-    /// Whether each pair of bots has met, as a square matrix.
+    /// This says whether each pair of bots has met, as a square matrix.
     met: Vec<bool>,
     /// The results of the pairs that a page shows. They are collected only if the table has no
     /// crosstable.
