@@ -1,6 +1,7 @@
 //! Finds which ratings the matches can compare at all, and which gaps they leave without a limit.
 
 /// A directed graph, stored as a row of bits for each node.
+#[derive(Clone)]
 pub(super) struct Chains(Vec<Vec<u64>>);
 
 impl Chains {
@@ -10,6 +11,10 @@ impl Chains {
 
     pub fn link(&mut self, from: usize, to: usize) {
         self.0[from][to / 64] |= 1 << (to % 64);
+    }
+
+    pub fn unlink(&mut self, from: usize, to: usize) {
+        self.0[from][to / 64] &= !(1 << (to % 64));
     }
 
     pub fn leads(&self, from: usize, to: usize) -> bool {

@@ -7,6 +7,7 @@ use super::{
     chains::{Chains, groups},
     matrix::{Cholesky, Matrix},
     model::Model,
+    seat_sweeps,
 };
 
 /// The ratings of one table, with all that is needed to tell how sure they are.
@@ -27,6 +28,9 @@ pub(crate) struct Fit<'a> {
     /// A chain leads from one bot to another if it took points from it, directly or through other
     /// bots. The same goes for seats.
     pub(super) took_points: Chains,
+    /// One bot leads to another here if the results limit how far below the other it may be. That
+    /// needs a chain in `took_points` which the seats cannot explain. The same goes for seats.
+    pub(super) limits: Chains,
 }
 
 impl<'a> Fit<'a> {
@@ -53,7 +57,18 @@ impl<'a> Fit<'a> {
         }
         matches_of.iter_mut().for_each(Vec::dedup);
         let took_points = took_points(&model, &distinct);
-        Ok(Self { estimates, model, distinct, matches_of, inverse, covariance, took_points })
+        let mut limits = took_points.clone();
+        seat_sweeps::drop_limits(&mut limits, &model, &distinct);
+        Ok(Self {
+            estimates,
+            model,
+            distinct,
+            matches_of,
+            inverse,
+            covariance,
+            took_points,
+            limits,
+        })
     }
 
     /// Counts the matches that repeat another one move for move.

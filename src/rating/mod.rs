@@ -8,6 +8,7 @@ mod matrix;
 mod model;
 mod profile;
 mod results;
+mod seat_sweeps;
 #[cfg(test)]
 mod simulation;
 pub(crate) mod sprt;

@@ -27,7 +27,7 @@ struct Table<'a> {
 }
 
 /// A rating in Elo, with its 95% interval.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Rating {
     pub elo: f64,
     /// A limit is `None` if the results give none on that side, as after a sweep.
@@ -36,6 +36,8 @@ pub(crate) struct Rating {
     /// This is half the width of the interval, or the distance to its only limit. With no limit at
     /// all, it is 1.96 standard errors.
     pub error: f64,
+    /// This is true if a limit is missing only because the rating can move with a seat's advantage.
+    pub moves_with_seat: bool,
 }
 
 impl<'a> Strengths<'a> {
@@ -74,7 +76,7 @@ impl<'a> Strengths<'a> {
         if self.len() == 2 {
             return vec![0, 1];
         }
-        let mut groups = groups(self.len(), &|i, j| self.took_points(i, j));
+        let mut groups = groups(self.len(), &|i, j| self.is_limited(i, j));
         let largest = groups.iter().map(Vec::len).max();
         groups.retain(|group| Some(group.len()) == largest);
         groups.sort_by(|a, b| self.mean_elo(a).total_cmp(&self.mean_elo(b)));
@@ -89,21 +91,25 @@ impl<'a> Strengths<'a> {
         let rating = |place: usize| {
             let elo = self.elo(place) - zero;
             if baseline == [place] {
-                return Rating { elo, low: Some(elo), high: Some(elo), error: 0.0 };
+                return Rating { elo, low: Some(elo), high: Some(elo), ..Rating::default() };
             }
             let profile = self.profile(place, &baselines, Z_95);
             let limit = |side| baseline_elo + scale * profile.limit(side);
+            let sides = |leads: fn(&Self, usize, usize) -> bool| {
+                let down = baseline.iter().all(|&other| leads(self, place, other));
+                [down, baseline.iter().all(|&other| leads(self, other, place))]
+            };
+            let [has_low, has_high] = sides(Self::is_limited);
+            let moves_with_seat = [has_low, has_high] != sides(Self::took_points);
             // Repeats count in the rating but not in the limits, so they can pull it past one.
-            let has_low = baseline.iter().all(|&other| self.took_points(place, other));
             let low = has_low.then(|| limit(-1.0).min(elo));
-            let has_high = baseline.iter().all(|&other| self.took_points(other, place));
             let high = has_high.then(|| limit(1.0).max(elo));
             let error = match (low, high) {
                 (Some(low), Some(high)) => (high - low) / 2.0,
                 (Some(limit), None) | (None, Some(limit)) => (limit - elo).abs(),
                 (None, None) => scale * profile.plain_error(),
             };
-            Rating { elo, low, high, error }
+            Rating { elo, low, high, error, moves_with_seat }
         };
         (0..self.len()).map(rating).collect()
     }
@@ -166,9 +172,13 @@ impl<'a> Strengths<'a> {
     }
 
     /// Tells whether, in every table, `i` took points from `j` directly or through other bots.
-    /// If it did not, nothing limits how far below `j` it may be.
     fn took_points(&self, i: usize, j: usize) -> bool {
         self.tables.iter().all(|t| t.fit.took_points.leads(t.indices[i], t.indices[j]))
+    }
+
+    /// Tells whether, in every table, the results limit how far below `j` the bot `i` may be.
+    fn is_limited(&self, i: usize, j: usize) -> bool {
+        self.tables.iter().all(|t| t.fit.limits.leads(t.indices[i], t.indices[j]))
     }
 
     fn baselines(&self, places: &[usize]) -> Vec<Baseline<'a>> {
@@ -191,7 +201,7 @@ impl<'a> Strengths<'a> {
             gap += fit.model.parameters[i] - fit.model.parameters[j];
             variance += v[i][i] + v[j][j] - 2.0 * v[i][j];
         }
-        let is_ahead = gap > 0.0 && self.elo(i) > self.elo(j) && self.took_points(i, j);
+        let is_ahead = gap > 0.0 && self.elo(i) > self.elo(j) && self.is_limited(i, j);
         is_ahead.then(|| (gap, gap / f64::sqrt(variance)))
     }
 

@@ -126,6 +126,9 @@ pub(crate) struct Standing {
     pub stronger_than_next: Option<f64>,
     /// This is true if the interval lacks a limit, as after a sweep.
     pub unbounded: bool,
+    /// This is true if a limit is missing only because the rating can move with a seat's advantage.
+    #[serde(skip)]
+    pub moves_with_seat: bool,
     /// The bot finished above this share of its opponents. A tie counts half.
     pub score: f64,
     /// This lists the score from each seat, with `None` for a seat that the bot never had.

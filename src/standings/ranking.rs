@@ -39,6 +39,7 @@ impl<'a> Ranking<'a> {
             bot.interval = rating.into();
             bot.error = rounded(rating.error);
             bot.unbounded = rating.low.is_none() || rating.high.is_none();
+            bot.moves_with_seat = rating.moves_with_seat;
             bot.rank = 1 + order.partition_point(|&other| elo(other) > elo(order[place]));
             bot.rank_range = rank_ranges[place];
             bot.stronger_than_next =
@@ -91,7 +92,7 @@ impl<'a> Ranking<'a> {
         let second = self.name(1);
         let lead = format!("Over {over}, its expected score against {second} is {percent}%.");
         let (gap, plain_gap) = (self.bots[0].elo - self.bots[1].elo, elo_of_score(score).abs());
-        let is_swept = self.bots[0].unbounded || self.bots[1].unbounded;
+        let is_swept = self.bots[..2].iter().any(|bot| bot.unbounded && !bot.moves_with_seat);
         if seats.is_none() || is_swept || gap < 1.2 * plain_gap + 10.0 {
             return lead;
         }

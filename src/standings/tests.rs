@@ -14,6 +14,11 @@ fn wins(winner: &str, loser: &str, times: usize) -> Vec<Value> {
     (0..times).map(line).collect()
 }
 
+/// Returns `times` matches with these bots in seat order, and these ranks.
+fn seated(bots: &[&str], ranks: &[u32], times: usize) -> Vec<Value> {
+    vec![json!({"game": "test", "bots": bots, "ranks": ranks}); times]
+}
+
 fn with(mut lines: Vec<Value>, field: &str, value: Value) -> Vec<Value> {
     lines.iter_mut().for_each(|line| line[field] = value.clone());
     lines
@@ -137,4 +142,43 @@ fn an_interval_never_shows_minus_zero() {
     let interval = |elo_low, elo_high| Interval { elo_low, elo_high };
     assert_eq!(interval(Some(-0.2), Some(7.5)).to_string(), "0 to 8");
     assert_eq!(format!("{:.1}", interval(None, Some(-0.04))), "at most 0.0");
+}
+
+#[test]
+fn a_lead_that_can_grow_with_the_advantage_of_a_seat_has_no_upper_limit() {
+    for [good, bad] in [[1, 2], [2, 1]].map(|ranks| [ranks, [ranks[1], ranks[0]]]) {
+        let [ahead, behind] = good.map(|rank| if rank == 1 { ["n", "o"] } else { ["o", "n"] });
+        let mut parts = vec![seated(&ahead, &good, 20), seated(&behind, &good, 10)];
+        parts.push(seated(&behind, &bad, 10));
+        let open = table(&parts);
+        assert_eq!(sides(&open.bots), [[true, false], [false, true]]);
+        let seat = open.seats[0].interval;
+        assert_eq!([seat.elo_low.is_some(), seat.elo_high.is_some()], good.map(|rank| rank == 1));
+        assert!(open.summary.starts_with("n is clearly first") && open.summary.contains("`sprt`"));
+        assert!(open.warnings[0].text.starts_with("The strength of n cannot be told apart"));
+
+        parts.push(seated(&ahead, &bad, 1));
+        assert_eq!(sides(&table(&parts).bots), [[true, true]; 2]);
+    }
+}
+
+#[test]
+fn a_circle_of_wins_from_the_worse_seat_gives_all_the_limits() {
+    let pairs = [["a", "b"], ["b", "c"], ["c", "a"]];
+    let usual = pairs.map(|[a, b]| [seated(&[a, b], &[1, 2], 9), seated(&[b, a], &[1, 2], 9)]);
+    let upsets = pairs.map(|pair| seated(&pair, &[2, 1], 1));
+    let has_stars = |upsets: &[Vec<Value>]| {
+        table(&[&usual.concat(), upsets].concat()).bots.iter().any(|bot| bot.unbounded)
+    };
+    assert_eq!([has_stars(&upsets[..1]), has_stars(&upsets)], [true, false]);
+}
+
+#[test]
+fn bots_that_never_change_seats_cannot_be_compared() {
+    for (bots, ranks) in [(&["a", "b"][..], &[1, 2][..]), (&["a", "b", "c"], &[1, 2, 3])] {
+        let reversed = Vec::from_iter(ranks.iter().rev().copied());
+        let table = table(&[seated(bots, ranks, 700), seated(bots, &reversed, 300)]);
+        assert_eq!(sides(&table.bots)[0], [false, false]);
+        assert_eq!(table.bots[0].stronger_than_next, Some(0.5));
+    }
 }

@@ -31,18 +31,17 @@ impl Warning {
     pub(super) fn sweeps(bots: &[Standing]) -> Option<Self> {
         let mut causes = BTreeMap::<_, Vec<&str>>::new();
         for bot in bots.iter().filter(|bot| bot.unbounded) {
-            let cause = match (bot.interval.elo_low, bot.interval.elo_high) {
-                (Some(_), _) if bot.score == 1.0 => ("won every match", "only a lower"),
-                (Some(_), _) => ("lost no points to the bots without a *", "only a lower"),
-                (_, Some(_)) if bot.score == 0.0 => ("lost every match", "only an upper"),
-                (_, Some(_)) => ("took no points from the bots without a *", "only an upper"),
-                (None, None) => ("never played the bots without a *", "no"),
+            let limit = match (bot.interval.elo_low, bot.interval.elo_high) {
+                (Some(_), _) => "only a lower",
+                (_, Some(_)) => "only an upper",
+                (None, None) => "no",
             };
-            causes.entry(cause).or_default().push(&bot.name);
+            causes.entry((why_unbounded(bot), limit)).or_default().push(&bot.name);
         }
         let sentence = |((cause, limit), bots): ((&str, &str), Vec<&str>)| {
             let ratings = if bots.len() == 1 { "its rating" } else { "their ratings" };
-            format!("{} {cause}, so the results give {limit} limit for {ratings}.", names(&bots))
+            let cause = cause.replace("BOTS", &names(&bots));
+            format!("{cause}, so the results give {limit} limit for {ratings}.")
         };
         let text = Vec::from_iter(causes.into_iter().map(sentence)).join(" ");
         (!text.is_empty()).then_some(Self { kind: "sweep", text })
@@ -121,6 +120,20 @@ impl Warning {
             names(bots)
         );
         (!bots.is_empty()).then_some(Self { kind: "left_out", text })
+    }
+}
+
+/// Says why a bot's interval lacks a limit. The word BOTS stands for the names.
+fn why_unbounded(bot: &Standing) -> &'static str {
+    match (bot.interval.elo_low, bot.interval.elo_high) {
+        _ if bot.moves_with_seat => {
+            "The strength of BOTS cannot be told apart from the advantage of a seat"
+        }
+        (Some(_), _) if bot.score == 1.0 => "BOTS won every match",
+        (Some(_), _) => "BOTS lost no points to the bots without a *",
+        (_, Some(_)) if bot.score == 0.0 => "BOTS lost every match",
+        (_, Some(_)) => "BOTS took no points from the bots without a *",
+        (None, None) => "BOTS never played the bots without a *",
     }
 }
 

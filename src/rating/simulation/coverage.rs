@@ -137,6 +137,7 @@ fn figures() {
         CRASHER,
         League { name: "two tiers", offsets: tiers, ..CLOSE },
         League { name: "unequal seats", first_seat: 500.0, ..CLOSE },
+        League { name: "very unequal seats", first_seat: 800.0, spread: 600.0, ..CLOSE },
         REPEATS,
         League { name: "some repeats", deterministic: 5, openings: 1, ..REPEATS },
         League { name: "repeats and crasher", offsets: CRASHER.offsets, ..REPEATS },
