@@ -31,6 +31,9 @@ pub(crate) struct Fit<'a> {
     /// One bot leads to another here if the results limit how far below the other it may be. That
     /// needs a chain in `took_points` which the seats cannot explain. The same goes for seats.
     pub(super) limits: Chains,
+    /// For each bot, this tells whether it lost to some other bot and beat none, as a crasher does.
+    /// It is false for the seats.
+    pub(super) never_won: Vec<bool>,
 }
 
 impl<'a> Fit<'a> {
@@ -59,6 +62,7 @@ impl<'a> Fit<'a> {
         let took_points = took_points(&model, &distinct);
         let mut limits = took_points.clone();
         seat_sweeps::drop_limits(&mut limits, &model, &distinct);
+        let never_won = never_won(results);
         Ok(Self {
             estimates,
             model,
@@ -87,6 +91,18 @@ impl<'a> Fit<'a> {
         met.complete();
         groups(results.bot_count, &|i, j| met.leads(i, j))
     }
+}
+
+fn never_won(results: &Results) -> Vec<bool> {
+    let size = results.bot_count + results.seats;
+    let (mut won, mut lost) = (vec![false; size], vec![false; size]);
+    results.for_each_score(|[i, j], score| {
+        if i != j && score != 0.5 {
+            let (winner, loser) = if score > 0.5 { (i, j) } else { (j, i) };
+            (won[winner], lost[loser]) = (true, true);
+        }
+    });
+    won.into_iter().zip(lost).map(|(won, lost)| lost && !won).collect()
 }
 
 fn took_points(model: &Model, matches: &[u32]) -> Chains {

@@ -72,13 +72,18 @@ impl<'a> Strengths<'a> {
     /// Returns the bots whose mean makes a steady zero: the largest group with no sweep across it.
     ///
     /// Among groups of one size it takes the middle one. If there are only two bots, it takes both.
+    /// Crashers draw with one another, so a group whose bots never won counts as a single bot.
     pub fn main_group(&self) -> Vec<usize> {
         if self.len() == 2 {
             return vec![0, 1];
         }
         let mut groups = groups(self.len(), &|i, j| self.is_limited(i, j));
-        let largest = groups.iter().map(Vec::len).max();
-        groups.retain(|group| Some(group.len()) == largest);
+        let size = |group: &Vec<usize>| {
+            let never_won = |t: &Table| group.iter().all(|&bot| t.fit.never_won[t.indices[bot]]);
+            if self.tables.iter().any(never_won) { 1 } else { group.len() }
+        };
+        let largest = groups.iter().map(size).max();
+        groups.retain(|group| Some(size(group)) == largest);
         groups.sort_by(|a, b| self.mean_elo(a).total_cmp(&self.mean_elo(b)));
         groups.swap_remove(groups.len() / 2)
     }

@@ -182,3 +182,18 @@ fn bots_that_never_change_seats_cannot_be_compared() {
         assert_eq!(table.bots[0].stronger_than_next, Some(0.5));
     }
 }
+
+#[test]
+fn crashers_that_draw_with_one_another_are_not_the_zero_of_the_scale() {
+    let crashers = ["x", "y", "z"];
+    let mut lines = [wins("a", "b", 12), wins("b", "a", 8)].concat();
+    for (crasher, next) in crashers.into_iter().zip(["y", "z", "x"]) {
+        lines.extend([wins("a", crasher, 20), wins("b", crasher, 20)].concat());
+        lines.extend(with(wins(crasher, next, 20), "ranks", json!([1, 1])));
+    }
+    let standings = rate(&[lines.clone(), with(lines, "game", json!("other"))], None);
+    for bots in [&standings.tables[0].bots, &standings.overall.unwrap().bots] {
+        assert_eq!(sides(bots), [&[[true, true]; 2][..], &[[false, true]; 3]].concat());
+        assert_eq!(bots[0].elo, -bots[1].elo);
+    }
+}
