@@ -12,7 +12,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, bail};
 
 use super::{
-    Results, logistic,
+    Results, Z_95, logistic,
     matrix::{Cholesky, Matrix, dot},
     results::Meeting,
 };
@@ -29,6 +29,10 @@ const KEPT_DRAWS: f64 = 0.05;
 /// Each virtual draw adds this much to the variance of the gradient. After a sweep, ½ would match
 /// the model. The simulations need a little more, since few upsets say little of how deals vary.
 const DRAW_VARIANCE: f64 = 2.0 / 3.0;
+
+/// With fewer deals than this, their spread is too unsure to be taken as it is. With more, the
+/// simulations show that the virtual draws make up for that.
+const FEW_DEALS: f64 = 30.0;
 
 pub(super) struct Model<'a> {
     pub results: &'a Results,
@@ -124,7 +128,7 @@ impl<'a> Model<'a> {
     /// Estimates how much the gradient would vary if the matches were played again.
     ///
     /// That is G/(G − 1) Σ u uᵀ, for G deals whose gradients are u, plus a share for the virtual
-    /// draws. A single deal shows nothing of how deals vary, and gives `None`.
+    /// draws, and more if G is small. A single deal shows nothing of how deals vary, and gives `None`.
     pub fn gradient_covariance(&self, matches: &[u32]) -> Option<Matrix> {
         let size = self.parameters.len();
         let (mut sum, mut deals) = (Matrix::zeros(size), 0.0);
@@ -146,20 +150,36 @@ impl<'a> Model<'a> {
         if deals < 2.0 {
             return None;
         }
+        let (widening, model_share) = allow_for_few_deals(deals, matches.len() as f64);
         for row in 0..size {
-            sum[row].iter_mut().for_each(|cell| *cell *= deals / (deals - 1.0));
+            sum[row].iter_mut().for_each(|cell| *cell *= widening * deals / (deals - 1.0));
             sum[row][row] += self.draws_against_zero(row) / 4.0;
         }
         // After a sweep no deal was a surprise, so these draws are all that shows the doubt.
         for &index in matches {
             self.results.for_each_meeting(index, &mut |meeting| {
                 let indices = self.indices(meeting);
-                let variance = DRAW_VARIANCE * self.draws_with(indices);
+                let p = logistic(log_odds(&self.parameters, indices));
+                let variance = DRAW_VARIANCE * self.draws_with(indices)
+                    + model_share * self.weight() * p * (1.0 - p);
                 add_outer_product(&mut sum, &with_signs(indices), variance);
             });
         }
         Some(sum)
     }
+}
+
+/// Returns a factor for the variance that the deals show, and a share of the model's own variance
+/// to add to it. The share guards against a few deals that happen to end just alike.
+fn allow_for_few_deals(deals: f64, matches: f64) -> (f64, f64) {
+    if deals >= FEW_DEALS {
+        return (1.0, 0.0);
+    }
+    // This is Fisher's series for the 97.5% point of Student's t, in 1 / degrees of freedom.
+    let x = 1.0 / (deals - 1.0);
+    let t = Z_95 + x * (2.372 + x * (2.823 + x * (2.556 + x * 1.590)));
+    // Shared luck can at most multiply the variance by the number of matches in a deal.
+    ((t / Z_95).powi(2).min(matches / deals), x * x)
 }
 
 /// Returns the log-odds that bot `i` in seat `a` finishes above bot `j` in seat `b`.

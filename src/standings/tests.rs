@@ -197,3 +197,11 @@ fn crashers_that_draw_with_one_another_are_not_the_zero_of_the_scale() {
         assert_eq!(bots[0].elo, -bots[1].elo);
     }
 }
+
+#[test]
+fn two_deals_that_end_alike_prove_no_more_than_their_matches() {
+    let deal = |deal| with([wins("a", "b", 12), wins("b", "a", 8)].concat(), "deal", json!(deal));
+    let table = table(&[deal(1), deal(2)]);
+    assert_eq!(table.bots[0].rank_range, [1, 2]);
+    assert!(table.bots[0].stronger_than_next < Some(0.9));
+}

@@ -6,7 +6,7 @@ use foldhash::quality::FixedState;
 
 use super::{Deal, advantage, uniform};
 use crate::{
-    rating::{ELO, Fit, Rating, Results, Strengths},
+    rating::{ELO, Fit, Rating, Results, Strengths, logistic},
     seed::Rng,
 };
 
@@ -122,6 +122,30 @@ fn intervals_cover_the_truth() {
         let place = format!("{}, {seats} seats: {covered:?}", league.name);
         assert!((93.0..=97.0).contains(&covered.ratings), "{place}");
         assert!(covered.first_seat > 91.0 && covered.ranks > 95.0, "{place}");
+    }
+}
+
+#[test]
+fn few_deals_seldom_set_equal_bots_apart() {
+    let mut rng = Rng::new(4.into());
+    // In each deal, the first bot has a lead of up to `luck` log-odds, or is that far behind.
+    for (deals, luck) in
+        [2, 3, 5, 10, 20].into_iter().flat_map(|deals| [(deals, 0.0), (deals, 1.0)])
+    {
+        let is_wrong = |_: &u32| {
+            let mut results = Results::new(2);
+            for deal in 1..=deals {
+                let chance = logistic(luck * (2.0 * uniform(&mut rng) - 1.0));
+                for bots in [[0, 1], [1, 0]].repeat(60 / deals as usize) {
+                    let loser = u16::from(uniform(&mut rng) < chance);
+                    results.push(&bots, &bots.map(|bot| u8::from(bot == loser)), Some(deal), None);
+                }
+            }
+            let fit = Fit::new(&results).unwrap();
+            Strengths::of_bots(&fit, vec![0, 1]).rank_ranges()[0] != [1, 2]
+        };
+        let wrong = (0..400).filter(is_wrong).count();
+        assert!(wrong <= 32, "{deals} deals with a luck of {luck}: {wrong} of 400");
     }
 }
 
