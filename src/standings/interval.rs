@@ -12,11 +12,16 @@ use crate::rating::Rating;
 pub(crate) struct Interval {
     pub elo_low: Option<f64>,
     pub elo_high: Option<f64>,
+    /// This is true for a bot that the others are measured from, though it is not the anchor. Its
+    /// limits are both 0, and say nothing of how sure its strength is.
+    #[serde(skip)]
+    pub is_zero_of_scale: bool,
 }
 
 impl From<Rating> for Interval {
     fn from(rating: Rating) -> Self {
-        Self { elo_low: rating.low.map(rounded), elo_high: rating.high.map(rounded) }
+        let (elo_low, elo_high) = (rating.low.map(rounded), rating.high.map(rounded));
+        Self { elo_low, elo_high, is_zero_of_scale: false }
     }
 }
 
@@ -28,6 +33,7 @@ impl fmt::Display for Interval {
         // Adding 0 turns −0 into 0.
         let shown = |elo: f64| format!("{:.decimals$}", (elo * scale).round() / scale + 0.0);
         match (self.elo_low, self.elo_high) {
+            _ if self.is_zero_of_scale => write!(f, "zero of the scale"),
             (Some(low), Some(high)) if low == high => write!(f, "fixed"),
             (Some(low), Some(high)) => write!(f, "{} to {}", shown(low), shown(high)),
             (Some(low), None) => write!(f, "at least {}", shown(low)),

@@ -28,15 +28,16 @@ impl<'a> Ranking<'a> {
         let strengths = strengths.select(&order);
 
         let place_of = |anchor: &Anchor| bots.iter().position(|bot| bot.name == anchor.name);
-        let ratings = match anchor.and_then(|anchor| Some((place_of(anchor)?, anchor.elo))) {
-            Some((place, elo)) => strengths.ratings(&[place], elo),
-            None => strengths.ratings(&strengths.main_group(), 0.0),
-        };
+        let anchor = anchor.and_then(|anchor| Some((vec![place_of(anchor)?], anchor.elo)));
+        let is_anchored = anchor.is_some();
+        let (baseline, baseline_elo) = anchor.unwrap_or_else(|| (strengths.main_group(), 0.0));
+        let ratings = strengths.ratings(&baseline, baseline_elo);
         let (rank_ranges, scores) = (strengths.rank_ranges(), strengths.expected_scores());
         for (place, (bot, rating)) in bots.iter_mut().zip(ratings).enumerate() {
             bot.expected_score = (order.len() > 1).then(|| rounded(scores[place]));
             bot.elo = rounded(rating.elo);
             bot.interval = rating.into();
+            bot.interval.is_zero_of_scale = !is_anchored && baseline == [place];
             bot.error = rounded(rating.error);
             bot.unbounded = rating.low.is_none() || rating.high.is_none();
             bot.moves_with_seat = rating.moves_with_seat;

@@ -74,7 +74,12 @@ fn a_bot_that_loses_everything_barely_moves_the_others() {
 fn a_chain_of_sweeps_is_measured_from_its_middle() {
     let table = table(&[wins("a", "b", 20), wins("b", "c", 20)]);
     assert_eq!(sides(&table.bots), [[true, false], [true, true], [false, true]]);
-    assert_eq!((table.bots[1].elo, &*table.bots[1].interval.to_string()), (0.0, "fixed"));
+    assert_eq!(
+        (table.bots[1].elo, &*table.bots[1].interval.to_string()),
+        (0.0, "zero of the scale")
+    );
+    let anchored = rate(&[wins("a", "b", 20), wins("b", "c", 20)], Some("b=0"));
+    assert_eq!(anchored.tables[0].bots[1].interval.to_string(), "fixed");
     assert_eq!(
         Vec::from_iter(table.bots.iter().map(|bot| bot.rank_range)),
         [[1, 1], [2, 2], [3, 3]]
@@ -139,7 +144,7 @@ fn a_changed_source_hash_is_another_build_and_a_missing_one_is_not() {
 
 #[test]
 fn an_interval_never_shows_minus_zero() {
-    let interval = |elo_low, elo_high| Interval { elo_low, elo_high };
+    let interval = |elo_low, elo_high| Interval { elo_low, elo_high, ..Interval::default() };
     assert_eq!(interval(Some(-0.2), Some(7.5)).to_string(), "0 to 8");
     assert_eq!(format!("{:.1}", interval(None, Some(-0.04))), "at most 0.0");
 }

@@ -26,12 +26,17 @@ pub(super) fn write(entries: &[Entry], tables: &[Table], out: &mut dyn Write) ->
     for entry in entries {
         let by_table = entry.rows.iter().take(tables.len());
         let by_table = by_table.flat_map(|row| [row.map(|r| r.elo), row.map(|r| r.score)]);
-        let last =
-            entry.overall.map(|r| [r.expected_score, r.interval.elo_low, r.interval.elo_high]);
-        let numbers = by_table.chain(last.unwrap_or_default());
+        let limits = with_interval(entry).map(|row| [row.interval.elo_low, row.interval.elo_high]);
+        let expected_score = entry.overall.and_then(|row| row.expected_score);
+        let numbers = by_table.chain([expected_score]).chain(limits.unwrap_or_default());
         sheet.row(&[cells(entry), numbers.map(Cell::optional).collect()].concat())?;
     }
     Ok(())
+}
+
+/// Returns the entry's overall row, unless it is the zero of the scale and so has no real interval.
+fn with_interval<'a>(entry: &Entry<'a>) -> Option<&'a Standing> {
+    entry.overall.filter(|row| !row.interval.is_zero_of_scale)
 }
 
 fn cells(entry: &Entry) -> Vec<Cell> {
@@ -48,7 +53,7 @@ fn cells(entry: &Entry) -> Vec<Cell> {
         Cell::text(status),
         Cell::optional(entry.overall.map(|row| row.rank)),
         Cell::optional(entry.overall.map(|row| row.elo)),
-        Cell::optional(entry.overall.map(|row| row.error)),
+        Cell::optional(with_interval(entry).map(|row| row.error)),
         Cell::optional(entry.overall.map(|row| row.score)),
         Cell::bare(matches),
         Cell::bare(total(|row| row.wins)),

@@ -63,7 +63,7 @@ pub(super) fn status(sprt: &Sprt, matches_per_deal: u64) -> String {
 /// Turns the limits of a score into Elo. A score of 0 or 1 gives no limit.
 fn elo_interval(score: ExpectedScore) -> Interval {
     let limit = |score| Some(elo_of_score(score)).filter(|elo| elo.is_finite());
-    Interval { elo_low: limit(score.low), elo_high: limit(score.high) }
+    Interval { elo_low: limit(score.low), elo_high: limit(score.high), ..Interval::default() }
 }
 
 impl<'a> Summary<'a> {

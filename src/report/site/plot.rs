@@ -33,7 +33,7 @@ impl Axis {
     /// Returns the positions of the lower limit, the rating and the upper limit. A missing limit is
     /// at the edge of the axis.
     pub fn marks(&self, bot: &Standing) -> [String; 3] {
-        let Interval { elo_low, elo_high } = bot.interval;
+        let Interval { elo_low, elo_high, .. } = bot.interval;
         [elo_low.unwrap_or(self.low), bot.elo, elo_high.unwrap_or(self.high)]
             .map(|elo| self.position(elo))
     }
@@ -50,7 +50,7 @@ mod tests {
     #[test]
     fn spans_the_intervals_with_round_ticks() {
         let bot = |elo, elo_low, elo_high| {
-            let interval = Interval { elo_low, elo_high };
+            let interval = Interval { elo_low, elo_high, ..Interval::default() };
             Standing { elo, interval, error: 100.0, ..Standing::default() }
         };
         let bots = [bot(200.0, Some(175.0), Some(250.0)), bot(-200.0, None, Some(-100.0))];

@@ -27,6 +27,28 @@ fn the_gradebook_feedback_and_site_give_a_crasher_only_an_upper_limit() {
 }
 
 #[test]
+fn the_gradebook_gives_no_error_for_the_zero_of_the_scale() {
+    let folder = Folder::new();
+    folder.write("class/one/bot.sh", "exit 1");
+    folder.write("class/two/bot.sh", "exit 2");
+    let tournament = "submissions = 'class'\nsandbox = false\nrounds = 2\nmove_time = '10s'
+        games = [{ game = 'musketeers' }]
+        bots = [{ command = 'builtin:random' }]";
+    folder.write("t.toml", tournament);
+    folder.run("run t.toml --out out").ok().prints("zero of the scale");
+
+    let mut gradebook = csv::Reader::from_path(folder.path("out/gradebook.csv")).unwrap();
+    for row in gradebook.deserialize::<BTreeMap<String, String>>().map(Result::unwrap) {
+        let is_zero = row["name"] == "random";
+        assert_eq!(
+            [&row["error"], &row["elo_high"]].map(String::is_empty),
+            [is_zero; 2],
+            "{row:?}"
+        );
+    }
+}
+
+#[test]
 fn sprt_starts_from_the_expected_score() {
     let folder = Folder::new();
     let test = "sprt musketeers new=builtin:greedy old=builtin:random --elo1 80 --seed 1";
