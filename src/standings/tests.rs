@@ -210,3 +210,11 @@ fn two_deals_that_end_alike_prove_no_more_than_their_matches() {
     assert_eq!(table.bots[0].rank_range, [1, 2]);
     assert!(table.bots[0].stronger_than_next < Some(0.9));
 }
+
+#[test]
+fn the_warning_says_why_a_bot_has_no_limits() {
+    let table = table(&[close_league(), wins("top", "a", 10), wins("top", "x", 10)]);
+    let text = "No chain of results compares x with the bots without a *, so the results give no \
+                limit for its rating.";
+    assert!(table.warnings[0].text.contains(text), "{}", table.warnings[0].text);
+}

@@ -133,7 +133,7 @@ fn why_unbounded(bot: &Standing) -> &'static str {
         (Some(_), _) => "BOTS lost no points to the bots without a *",
         (_, Some(_)) if bot.score == 0.0 => "BOTS lost every match",
         (_, Some(_)) => "BOTS took no points from the bots without a *",
-        (None, None) => "BOTS never played the bots without a *",
+        (None, None) => "No chain of results compares BOTS with the bots without a *",
     }
 }
 
