@@ -38,6 +38,8 @@ pub(crate) struct Rating {
     pub error: f64,
     /// This is true if a limit is missing only because the rating can move with a seat's advantage.
     pub moves_with_seat: bool,
+    /// This is true if the rating lay past a limit, which was then moved out to it.
+    pub is_limit_moved: bool,
 }
 
 impl<'a> Strengths<'a> {
@@ -114,7 +116,8 @@ impl<'a> Strengths<'a> {
                 (Some(limit), None) | (None, Some(limit)) => (limit - elo).abs(),
                 (None, None) => scale * profile.plain_error(),
             };
-            Rating { elo, low, high, error, moves_with_seat }
+            let is_limit_moved = [low, high].contains(&Some(elo));
+            Rating { elo, low, high, error, moves_with_seat, is_limit_moved }
         };
         (0..self.len()).map(rating).collect()
     }

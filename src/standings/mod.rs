@@ -129,6 +129,9 @@ pub(crate) struct Standing {
     /// This is true if a limit is missing only because the rating can move with a seat's advantage.
     #[serde(skip)]
     pub moves_with_seat: bool,
+    /// This is true if the rating lay past a limit, which was then moved out to it.
+    #[serde(skip)]
+    pub is_limit_moved: bool,
     /// The bot finished above this share of its opponents. A tie counts half.
     pub score: f64,
     /// This lists the score from each seat, with `None` for a seat that the bot never had.

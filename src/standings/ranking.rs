@@ -41,6 +41,7 @@ impl<'a> Ranking<'a> {
             bot.error = rounded(rating.error);
             bot.unbounded = rating.low.is_none() || rating.high.is_none();
             bot.moves_with_seat = rating.moves_with_seat;
+            bot.is_limit_moved = rating.is_limit_moved;
             bot.rank = 1 + order.partition_point(|&other| elo(other) > elo(order[place]));
             bot.rank_range = rank_ranges[place];
             bot.stronger_than_next =

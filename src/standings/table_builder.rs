@@ -111,10 +111,10 @@ impl TableBuilder {
         let advantages = Strengths::of_seats(fit).ratings(&[players - 1], 0.0);
         let seats = self.seats(&advantages);
         let warnings = [
-            Warning::pools(pools.len()),
+            Warning::pools(pools.len(), anchor, &bots),
             Warning::sweeps(&bots),
             Warning::one_sided(&seats, matches),
-            Warning::repeats(fit.repeats(), matches),
+            Warning::repeats(fit.repeats(), matches, &bots),
             Warning::clocks(&self.conditions.clocks),
             Warning::builds(&self.conditions.changed_bots),
             Warning::lookalikes(&bots),

@@ -218,3 +218,21 @@ fn the_warning_says_why_a_bot_has_no_limits() {
                 limit for its rating.";
     assert!(table.warnings[0].text.contains(text), "{}", table.warnings[0].text);
 }
+
+#[test]
+fn the_warning_of_repeats_names_the_bots_whose_limit_was_moved() {
+    let repeats = with(wins("a", "b", 100), "moves", json!(["the same"]));
+    let moved = table(&[repeats.clone(), wins("b", "a", 20)]);
+    assert_eq!(moved.bots[0].interval.elo_high, Some(moved.bots[0].elo));
+    assert!(moved.warnings[0].text.contains("For a and b, the repeats pulled the rating past"));
+    let kept = table(&[repeats[..4].to_vec(), close_league()]);
+    assert!(kept.warnings[0].text.ends_with("to vary the games."));
+}
+
+#[test]
+fn the_warning_of_pools_says_which_one_is_anchored() {
+    let parts = [close_league(), wins("x", "y", 4), wins("y", "x", 4)];
+    let text = "The anchor holds only for pool 1. Each other pool has a mean of 0.";
+    assert!(rate(&parts, Some("x=1000")).tables[0].warnings[0].text.ends_with(text));
+    assert!(table(&parts).warnings[0].text.ends_with("cannot be compared."));
+}

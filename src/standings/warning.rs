@@ -20,11 +20,17 @@ pub(crate) struct Warning {
 }
 
 impl Warning {
-    pub(super) fn pools(pools: usize) -> Option<Self> {
-        let text = format!(
+    pub(super) fn pools(pools: usize, anchor: Option<&Anchor>, bots: &[Standing]) -> Option<Self> {
+        let mut text = format!(
             "The bots form {pools} pools that never played each other. Ratings in different pools \
              cannot be compared."
         );
+        if let Some(bot) = anchor.and_then(|a| bots.iter().find(|bot| bot.name == a.name)) {
+            text += &format!(
+                " The anchor holds only for pool {}. Each other pool has a mean of 0.",
+                bot.pool
+            );
+        }
         (pools > 1).then_some(Self { kind: "pools", text })
     }
 
@@ -65,12 +71,20 @@ impl Warning {
         Some(Self { kind: "one_sided", text })
     }
 
-    pub(super) fn repeats(repeats: usize, matches: usize) -> Option<Self> {
+    pub(super) fn repeats(repeats: usize, matches: usize, bots: &[Standing]) -> Option<Self> {
         let verb = if repeats == 1 { "repeats" } else { "repeat" };
-        let text = format!(
+        let mut text = format!(
             "{repeats} of {matches} matches {verb} another match move for move. Repeats count in \
              the ratings, but not in the intervals. Set `opening_plies` to vary the games."
         );
+        let moved = Vec::from_iter(bots.iter().filter(|b| b.is_limit_moved).map(|b| &*b.name));
+        if !moved.is_empty() {
+            text += &format!(
+                " For {}, the repeats pulled the rating past a limit, so that limit was moved \
+                 out to the rating.",
+                names(&moved)
+            );
+        }
         (repeats > 0).then_some(Self { kind: "repeats", text })
     }
 

@@ -118,14 +118,16 @@ impl<'a> Summary<'a> {
         writeln!(out, "{verdict}: {meaning}")?;
         if let Some(ExpectedScore { score, low, high }) = sprt.expected_score() {
             let [score, low, high] = [score, low, high].map(|share| 100.0 * share);
-            let elo = self.elo.map(|elo| format!("{elo:+.1}, with ")).unwrap_or_default();
+            let elo = match (self.elo, self.interval) {
+                (Some(elo), interval) => format!("{elo:+.1} Elo (95% interval: {interval:.1})"),
+                (None, interval) => format!("{interval:.1} Elo"),
+            };
             writeln!(
                 out,
                 "Over all seats, the expected score of {new} against {old} is {score:.1}% \
                  (95% interval: {low:.1}% to {high:.1}%).\n\
-                 In Elo, that is {elo}a 95% interval of {:.1}.\n\
-                 `ratings` takes out the advantage of the seats, so it can show a larger gap.",
-                self.interval
+                 That is {elo}.\n\
+                 `ratings` takes out the advantage of the seats, so it can show a larger gap."
             )?;
         }
         writeln!(out, "{}", status(sprt, self.matches_per_deal))?;

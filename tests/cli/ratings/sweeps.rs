@@ -64,3 +64,11 @@ fn sprt_starts_from_the_expected_score() {
     let percent = 100.0 * number("expected_score");
     folder.run(test).ok().prints(&format!("expected score of new against old is {percent:.1}%"));
 }
+
+#[test]
+fn a_swept_sprt_gives_one_limit_in_elo() {
+    let folder = Folder::new();
+    folder.write("old.sh", "exit 1");
+    let test = "sprt musketeers new=builtin:random old=old.sh --elo1 200 --seed 1";
+    folder.run(test).ok().prints("%).\nThat is at least ").prints(" Elo.\n");
+}
