@@ -13,7 +13,7 @@ pub(crate) struct Results {
     bots: Vec<u16>,
     ranks: Vec<u8>,
     deals: Vec<Option<NonZeroU64>>,
-    plays: Vec<Option<NonZeroU64>>,
+    repeat_keys: Vec<Option<NonZeroU64>>,
 }
 
 /// How two seats of one match finished against each other. The earlier seat comes first.
@@ -27,19 +27,26 @@ pub(super) struct Meeting {
 
 impl Results {
     pub fn new(seats: usize) -> Self {
-        Self { seats, bot_count: 0, bots: vec![], ranks: vec![], deals: vec![], plays: vec![] }
+        Self {
+            seats,
+            bot_count: 0,
+            bots: vec![],
+            ranks: vec![],
+            deals: vec![],
+            repeat_keys: vec![],
+        }
     }
 
     /// Adds a match, whose `bots` are numbered from 0. Matches with the same `deal` share their
-    /// luck, and those with the same `play` are repeats of one another.
-    pub fn push(&mut self, bots: &[u16], ranks: &[u8], deal: Option<u64>, play: Option<u64>) {
+    /// luck, and those with the same `repeat_key` are repeats of one another.
+    pub fn push(&mut self, bots: &[u16], ranks: &[u8], deal: Option<u64>, repeat_key: Option<u64>) {
         assert!(bots.len() == self.seats && ranks.len() == self.seats);
         let nonzero = |hash| NonZeroU64::new(hash).unwrap_or(NonZeroU64::MAX);
         self.bot_count = bots.iter().fold(self.bot_count, |n, &bot| n.max(usize::from(bot) + 1));
         self.bots.extend(bots);
         self.ranks.extend(ranks);
         self.deals.push(deal.map(nonzero));
-        self.plays.push(play.map(nonzero));
+        self.repeat_keys.push(repeat_key.map(nonzero));
     }
 
     pub fn matches(&self) -> usize {
@@ -70,7 +77,7 @@ impl Results {
 
     /// Returns the indices of the matches that are not repeats, in rising order.
     pub(super) fn distinct(&self) -> Vec<u32> {
-        let mut keyed = sorted_by(&self.plays, 0..self.matches() as u32);
+        let mut keyed = sorted_by(&self.repeat_keys, 0..self.matches() as u32);
         keyed.dedup_by(|repeat, kept| {
             let is_repeat = kept.0.is_some() && kept.0 == repeat.0;
             // The match in the lowest deal is kept, so the order of the log makes no difference.

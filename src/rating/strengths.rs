@@ -124,18 +124,21 @@ impl<'a> Strengths<'a> {
 
     /// Returns the chance that `i` is stronger than `j`, whose rating must not be higher.
     pub fn chance(&self, i: usize, j: usize) -> f64 {
-        let lead = self.plain_lead(i, j).map_or(0.0, |(_, plain)| self.lead(i, j, plain));
-        libm::erfc(-lead / SQRT_2) / 2.0
+        let z = self.lead(i, j).map_or(0.0, |(_, plain_z)| self.z_score(i, j, plain_z));
+        libm::erfc(-z / SQRT_2) / 2.0
     }
 
     /// Tells whether the 95% interval of the lead of `i` over `j` lies above 0.
     pub fn clearly_above(&self, i: usize, j: usize) -> bool {
-        let Some((gap, plain)) = self.plain_lead(i, j) else { return false };
-        // When log-odds move by `gap`, the logistic curve keeps the deviance between these two
-        // multiples of the parabola. That settles most pairs of a large table at once.
-        let needed = (Z_95 / plain).powi(2);
+        let Some((gap, plain_z)) = self.lead(i, j) else { return false };
+        // Two bounds on deviance / plain_z² settle most pairs of a large table at once. When
+        // log-odds move by x, the curvature p(1 − p) changes by a factor between e⁻ˣ and eˣ.
+        // Integrating twice up to g = `gap` puts the ratio between 2(e⁻ᵍ − 1 + g)/g², which is at
+        // least 2/(2 + g), and 2(eᵍ − 1 − g)/g², which is at most 3/(3 − g). This assumes that no
+        // meeting's log-odds move further than the gap itself.
+        let needed = (Z_95 / plain_z).powi(2);
         let (least, most) = (2.0 / (2.0 + gap), 3.0 / f64::max(3.0 - gap, 0.0));
-        least > needed || most > needed && self.lead(i, j, plain) > Z_95
+        least > needed || most > needed && self.z_score(i, j, plain_z) > Z_95
     }
 
     /// Returns the best and the worst likely rank of each bot, from 1. Each bot that is clearly
@@ -200,9 +203,10 @@ impl<'a> Strengths<'a> {
         Profile::new(&Vec::from_iter(gaps), standard_errors)
     }
 
-    /// Returns the lead of `i` over `j` in log-odds, summed over the tables, and in standard
-    /// errors. Returns `None` unless the results show a lead, both with and without repeats.
-    fn plain_lead(&self, i: usize, j: usize) -> Option<(f64, f64)> {
+    /// Returns the lead of `i` over `j` in log-odds, summed over the tables, and its plain
+    /// z-score, which is the lead divided by its standard error. Returns `None` unless the results
+    /// show a lead, both with and without repeats.
+    fn lead(&self, i: usize, j: usize) -> Option<(f64, f64)> {
         let (mut gap, mut variance) = (0.0, 0.0);
         for Table { fit, indices } in &self.tables {
             let (i, j, v) = (indices[i], indices[j], &fit.covariance);
@@ -213,9 +217,9 @@ impl<'a> Strengths<'a> {
         is_ahead.then(|| (gap, gap / f64::sqrt(variance)))
     }
 
-    /// Corrects a lead of `plain` standard errors for the real shape of the likelihood.
-    fn lead(&self, i: usize, j: usize, plain: f64) -> f64 {
-        let profile = self.profile(i, &self.baselines(&[j]), plain);
+    /// Returns the z-score of the lead of `i` over `j`, from the real shape of the likelihood.
+    fn z_score(&self, i: usize, j: usize, plain_z: f64) -> f64 {
+        let profile = self.profile(i, &self.baselines(&[j]), plain_z);
         profile.deviance(-profile.best).sqrt()
     }
 }

@@ -109,7 +109,7 @@ impl<'a> MatchResult<'a> {
 
     /// Returns a key that is the same for a match and its repeats. A match with a forfeit or with
     /// no moves is never a repeat, and gives `None`.
-    pub fn play(&self) -> Option<ValueHash> {
+    pub fn repeat_key(&self) -> Option<ValueHash> {
         let moves = self.moves.filter(|&moves| moves != ValueHash::of_json("[]"))?;
         let played_out = self.forfeits.as_ref().is_none_or(Vec::is_empty);
         played_out.then(|| ValueHash::of((&self.bots, &self.ranks, moves)))

@@ -68,7 +68,7 @@ impl TableBuilder {
         self.conditions.add(result, &bots);
         let ranks: Vec<u8> = result.ranks.iter().map(|&rank| rank as u8).collect();
         let deal = result.deal.map(|deal| ValueHash::of_json(deal.get()).0);
-        self.results.push(&bots, &ranks, deal, result.play().map(|play| play.0));
+        self.results.push(&bots, &ranks, deal, result.repeat_key().map(|key| key.0));
         Ok(())
     }
 

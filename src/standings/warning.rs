@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{Anchor, SeatStanding, Standing, match_result::loose_spelling};
 use crate::text::{listed, shortened};
 
-/// One seat may win fewer matches than this in a row by chance.
+/// The `one_sided` warning needs this many matches. With fewer, one seat can win them all by luck.
 const ONE_SIDED_MATCHES: usize = 8;
 
 #[derive(Serialize)]
