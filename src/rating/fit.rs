@@ -31,8 +31,7 @@ pub(crate) struct Fit<'a> {
     /// One bot leads to another here if the results limit how far below the other it may be. That
     /// needs a chain in `took_points` which the seats cannot explain. The same goes for seats.
     pub(super) limits: Chains,
-    /// For each bot, this tells whether it lost to some other bot and beat none, as a crasher does.
-    /// It is false for the seats.
+    /// This keeps the answer of [`Results::never_won`].
     pub(super) never_won: Vec<bool>,
 }
 
@@ -62,7 +61,6 @@ impl<'a> Fit<'a> {
         let took_points = took_points(&model, &distinct);
         let mut limits = took_points.clone();
         seat_sweeps::drop_limits(&mut limits, &model, &distinct);
-        let never_won = never_won(results);
         Ok(Self {
             estimates,
             model,
@@ -72,6 +70,7 @@ impl<'a> Fit<'a> {
             covariance,
             took_points,
             limits,
+            never_won: results.never_won(),
         })
     }
 
@@ -91,18 +90,6 @@ impl<'a> Fit<'a> {
         met.complete();
         groups(results.bot_count, &|i, j| met.leads(i, j))
     }
-}
-
-fn never_won(results: &Results) -> Vec<bool> {
-    let size = results.bot_count + results.seats;
-    let (mut won, mut lost) = (vec![false; size], vec![false; size]);
-    results.for_each_score(|[i, j], score| {
-        if i != j && score != 0.5 {
-            let (winner, loser) = if score > 0.5 { (i, j) } else { (j, i) };
-            (won[winner], lost[loser]) = (true, true);
-        }
-    });
-    won.into_iter().zip(lost).map(|(won, lost)| lost && !won).collect()
 }
 
 fn took_points(model: &Model, matches: &[u32]) -> Chains {

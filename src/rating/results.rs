@@ -6,6 +6,7 @@ use std::num::NonZeroU64;
 pub(crate) const MAX_BOTS: usize = 2000;
 pub(crate) const MAX_SEATS: usize = 64;
 
+#[derive(Default)]
 pub(crate) struct Results {
     pub(super) seats: usize,
     pub(super) bot_count: usize,
@@ -14,6 +15,8 @@ pub(crate) struct Results {
     ranks: Vec<u8>,
     deals: Vec<Option<NonZeroU64>>,
     repeat_keys: Vec<Option<NonZeroU64>>,
+    /// This holds the match and the seat of each forfeit, in rising order.
+    forfeits: Vec<(u32, u8)>,
 }
 
 /// How two seats of one match finished against each other. The earlier seat comes first.
@@ -27,14 +30,7 @@ pub(super) struct Meeting {
 
 impl Results {
     pub fn new(seats: usize) -> Self {
-        Self {
-            seats,
-            bot_count: 0,
-            bots: vec![],
-            ranks: vec![],
-            deals: vec![],
-            repeat_keys: vec![],
-        }
+        Self { seats, ..Self::default() }
     }
 
     /// Adds a match, whose `bots` are numbered from 0. Matches with the same `deal` share their
@@ -47,6 +43,29 @@ impl Results {
         self.ranks.extend(ranks);
         self.deals.push(deal.map(nonzero));
         self.repeat_keys.push(repeat_key.map(nonzero));
+    }
+
+    /// Notes that a seat forfeited the match that was added last. Seats must come in rising order.
+    pub fn add_forfeit(&mut self, seat: usize) {
+        self.forfeits.push((self.matches() as u32 - 1, seat as u8));
+    }
+
+    /// Tells for each bot whether it lost to another bot, and beat none that did not forfeit. That
+    /// is how a crasher looks. The list goes on with `false` for each seat.
+    pub(super) fn never_won(&self) -> Vec<bool> {
+        let mut won = vec![false; self.bot_count + self.seats];
+        let mut lost = won.clone();
+        for index in 0..self.matches() as u32 {
+            self.for_each_meeting(index, &mut |Meeting { bots, seats, score }| {
+                if bots[0] != bots[1] && score != 0.5 {
+                    let loser = usize::from(score > 0.5);
+                    let forfeit = (index, seats[loser] as u8);
+                    won[bots[1 - loser]] |= self.forfeits.binary_search(&forfeit).is_err();
+                    lost[bots[loser]] = true;
+                }
+            });
+        }
+        won.into_iter().zip(lost).map(|(won, lost)| lost && !won).collect()
     }
 
     pub fn matches(&self) -> usize {

@@ -74,7 +74,7 @@ impl<'a> Strengths<'a> {
     /// Returns the bots whose mean makes a steady zero: the largest group with no sweep across it.
     ///
     /// Among groups of one size it takes the middle one. If there are only two bots, it takes both.
-    /// Crashers draw with one another, so a group whose bots never won counts as a single bot.
+    /// Crashers take points from one another, so a group of them counts as a single bot.
     pub fn main_group(&self) -> Vec<usize> {
         if self.len() == 2 {
             return vec![0, 1];

@@ -69,6 +69,9 @@ impl TableBuilder {
         let ranks: Vec<u8> = result.ranks.iter().map(|&rank| rank as u8).collect();
         let deal = result.deal.map(|deal| ValueHash::of_json(deal.get()).0);
         self.results.push(&bots, &ranks, deal, result.repeat_key().map(|key| key.0));
+        for seat in (0..bots.len()).filter(|&seat| result.forfeit(seat).is_some()) {
+            self.results.add_forfeit(seat);
+        }
         Ok(())
     }
 

@@ -189,17 +189,20 @@ fn bots_that_never_change_seats_cannot_be_compared() {
 }
 
 #[test]
-fn crashers_that_draw_with_one_another_are_not_the_zero_of_the_scale() {
-    let crashers = ["x", "y", "z"];
-    let mut lines = [wins("a", "b", 12), wins("b", "a", 8)].concat();
-    for (crasher, next) in crashers.into_iter().zip(["y", "z", "x"]) {
-        lines.extend([wins("a", crasher, 20), wins("b", crasher, 20)].concat());
-        lines.extend(with(wins(crasher, next, 20), "ranks", json!([1, 1])));
-    }
-    let standings = rate(&[lines.clone(), with(lines, "game", json!("other"))], None);
-    for bots in [&standings.tables[0].bots, &standings.overall.unwrap().bots] {
-        assert_eq!(sides(bots), [&[[true, true]; 2][..], &[[false, true]; 3]].concat());
-        assert_eq!(bots[0].elo, -bots[1].elo);
+fn crashers_that_take_points_from_one_another_are_not_the_zero_of_the_scale() {
+    let forfeit = json!([{"seat": 0, "kind": "crash", "detail": ""}]);
+    for (ranks, forfeits) in [(json!([1, 1]), json!([])), (json!([2, 1]), forfeit)] {
+        let mut lines = [wins("a", "b", 12), wins("b", "a", 8)].concat();
+        for [crasher, next] in [["x", "y"], ["y", "z"], ["z", "x"]] {
+            lines.extend([wins("a", crasher, 20), wins("b", crasher, 20)].concat());
+            let together = with(wins(crasher, next, 20), "ranks", ranks.clone());
+            lines.extend(with(together, "forfeits", forfeits.clone()));
+        }
+        let standings = rate(&[lines.clone(), with(lines, "game", json!("other"))], None);
+        for bots in [&standings.tables[0].bots, &standings.overall.unwrap().bots] {
+            assert_eq!(sides(bots), [&[[true, true]; 2][..], &[[false, true]; 3]].concat());
+            assert_eq!(bots[0].elo, -bots[1].elo);
+        }
     }
 }
 
