@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::support::Folder;
+use crate::{scripted::on_turn, support::Folder};
 
 #[test]
 fn the_gradebook_feedback_and_site_give_a_crasher_only_an_upper_limit() {
@@ -29,8 +29,8 @@ fn the_gradebook_feedback_and_site_give_a_crasher_only_an_upper_limit() {
 #[test]
 fn the_gradebook_gives_no_error_for_the_zero_of_the_scale() {
     let folder = Folder::new();
-    folder.write("class/one/bot.sh", "exit 1");
-    folder.write("class/two/bot.sh", "exit 2");
+    folder.write("class/worst/bot.sh", "exit 1");
+    folder.bot("class/middle/bot", on_turn("exit"));
     let tournament = "submissions = 'class'\nsandbox = false\nrounds = 2\nmove_time = '10s'
         games = [{ game = 'musketeers' }]
         bots = [{ command = 'builtin:random' }]";
@@ -39,7 +39,7 @@ fn the_gradebook_gives_no_error_for_the_zero_of_the_scale() {
 
     let mut gradebook = csv::Reader::from_path(folder.path("out/gradebook.csv")).unwrap();
     for row in gradebook.deserialize::<BTreeMap<String, String>>().map(Result::unwrap) {
-        let is_zero = row["name"] == "random";
+        let is_zero = row["name"] == "middle";
         assert_eq!(
             [&row["error"], &row["elo_high"]].map(String::is_empty),
             [is_zero; 2],
@@ -68,7 +68,7 @@ fn sprt_starts_from_the_expected_score() {
 #[test]
 fn a_swept_sprt_gives_one_limit_in_elo() {
     let folder = Folder::new();
-    folder.write("old.sh", "exit 1");
-    let test = "sprt musketeers new=builtin:random old=old.sh --elo1 200 --seed 1";
-    folder.run(test).ok().prints("%).\nThat is at least ").prints(" Elo.\n");
+    let old = folder.bot("old", on_turn("[ $turns = 2 ] && exit; move"));
+    let test = format!("sprt musketeers builtin:random {old} --elo1 60 --seed 1 --jobs 1");
+    folder.run(&test).ok().prints("%).\nThat is at least ").prints(" Elo.\n");
 }
