@@ -137,8 +137,8 @@ fn games_that_differ_only_in_case_or_spaces_share_a_table_in_any_order() {
 fn a_changed_source_hash_is_another_build_and_a_missing_one_is_not() {
     let line = || with(wins("a", "b", 1), "ranks", json!([1, 1]));
     let hashed = |hash: &str| with(line(), "source_hashes", json!(["", hash]));
-    assert!(table(&[line(), hashed("1"), line(), hashed("1")]).warnings.is_empty());
-    let changed = table(&[hashed("1"), line(), hashed("2")]);
+    assert!(table(&[close_league(), hashed("1"), line(), hashed("1")]).warnings.is_empty());
+    let changed = table(&[close_league(), hashed("1"), line(), hashed("2")]);
     assert_eq!(changed.warnings[0].text, "Different builds played under one name: b.");
 }
 

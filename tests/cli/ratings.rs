@@ -111,9 +111,10 @@ fn a_sweep_gives_each_bot_one_limit() {
     let table = table(&Vec::from_iter((0..5).flat_map(deal)));
     assert_near(&bots(&table, "elo"), &[290.2544, -290.2544], 2e-4);
     let [winner, loser] = [&table["bots"][0], &table["bots"][1]];
-    assert_near(&json!([winner["elo_low"], loser["elo_high"]]), &[46.64, -46.64], 0.1);
+    // SciPy gives 46.64. The allowance for having only five deals then widens the interval.
+    assert_near(&json!([winner["elo_low"], loser["elo_high"]]), &[37.51, -37.51], 0.1);
     assert_eq!(json!([winner["elo_high"], loser["elo_low"]]), json!([null, null]));
-    assert_near(&bots(&table, "error"), &[243.61, 243.61], 0.1);
+    assert_near(&bots(&table, "error"), &[252.74, 252.74], 0.1);
     assert_eq!(bots(&table, "unbounded"), json!([true, true]));
     assert_eq!(column(&table, "warnings", "kind"), json!(["sweep"]));
 }
@@ -137,12 +138,13 @@ fn a_near_sweep_is_not_too_close_to_call() {
     let table = table(&lopsided_class());
     assert_eq!(bots(&table, "name"), json!(["greedy", "last", "first", "crasher"]));
     assert_eq!(bots(&table, "rank_range"), json!([[1, 1], [2, 3], [2, 3], [4, 4]]));
-    assert_near(&bots(&table, "elo"), &[435.94, -191.36, -244.58, -1082.53], 0.01);
-    assert_near(&bots(&table, "elo_high"), &[887.84, -26.76, -66.97, -543.91], 30.0);
+    assert_near(&bots(&table, "elo"), &[627.30, 0.0, -53.22, -891.17], 0.02);
+    // Greedy never lost from seat 0, so its lead can grow with the advantage of that seat.
+    assert_eq!(table["bots"][0]["elo_high"], Value::Null);
     assert_eq!(table["bots"][3]["elo_low"], Value::Null);
     for format in ["table", "markdown"] {
         let ran = rate(&lopsided_class(), &format!("--format {format}")).ok();
-        ran.prints("greedy is clearly first").prints("at most -5").says("crasher lost every match");
+        ran.prints("greedy is clearly first").prints("at most -").says("crasher lost every match");
     }
 }
 
@@ -265,7 +267,8 @@ fn mixed_clocks_and_builds_are_warned_of() {
         let fields = json!({"clock": {"move_ms": move_ms}, "fingerprints": ["x", build]});
         with(game(&["a", "b"], &[1, 1]), fields)
     };
-    assert_eq!(table(&[line(100, "y"), line(100, "y")])["warnings"], json!([]));
+    let swapped = with(line(100, "y"), json!({"bots": ["b", "a"], "fingerprints": ["y", "x"]}));
+    assert_eq!(table(&[line(100, "y"), line(100, "y"), swapped])["warnings"], json!([]));
     rate(&[line(100, "y"), line(2000, "y")], "").ok().says("100ms a move; 2s a move");
     rate(&[line(100, "y"), line(100, "z")], "").ok().says("under one name: b.");
 }

@@ -77,7 +77,7 @@ fn a_game_may_be_spelled_loosely_and_a_bot_may_not() {
     let table = table(&[line("evasion", "ana"), line("Evasión", "Ana "), line(" EVASION", "ana")]);
     assert_eq!([&table["game"], &table["matches"]], [&json!("evasion"), &json!(3)]);
     assert_eq!(column(&table, "seats", "name"), json!(["fugitives", "police"]));
-    assert_eq!(column(&table, "warnings", "kind"), json!(["lookalikes"]));
+    assert_eq!(column(&table, "warnings", "kind"), json!(["sweep", "lookalikes"]));
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn an_accent_may_be_a_character_of_its_own() {
     let lines = [line("Parchís", "José"), line("PARCHI\u{301}S", "Jose\u{301}")];
     let table = table(&lines);
     assert_eq!([&table["game"], &table["matches"]], [&json!("Parchís"), &json!(2)]);
-    assert_eq!(column(&table, "warnings", "kind"), json!(["lookalikes", "spellings"]));
+    assert_eq!(column(&table, "warnings", "kind"), json!(["sweep", "lookalikes", "spellings"]));
 }
 
 #[test]

@@ -11,19 +11,19 @@ fn the_gradebook_feedback_and_site_give_a_crasher_only_an_upper_limit() {
     let tournament = "submissions = 'class'\nsandbox = false\nrounds = 5\nmove_time = '10s'
         games = [{ game = 'musketeers' }]\nbots = [{ command = 'builtin:random' }]";
     folder.write("t.toml", tournament);
-    folder.run("run t.toml --out out").ok().prints("at most -47");
+    folder.run("run t.toml --out out").ok().prints("at most -38");
 
     let mut gradebook = csv::Reader::from_path(folder.path("out/gradebook.csv")).unwrap();
     let row: BTreeMap<String, String> = gradebook.deserialize().next().unwrap().unwrap();
-    assert_eq!([&row["elo_low"][..], &row["elo_high"][..5]], ["", "-46.6"]);
+    assert_eq!([&row["elo_low"][..], &row["elo_high"][..5]], ["", "-37.5"]);
     assert_eq!(row["expected_score"], "0.0342");
     let feedback = folder.read("out/feedback/crasher.txt");
     assert!(
-        feedback.contains("expected score 3%, Elo -290 (95% interval: at most -47)"),
+        feedback.contains("expected score 3%, Elo -290 (95% interval: at most -38)"),
         "{feedback}"
     );
     let page = folder.read("out/report/index.html");
-    assert!(page.contains(">at most -47<") && page.contains(">at least 47<"), "{page}");
+    assert!(page.contains(">at most -38<") && page.contains(">at least 38<"), "{page}");
 }
 
 #[test]
