@@ -8,8 +8,7 @@ import sys
 import time
 from typing import Any
 
-# The search for a move stops after this many questions, or when half of its time is gone.
-QUESTIONS = 2000
+QUESTIONS = 2000  # A search stops after this many, or when half of its time is gone.
 WIN = 1000.0
 Json = dict[str, Any]
 
