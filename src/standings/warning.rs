@@ -56,7 +56,7 @@ impl Warning {
     pub(super) fn sweeps_in_some_table(bots: &[Standing]) -> Option<Self> {
         let swept = Vec::from_iter(bots.iter().filter(|bot| bot.unbounded).map(|bot| &*bot.name));
         let text = format!(
-            "After a sweep in one of the tables, the interval lacks a limit for {}.",
+            "In one of the games, the results are too one-sided to give both limits for {}.",
             names(&swept)
         );
         (!swept.is_empty()).then_some(Self { kind: "sweep", text })

@@ -115,21 +115,25 @@ impl<'a> WorkerPool<'a> {
             .inspect_err(|_| self.failed.store(true, Relaxed))
     }
 
-    /// Takes the next deal, unless the run is to stop.
+    /// Takes the next deal that has a match to play, unless the run is to stop. Deals that the log
+    /// holds are passed on here, in order, so that nothing is played if they decide an SPRT.
     fn take(&self, queue: &Mutex<Queue>) -> Option<Deal> {
         let mut queue = lock(queue);
-        if queue.is_closed || self.failed.load(Relaxed) || lock(&self.progress).cut.is_some() {
-            return None;
+        while !queue.is_closed && !self.failed.load(Relaxed) && lock(&self.progress).cut.is_none() {
+            let deal = queue.deals.next()?;
+            let logged = || {
+                deal.matches.iter().map(|(id, seats)| self.league.logged.ranks(*id, seats.len()))
+            };
+            let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+            if is_late && logged().all(|ranks| ranks.is_none()) {
+                lock(&self.progress).cut = Some(Ending::OutOfTime);
+                return None;
+            }
+            lock(&self.progress).dealt += 1;
+            let Some(ranks) = logged().collect::<Option<Vec<_>>>() else { return Some(deal) };
+            queue.is_closed = (queue.on_deal_end)(&deal, &ranks).is_break();
         }
-        let deal = queue.deals.next()?;
-        let is_new = || deal.matches.iter().all(|(id, _)| !self.league.logged.contains(*id));
-        let mut progress = lock(&self.progress);
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) && is_new() {
-            progress.cut = Some(Ending::OutOfTime);
-            return None;
-        }
-        progress.dealt += 1;
-        Some(deal)
+        None
     }
 }
 
