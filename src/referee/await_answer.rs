@@ -35,7 +35,7 @@ impl Referee<'_> {
         if handover == Handover::PauseOthers {
             self.host.pause_all_but(&bot.child);
         }
-        let mut deadline = Deadline::new(allowance);
+        let mut deadline = Deadline::new(allowance, &bot.bank_loss);
         let mut watch = Stopwatch::start(&bot.child, bot.cpu);
         let (mut heard, mut answer) = (Heard::default(), None);
         let answer = loop {
@@ -106,10 +106,11 @@ impl Referee<'_> {
         };
 
         let time = watch.elapsed();
-        if !deadline.is_surely_in_time(time) {
+        if !deadline.is_surely_in_time(time) || deadline.may_have_lost_bank(time) {
             measure_absence(&bot.child, &mut watch, &mut deadline, time);
         }
         let verdict = deadline.judge_answer(time, || watch.core_use(&bot.child));
+        bot.bank_loss.add_ply(&deadline, time, || watch.core_use(&bot.child));
         bot.pace = bot.pace.after_answer(time);
         if bot.pace.was_slow {
             self.fairness.note_slow_answer(matches!(awaited, Awaited::Ready));

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::{
     NoResult, Referee,
+    bank_loss::BankLoss,
     fairness::Pace,
     fault::{Failure, add_sandbox_hint},
 };
@@ -30,6 +31,7 @@ pub(super) struct BotProcess {
     /// The processor time that it had used before its current match.
     pub earlier_cpu: Duration,
     pub pace: Pace,
+    pub bank_loss: BankLoss,
     pub has_memory_limit: bool,
     is_sandboxed: bool,
     /// The last deal with hidden cards that it played. The matches of one deal come in a row, so
@@ -50,6 +52,7 @@ impl Referee<'_> {
             cpu: Duration::ZERO,
             earlier_cpu: Duration::ZERO,
             pace: Pace::NEW,
+            bank_loss: BankLoss::default(),
             has_memory_limit: program.limits.memory.is_some(),
             is_sandboxed: program.sandbox.is_some(),
             hidden_deal: None,

@@ -24,6 +24,11 @@ impl Allowance {
         Self::new(clock.move_ms, clock.move_ms.saturating_add(bank_us / 1000), clock)
     }
 
+    /// Returns what is left in the bot's bank.
+    pub fn bank(self) -> Duration {
+        Duration::from_millis(self.told_ms).saturating_sub(self.free)
+    }
+
     fn new(free_ms: u64, told_ms: u64, clock: Clock) -> Self {
         let limit = Duration::from_millis(told_ms.saturating_add(clock.margin_ms));
         Self { free: Duration::from_millis(free_ms), told_ms, limit }

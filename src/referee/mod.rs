@@ -5,6 +5,7 @@
 //! whether it was late, and [`fairness`] decides when the waiting bots are paused.
 
 mod await_answer;
+mod bank_loss;
 mod bot_process;
 mod clock;
 mod fairness;

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::{
     BotProcess, EXIT_TIME, MatchSpec, NoResult, PlayedMatch, PlayerKind, Referee, SeatedPlayer,
+    bank_loss::BankLoss,
     draw_opening,
     fault::{Failure, Fault},
     match_spec::{Restart, SeatReport},
@@ -124,7 +125,7 @@ impl MatchInPlay<'_, '_> {
                 }
                 Err(error) => return Err(NoResult::Start(error)),
             };
-            (bot.seat, bot.earlier_cpu) = (seat, bot.cpu);
+            (bot.seat, bot.earlier_cpu, bot.bank_loss) = (seat, bot.cpu, BankLoss::default());
             bot.hidden_deal = hidden_deal.or(bot.hidden_deal);
             let forfeit =
                 match self.referee.await_answer(bot, &mut self.state, Awaited::Ready).await {

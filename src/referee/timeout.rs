@@ -6,10 +6,12 @@
 //! - The referee was *absent*: its own alarm came late, and the work of the match does not explain
 //!   that. This happens when a run is suspended or the machine freezes.
 //! - The bot was *starved*: it waited for its core while processes other than its own had it.
+//!
+//! Both also count at later plies if they cost the bot a part of its bank. See [`BankLoss`].
 
 use std::time::Duration;
 
-use super::clock::Allowance;
+use super::{bank_loss::BankLoss, clock::Allowance};
 use crate::process::{CoreUse, Lap};
 
 /// Nothing is measured for a bot that answers before the first alarm.
@@ -33,16 +35,18 @@ pub(super) enum Verdict {
 
 /// The timing of one request. Every time here counts from the sending of the request.
 pub(super) struct Deadline {
-    allowance: Allowance,
+    pub allowance: Allowance,
+    /// The limit would be this much later if the machine had not delayed the bot's earlier plies.
+    bank_loss: Duration,
     /// The referee looks at the bot again at this time.
     pub alarm: Duration,
     /// The referee has been absent for this long in all.
-    absent: Duration,
+    pub absent: Duration,
 }
 
 impl Deadline {
-    pub fn new(allowance: Allowance) -> Self {
-        Self { allowance, alarm: FIRST_ALARM, absent: Duration::ZERO }
+    pub fn new(allowance: Allowance, bank_loss: &BankLoss) -> Self {
+        Self { allowance, bank_loss: bank_loss.total, alarm: FIRST_ALARM, absent: Duration::ZERO }
     }
 
     /// Sets the next alarm, which is never after a limit that is still ahead.
@@ -66,8 +70,7 @@ impl Deadline {
 
     /// Judges a bot that has not answered by `now`. `measure` is called only past the limit.
     pub fn judge_silence(&self, now: Duration, measure: impl FnOnce() -> CoreUse) -> Verdict {
-        let limit = self.allowance.limit;
-        if now <= limit {
+        if now <= self.allowance.limit {
             return Verdict::InTime;
         }
         let mut core = measure();
@@ -78,7 +81,9 @@ impl Deadline {
         }
         if self.is_late(now, core) {
             Verdict::Late
-        } else if now.saturating_sub(self.absent) > limit.max(ALARM_PERIOD) * LEAST_SHARE {
+        } else if now.saturating_sub(self.absent)
+            > self.fair_limit().max(ALARM_PERIOD) * LEAST_SHARE
+        {
             Verdict::MachineTooBusy
         } else {
             Verdict::InTime
@@ -88,6 +93,13 @@ impl Deadline {
     /// Returns whether an answer at `now` is in time, whatever a measurement would show.
     pub fn is_surely_in_time(&self, now: Duration) -> bool {
         now <= self.allowance.free || now <= self.allowance.limit.min(self.tolerated_absence())
+    }
+
+    /// Returns whether the machine can have cost the bot a part of its bank with an answer at `now`.
+    /// That is never so for a quick answer, in which no delay could be told from noise.
+    pub fn may_have_lost_bank(&self, now: Duration) -> bool {
+        now > self.allowance.free.max(FIRST_ALARM + NOISE)
+            && !(self.allowance.bank() + self.bank_loss).is_zero()
     }
 
     /// Judges an answer that came at `now`. `measure` is called only past the limit.
@@ -105,7 +117,11 @@ impl Deadline {
     }
 
     fn is_late(&self, now: Duration, core: CoreUse) -> bool {
-        now.saturating_sub(self.absent + starvation(core)) > self.allowance.limit
+        now.saturating_sub(self.absent + starvation(core)) > self.fair_limit()
+    }
+
+    fn fair_limit(&self) -> Duration {
+        self.allowance.limit + self.bank_loss
     }
 
     fn tolerated_absence(&self) -> Duration {
@@ -115,7 +131,7 @@ impl Deadline {
 
 /// Returns how long other processes kept the bot from running. Each of three measurements gives an
 /// upper limit for that, and the lowest one counts.
-fn starvation(core: CoreUse) -> Duration {
+pub(super) fn starvation(core: CoreUse) -> Duration {
     let used_by_others =
         (core.span * core.cores).saturating_sub(core.match_cpu + core.idle) / core.cores;
     let not_received = core.span.saturating_sub(core.match_cpu / core.bot_cores);
@@ -132,7 +148,10 @@ mod tests {
     }
 
     fn deadline(free: u64, limit: u64) -> Deadline {
-        Deadline::new(Allowance { free: ms(free), told_ms: limit, limit: ms(limit) })
+        Deadline::new(
+            Allowance { free: ms(free), told_ms: limit, limit: ms(limit) },
+            &BankLoss::default(),
+        )
     }
 
     /// Describes one core over `span`, on which the bot and the referee used `match_cpu`.
