@@ -136,10 +136,14 @@ impl MatchInPlay<'_, '_> {
                     Err(failure) => self.remove_bot(seat, failure, None).await?,
                 };
             // What a process did after its last match must not cost it this one.
-            if !is_reused || forfeit.kind == ForfeitKind::Timeout {
+            if !is_reused {
                 return Ok(Some(forfeit));
             }
-            let (cause, debug) = (forfeit.cause().to_owned(), self.reports[seat].debug.clone());
+            let cause = match forfeit.kind {
+                ForfeitKind::Timeout => "was not ready for the next match within `start_time`",
+                _ => forfeit.cause(),
+            };
+            let (cause, debug) = (cause.to_owned(), self.reports[seat].debug.clone());
             self.reports[seat].restart = Some(Restart { cause, debug });
         }
     }

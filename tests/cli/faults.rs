@@ -252,6 +252,18 @@ fn a_reused_process_that_has_ended_is_started_again() {
 }
 
 #[test]
+fn a_reused_process_that_is_still_busy_with_end_is_started_again() {
+    let folder = Folder::new();
+    folder.bot("busy", Script { first: "echo >>starts", end: "sleep 600", ..PLAIN });
+    folder.league("start_time = \"1s\"", MUSKETEERS, &["busy", "other"]);
+    folder.run("run t.toml --jobs 1").ok();
+    assert_eq!((folder.logged(), folder.read("starts").len()), (2, 2));
+    folder.log().iter().for_each(no_forfeit);
+    let ran = folder.run("check 'sh busy.sh' --game musketeers --start-time 1s");
+    ran.prints("after `end` it was not ready for the next match within `start_time`");
+}
+
+#[test]
 fn a_program_that_the_kernel_refuses_costs_that_bot_alone() {
     let folder = Folder::new();
     folder.league("", MUSKETEERS, &["other"]);
