@@ -111,6 +111,7 @@ impl Referee<'_> {
         }
         let verdict = deadline.judge_answer(time, || watch.core_use(&bot.child));
         bot.bank_loss.add_ply(&deadline, time, || watch.core_use(&bot.child));
+        bot.has_moved = matches!(awaited, Awaited::Move { .. });
         bot.pace = bot.pace.after_answer(time);
         if bot.pace.was_slow {
             self.fairness.note_slow_answer(matches!(awaited, Awaited::Ready));

@@ -6,7 +6,7 @@ use super::{
     NoResult, Referee,
     bank_loss::BankLoss,
     fairness::Pace,
-    fault::{Failure, add_sandbox_hint},
+    fault::{Failure, Stage, add_sandbox_hint},
 };
 use crate::{
     process::{Child, EndedProcess, Program, StartError},
@@ -32,6 +32,8 @@ pub(super) struct BotProcess {
     pub earlier_cpu: Duration,
     pub pace: Pace,
     pub bank_loss: BankLoss,
+    /// This is true once it has answered a turn of its current match.
+    pub has_moved: bool,
     pub has_memory_limit: bool,
     is_sandboxed: bool,
     /// The last deal with hidden cards that it played. The matches of one deal come in a row, so
@@ -53,6 +55,7 @@ impl Referee<'_> {
             earlier_cpu: Duration::ZERO,
             pace: Pace::NEW,
             bank_loss: BankLoss::default(),
+            has_moved: false,
             has_memory_limit: program.limits.memory.is_some(),
             is_sandboxed: program.sandbox.is_some(),
             hidden_deal: None,
@@ -70,8 +73,13 @@ impl Referee<'_> {
             Failure::Fault(fault) => fault,
             Failure::NoResult(no_result) => return Err(no_result),
         };
-        let ended = self.host.close(bot.child, fault.time_to_exit(ply.is_none())).await;
-        let (kind, mut detail) = fault.describe(&ended, ply.is_none());
+        let stage = match ply {
+            None => Stage::Start,
+            Some(_) if bot.has_moved => Stage::LaterTurn,
+            Some(_) => Stage::FirstTurn,
+        };
+        let ended = self.host.close(bot.child, fault.time_to_exit(stage)).await;
+        let (kind, mut detail) = fault.describe(&ended, stage);
         if bot.is_sandboxed {
             add_sandbox_hint(&kind, &mut detail, &ended.debug);
         }

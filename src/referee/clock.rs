@@ -13,6 +13,8 @@ pub(super) struct Allowance {
     pub told_ms: u64,
     /// This is the real limit, which includes the margin.
     pub limit: Duration,
+    /// This is true for a move on a clock with a bank, even if that bank is empty by now.
+    pub has_bank: bool,
 }
 
 impl Allowance {
@@ -21,7 +23,11 @@ impl Allowance {
     }
 
     pub fn for_move(clock: Clock, bank_us: u64) -> Self {
-        Self::new(clock.move_ms, clock.move_ms.saturating_add(bank_us / 1000), clock)
+        let told_ms = clock.move_ms.saturating_add(bank_us / 1000);
+        Self {
+            has_bank: clock.bank_ms > 0 || clock.increment_ms > 0,
+            ..Self::new(clock.move_ms, told_ms, clock)
+        }
     }
 
     /// Returns what is left in the bot's bank.
@@ -31,7 +37,7 @@ impl Allowance {
 
     fn new(free_ms: u64, told_ms: u64, clock: Clock) -> Self {
         let limit = Duration::from_millis(told_ms.saturating_add(clock.margin_ms));
-        Self { free: Duration::from_millis(free_ms), told_ms, limit }
+        Self { free: Duration::from_millis(free_ms), told_ms, limit, has_bank: false }
     }
 }
 

@@ -21,6 +21,7 @@ const FLUSH_TIME: Duration = Duration::from_millis(200);
 
 const FLUSH: &str = "flush stdout after it (Python: print(json.dumps(reply), flush=True))";
 const STOP_SEARCHING: &str = "its `what_if`s are on its clock, so stop well before `time_ms`";
+const WATCH_TIME: &str = "it is slow or stuck, so make it answer within each turn's `time_ms`";
 const ANSWER_RULE: &str = "an answer begins its line with `{`, and has `ready` or `move` in lower \
                            case and this turn's `ply`";
 
@@ -45,6 +46,15 @@ pub(super) enum Fault {
     /// The same, but the move may be a second answer to the bot's last turn.
     IllegalOrStale(String, Refusal),
     ExceededLimit(ExceededLimit),
+}
+
+/// The request of its match at which a bot failed.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stage {
+    Start,
+    FirstTurn,
+    /// The bot has already moved, so it knows how to print and flush an answer.
+    LaterTurn,
 }
 
 /// The likely reason why no answer came.
@@ -91,24 +101,27 @@ impl Heard {
 
 impl Fault {
     /// Returns how long to wait for the bot to exit by itself before it is killed.
-    pub fn time_to_exit(&self, at_start: bool) -> Duration {
+    pub fn time_to_exit(&self, stage: Stage) -> Duration {
         match self {
             Self::Closed => EXIT_TIME,
-            Self::NoAnswer(_, Silence::Unexplained(_)) if at_start => FLUSH_TIME,
+            Self::NoAnswer(_, Silence::Unexplained(_)) if stage == Stage::Start => FLUSH_TIME,
             _ => Duration::ZERO,
         }
     }
 
     /// Returns the forfeit's kind and detail, now that the bot has `ended`.
-    pub fn describe(self, ended: &EndedProcess, at_start: bool) -> (ForfeitKind, String) {
+    pub fn describe(self, ended: &EndedProcess, stage: Stage) -> (ForfeitKind, String) {
         use ForfeitKind::{Crash, Illegal, Malformed, Timeout};
-        let request = if at_start { "start" } else { "turn" };
-        let told = |it: Allowance| humantime::format_duration(Duration::from_millis(it.told_ms));
+        let request = if stage == Stage::Start { "start" } else { "turn" };
+        let told = |allowance: Allowance| {
+            let time = humantime::format_duration(Duration::from_millis(allowance.told_ms));
+            format!("{time}{}", if allowance.has_bank { "; its bank ran out" } else { "" })
+        };
         let played = |text: &str| format!("played `{}`", shortened(text, 40).replace('\n', "\\n"));
         match ended.exceeded_limit.map_or(self, Self::ExceededLimit) {
             Self::ExceededLimit(limit) => (limit.kind(), limit.to_string()),
             Self::NoAnswer(allowance, silence) => {
-                let (time, advice) = (told(allowance), silence.advice(ended, at_start));
+                let (time, advice) = (told(allowance), silence.advice(ended, stage, allowance));
                 (Timeout, format!("did not answer `{request}` within {time}; {advice}"))
             }
             Self::Late(allowance, time) => {
@@ -132,9 +145,11 @@ impl Fault {
 }
 
 impl Silence {
-    fn advice(self, ended: &EndedProcess, at_start: bool) -> String {
+    fn advice(self, ended: &EndedProcess, stage: Stage, allowance: Allowance) -> String {
+        let (at_start, has_moved) = (stage == Stage::Start, stage == Stage::LaterTurn);
         let answer = if at_start { r#"{"ready":true}"# } else { r#"{"move":"…"}"# };
-        let setting = if at_start { "start_time" } else { "move_time" };
+        let move_setting = if allowance.has_bank { "bank" } else { "move_time" };
+        let setting = if at_start { "start_time" } else { move_setting };
         let flush = format!("{FLUSH}; if it is just slow, raise `{setting}`");
         let answered_on_exit = ended.status.is_some() && ended.debug.contains("\"ready\"");
         let printed = |line: &str| quoting("it printed", line);
@@ -145,12 +160,16 @@ impl Silence {
             Self::Unexplained(line) if line.contains('{') => {
                 ANSWER_RULE.to_owned() + &printed(&line)
             }
+            Self::Unexplained(line) if has_moved => {
+                format!("{WATCH_TIME}, or raise `{setting}`{}", printed(&line))
+            }
             Self::Unexplained(line) => {
                 format!("print {answer} on a line and {flush}{}", printed(&line))
             }
             Self::NoNewline(line) => {
                 format!("end the line with a newline, and {FLUSH}{}", printed(&line))
             }
+            Self::Searching if has_moved => STOP_SEARCHING.into(),
             Self::Searching => format!("{STOP_SEARCHING}, print the move and {FLUSH}"),
             Self::NotReading => "it does not read its stdin".into(),
         }

@@ -148,10 +148,9 @@ mod tests {
     }
 
     fn deadline(free: u64, limit: u64) -> Deadline {
-        Deadline::new(
-            Allowance { free: ms(free), told_ms: limit, limit: ms(limit) },
-            &BankLoss::default(),
-        )
+        let allowance =
+            Allowance { free: ms(free), told_ms: limit, limit: ms(limit), has_bank: true };
+        Deadline::new(allowance, &BankLoss::default())
     }
 
     /// Describes one core over `span`, on which the bot and the referee used `match_cpu`.

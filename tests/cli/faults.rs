@@ -120,6 +120,17 @@ fn a_bot_that_does_not_flush_is_told_how() {
 }
 
 #[test]
+fn a_bot_that_has_moved_is_told_of_its_clock_and_not_to_flush() {
+    let stuck = on_turn("[ $turns = 2 ] && sleep 600; move");
+    let record = Folder::new().record(stuck, "--move-time 0s --bank 500ms");
+    let detail = forfeited(&record, "timeout", &["its bank ran out", "raise `bank`"]);
+    assert!(!detail.contains("flush"), "{detail}");
+    let record = Folder::new().record(stuck, "--move-time 500ms");
+    let detail = forfeited(&record, "timeout", &["`time_ms`", "raise `move_time`"]);
+    assert!(!detail.contains("flush") && !detail.contains("bank"), "{detail}");
+}
+
+#[test]
 fn an_illegal_move_names_its_rule() {
     let record = Folder::new().record(on_turn("m=a1-a3; move"), PATIENT);
     let detail = forfeited(&record, "illegal", &["`a1-a3`", "one cell"]);
