@@ -110,9 +110,9 @@ const ORDINARY_WORK: &str = r#"
 set -e
 cd "$TMPDIR"
 python3 - <<'END'
-import asyncio, concurrent.futures, fcntl, shutil, sqlite3, subprocess, time
+import asyncio, concurrent.futures, errno, fcntl, os, shutil, socket, sqlite3, subprocess, time
 assert list(concurrent.futures.ThreadPoolExecutor(4).map(abs, [-1, -2])) == [1, 2]
-assert subprocess.check_output(["echo", "a"]) == b"a\n"
+assert subprocess.check_output(["echo", "a"], pipesize=1 << 17) == b"a\n"
 async def child():
     return await (await asyncio.create_subprocess_exec("true")).wait()
 assert asyncio.run(child()) == 0
@@ -120,6 +120,17 @@ with sqlite3.connect("book") as book:
     book.execute("create table moves (move)")
 shutil.copyfile("book", "copy")
 assert sqlite3.connect("copy").execute("select * from moves").fetchall() == []
+reader, writer = os.pipe()
+size = fcntl.fcntl(reader, fcntl.F_GETPIPE_SZ)
+fcntl.fcntl(reader, fcntl.F_SETPIPE_SZ, 2 * size)
+assert fcntl.fcntl(reader, fcntl.F_GETPIPE_SZ) == size
+assert os.sendfile(writer, os.open("book", os.O_RDONLY), 0, 6) == 6 and os.read(reader, 6) == b"SQLite"
+ends = socket.socketpair()
+ends[1].send(b"a")
+try:
+    raise SystemExit(f"sendfile read {os.sendfile(writer, ends[0].fileno(), 0, 1)} bytes of a socket")
+except OSError as error:
+    assert error.errno == errno.ESPIPE
 fcntl.flock(open("copy"), fcntl.LOCK_EX)
 assert time.process_time() > 0 and time.thread_time() > 0
 END

@@ -157,6 +157,7 @@ mod tests {
             (SYS_mseal, [0; 3], ENOSYS),
             (SYS_fallocate, [fd, 0, 1], EOPNOTSUPP),
             (SYS_splice, [0; 3], EINVAL),
+            (SYS_sendfile, [fd, fd, 0], EINVAL),
         ];
         in_filtered_thread(|_| {
             for (call, arguments, expected) in cases {

@@ -64,7 +64,7 @@ const ALWAYS_ALLOWED: &[c_long] = &[
     SYS_setuid, SYS_setreuid, SYS_setresuid, SYS_setgid, SYS_setregid, SYS_setresgid, SYS_capset,
     SYS_umask, SYS_personality, SYS_landlock_restrict_self,
     // Of these, `special_answers` lets only the harmless uses through.
-    SYS_ioctl, SYS_setpgid,
+    SYS_ioctl, SYS_setpgid, SYS_sendfile,
 ];
 
 /// Most of these are older forms of the calls above, which AArch64 never had.
@@ -165,6 +165,8 @@ pub(super) fn special_answers(password: u64) -> [(c_int, Vec<Rule>); 5] {
     // would take a process out of the bot's group.
     let mut skipped = always(&[SYS_flock, SYS_fadvise64, SYS_setsid]);
     skipped.extend(one_of(SYS_fcntl, 1, FCNTL_LOCKS));
+    // Python's `subprocess` gives up too. Larger pipes would use up a quota that all bots share.
+    skipped.extend(one_of(SYS_fcntl, 1, &[F_SETPIPE_SZ]));
     skipped.push((SYS_utimensat, vec![IsNull(1), IsNull(2)]));
     skipped.push((SYS_setpgid, vec![Test::IsNotPassword(2, password)]));
     // Callers fall back on older calls. A filter cannot read the flags of `clone3`, and a timer
@@ -178,7 +180,9 @@ pub(super) fn special_answers(password: u64) -> [(c_int, Vec<Rule>); 5] {
         SYS_flistxattr,
     ]);
     // Callers fall back on `read` and `write`. These can wait while they hold a pipe's lock.
-    let invalid = always(&[SYS_sendfile, SYS_splice, SYS_tee]);
+    let mut invalid = always(&[SYS_splice, SYS_tee]);
+    // With an offset, `sendfile` cannot read from a socket or a pipe, so it has nothing to wait for.
+    invalid.push((SYS_sendfile, vec![IsNull(2)]));
     let other_requests = vec![(SYS_ioctl, IOCTL_REQUESTS.map(|it| IsNot(1, it)).to_vec())];
     [
         (0, skipped),
