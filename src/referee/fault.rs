@@ -181,7 +181,8 @@ pub(super) fn add_sandbox_hint(kind: &ForfeitKind, detail: &mut String, debug: &
     const REFUSALS: [&str; 4] =
         ["permission denied", "accessdenied", "not permitted", "unable to open database"];
     const HINT: &str = "; the sandbox may be the cause: a bot cannot write in its own folder or use \
-                        the network, so write files in the folder that TMPDIR names";
+                        the network, so write files in the folder that TMPDIR names; \
+                        docs/sandbox.md lists the calls that fail even there";
     let debug = debug.to_ascii_lowercase();
     if matches!(kind, ForfeitKind::Crash | ForfeitKind::Timeout)
         && REFUSALS.iter().any(|words| debug.contains(words))
