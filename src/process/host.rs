@@ -49,14 +49,14 @@ pub(crate) fn check_room(scratch: Option<u64>) -> Result<(), StartError> {
         let wait = || thread::Builder::new().spawn_scoped(scope, || drop(gate.read())).map(drop);
         (0..THREADS).try_for_each(|_| wait())
     });
-    threads.and_then(|()| scratch.map_or(Ok(()), scratch::check_room)).map_err(StartError::Host)
+    threads.and_then(|()| scratch.map_or(Ok(()), scratch::check_room)).map_err(StartError::Machine)
 }
 
 /// Runs a program that takes no input, such as a build, and kills it after `limit`.
 pub(crate) fn run_to_end(program: &Program, limit: Duration) -> Result<EndedProcess, StartError> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    runtime.map_err(StartError::Host)?.block_on(async {
-        let mut host = Host::new(0).map_err(StartError::Host)?;
+    runtime.map_err(StartError::Machine)?.block_on(async {
+        let mut host = Host::new(0).map_err(StartError::Machine)?;
         let child = host.start(program).await?;
         Ok(host.close(child, limit).await)
     })
@@ -78,7 +78,7 @@ pub(crate) enum StartError {
         "this machine cannot run another bot: {0}; try fewer --jobs, and check `ulimit -n`, \
          `ulimit -u` and the room in TMPDIR"
     )]
-    Host(io::Error),
+    Machine(io::Error),
 }
 
 /// How a process ended, and what it had used.
@@ -113,11 +113,11 @@ impl Host {
 
     pub async fn start(&mut self, program: &Program) -> Result<Child, StartError> {
         let keeper = self.spare_keepers.pop().map_or_else(KeeperHandle::new, Ok);
-        let mut keeper = keeper.map_err(StartError::Host)?;
-        let (pipes, streams) = Pipes::new().map_err(StartError::Host)?;
+        let mut keeper = keeper.map_err(StartError::Machine)?;
+        let (pipes, streams) = Pipes::new().map_err(StartError::Machine)?;
         let cores = self.cores.first(program.limits.cores);
         let request = StartRequest { program: program.clone(), cores: cores.into() };
-        match keeper.start(&request, streams).await.map_err(StartError::Host)? {
+        match keeper.start(&request, streams).await.map_err(StartError::Machine)? {
             Ok(started) => {
                 let pid = Pid::from_child(&keeper.process);
                 let tree = Arc::new(ProcessTree::new(pid, started, program, cores));
@@ -130,7 +130,7 @@ impl Host {
                 self.spare_keepers.push(keeper);
                 Err(StartError::Unrunnable(cause))
             }
-            Err(StartFailure::Machine(cause)) => Err(StartError::Host(io::Error::other(cause))),
+            Err(StartFailure::Machine(cause)) => Err(StartError::Machine(io::Error::other(cause))),
         }
     }
 

@@ -12,7 +12,7 @@ use std::{
 
 use rustix::{param, process::Pid};
 
-/// What the kernel says that a process uses.
+/// The threads, memory and children's processor time of one process, as /proc/PID/stat gives them.
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Usage {
     pub threads: usize,

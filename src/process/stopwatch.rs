@@ -19,7 +19,8 @@ pub(crate) struct Stopwatch {
     pub started: Instant,
     /// The bot's total processor time at the last lap.
     bot_cpu: Duration,
-    /// The same for the referee, once [`Self::count_referee_work`] or a lap has measured it.
+    /// This is the referee's total processor time as a lap or [`Self::count_referee_work`] last
+    /// measured it.
     referee_cpu: Option<Duration>,
     /// The kernel's totals are first read at the first lap, so that a quick answer costs nothing.
     first: Option<CoreUse>,
@@ -49,9 +50,9 @@ pub(crate) struct CoreUse {
     pub cores: u32,
     /// The number of cores that the bot's limits promise it.
     pub bot_cores: u32,
-    /// Whether a thread of the bot is running or waiting for a core right now.
+    /// This is true if a thread of the bot is running or waiting for a core right now.
     pub is_bot_runnable: bool,
-    /// Whether the bot has used processor time that `match_cpu` misses.
+    /// This is true if the bot has used processor time that `match_cpu` misses.
     pub has_unrecorded_cpu: bool,
 }
 

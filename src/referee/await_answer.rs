@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{
     BotProcess, NoResult, Referee,
     fairness::Handover,
-    fault::{Failure, Fault, Heard, quote},
+    fault::{BotFault, OutputSoFar, RequestError, quote},
     match_state::MatchState,
     timeout::{Deadline, Verdict},
 };
@@ -26,9 +26,9 @@ impl Referee<'_> {
         bot: &mut BotProcess,
         state: &mut MatchState<'_>,
         awaited: Awaited,
-    ) -> Result<(Answer, Duration), Failure> {
+    ) -> Result<(Answer, Duration), RequestError> {
         let (seat, allowance) = (bot.seat, state.allowance(bot.seat, awaited));
-        let fail = |fault| Err(Failure::Fault(fault));
+        let fail = |fault| Err(RequestError::Fault(fault));
         self.queue_line(bot, |out| state.write_request(seat, awaited, out));
         let handover = self.fairness.next_handover(bot.pace);
         tracing::trace!("seat {seat}, handover: {handover:?}");
@@ -37,7 +37,7 @@ impl Referee<'_> {
         }
         let mut deadline = Deadline::new(allowance, &bot.bank_loss);
         let mut watch = Stopwatch::start(&bot.child, bot.cpu);
-        let (mut heard, mut answer) = (Heard::default(), None);
+        let (mut output, mut answer) = (OutputSoFar::default(), None);
         let answer = loop {
             let pipes = &mut bot.child.pipes;
             let event = match answer {
@@ -64,17 +64,17 @@ impl Referee<'_> {
                     match read_answer(line, awaited) {
                         Ok(Some(Answer::WhatIf { moves, sample })) => {
                             watch.count_referee_work();
-                            heard = Heard { asked_what_if: true, printed: None };
+                            output = OutputSoFar { asked_what_if: true, printed: None };
                             self.queue_line(bot, |out| {
                                 state.write_what_if(seat, &moves, sample, out)
                             });
                         }
-                        Ok(None) => heard.printed = Some(quote(pipes.keep_line_as_debug())),
+                        Ok(None) => output.printed = Some(quote(pipes.keep_line_as_debug())),
                         Ok(last) => {
-                            (heard, answer) = (Heard::default(), last);
+                            (output, answer) = (OutputSoFar::default(), last);
                             continue;
                         }
-                        Err(why) => return fail(Fault::Malformed(why.to_string(), quote(line))),
+                        Err(why) => return fail(BotFault::Malformed(why.to_string(), quote(line))),
                     }
                     // Under a flood of lines, the alarm gets no turn to ring.
                     if watch.elapsed() < deadline.alarm {
@@ -82,12 +82,12 @@ impl Referee<'_> {
                     }
                 }
                 Event::Sent => continue,
-                Event::Overlong => return fail(Fault::Overlong),
-                Event::Closed => return fail(Fault::Closed),
+                Event::Overlong => return fail(BotFault::Overlong),
+                Event::Closed => return fail(BotFault::Closed),
                 Event::Alarm => {}
             }
             if self.is_interrupted() {
-                return Err(Failure::NoResult(NoResult::Interrupted));
+                return Err(RequestError::NoResult(NoResult::Interrupted));
             }
             self.host.pause_all_but(&bot.child);
             let now = watch.elapsed();
@@ -95,12 +95,14 @@ impl Referee<'_> {
             match deadline.judge_silence(now, || watch.core_use(&bot.child)) {
                 // The alarm counts from before the measuring, so a suspension in it is noticed.
                 Verdict::InTime => deadline.set_alarm(now),
-                Verdict::MachineTooBusy => return Err(Failure::NoResult(NoResult::MachineTooBusy)),
+                Verdict::MachineTooBusy => {
+                    return Err(RequestError::NoResult(NoResult::MachineTooBusy));
+                }
                 Verdict::Late => {
                     let pipes = &bot.child.pipes;
-                    let silence = heard.explain(pipes.unread(), pipes.outbox.is_empty());
-                    let over_limit = bot.child.exceeded_limit().map(Fault::ExceededLimit);
-                    return fail(over_limit.unwrap_or(Fault::NoAnswer(allowance, silence)));
+                    let silence = output.explain(pipes.unread(), pipes.outbox.is_empty());
+                    let over_limit = bot.child.exceeded_limit().map(BotFault::ExceededLimit);
+                    return fail(over_limit.unwrap_or(BotFault::NoAnswer(allowance, silence)));
                 }
             }
         };
@@ -120,13 +122,13 @@ impl Referee<'_> {
             if bot.has_memory_limit
                 && let Some(limit) = bot.child.exceeded_limit()
             {
-                return fail(Fault::ExceededLimit(limit));
+                return fail(BotFault::ExceededLimit(limit));
             }
         }
         match verdict {
             Verdict::InTime => Ok((answer, time)),
-            Verdict::MachineTooBusy => Err(Failure::NoResult(NoResult::MachineTooBusy)),
-            Verdict::Late => fail(Fault::Late(allowance, time)),
+            Verdict::MachineTooBusy => Err(RequestError::NoResult(NoResult::MachineTooBusy)),
+            Verdict::Late => fail(BotFault::Late(allowance, time)),
         }
     }
 

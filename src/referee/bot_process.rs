@@ -6,7 +6,7 @@ use super::{
     NoResult, Referee,
     bank_loss::BankLoss,
     fairness::Pace,
-    fault::{Failure, Stage, add_sandbox_hint},
+    fault::{RequestError, Stage, add_sandbox_hint},
 };
 use crate::{
     process::{Child, EndedProcess, Program, StartError},
@@ -66,12 +66,12 @@ impl Referee<'_> {
     pub(super) async fn end_failed_process(
         &mut self,
         bot: BotProcess,
-        failure: Failure,
+        error: RequestError,
         ply: Option<usize>,
     ) -> Result<(Forfeit, EndedProcess), NoResult> {
-        let fault = match failure {
-            Failure::Fault(fault) => fault,
-            Failure::NoResult(no_result) => return Err(no_result),
+        let fault = match error {
+            RequestError::Fault(fault) => fault,
+            RequestError::NoResult(no_result) => return Err(no_result),
         };
         let stage = match ply {
             None => Stage::Start,

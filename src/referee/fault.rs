@@ -26,13 +26,13 @@ const ANSWER_RULE: &str = "an answer begins its line with `{`, and has `ready` o
                            case and this turn's `ply`";
 
 /// Why a request got no answer that counts.
-pub(super) enum Failure {
-    Fault(Fault),
+pub(super) enum RequestError {
+    Fault(BotFault),
     NoResult(NoResult),
 }
 
 /// What a bot did wrong.
-pub(super) enum Fault {
+pub(super) enum BotFault {
     /// No answer came within the allowance.
     NoAnswer(Allowance, Silence),
     /// The answer came after this time, which is over the allowance.
@@ -43,7 +43,7 @@ pub(super) enum Fault {
     Malformed(String, String),
     /// The move breaks this rule.
     Illegal(String, Refusal),
-    /// The same, but the move may be a second answer to the bot's last turn.
+    /// The move breaks this rule, and it may be a second answer to the bot's last turn.
     IllegalOrStale(String, Refusal),
     ExceededLimit(ExceededLimit),
 }
@@ -71,13 +71,13 @@ pub(super) enum Silence {
 
 /// What a bot has sent since the request, other than an answer.
 #[derive(Default)]
-pub(super) struct Heard {
+pub(super) struct OutputSoFar {
     pub asked_what_if: bool,
     /// The last line of debug output on stdout, unless a `what_if` came after it.
     pub printed: Option<String>,
 }
 
-impl Heard {
+impl OutputSoFar {
     /// Says why a bot's time ran out. `unread` is its output after the last line that
     /// the referee handled, and `is_all_sent` is false if the bot's stdin is full.
     pub fn explain(self, unread: &[u8], is_all_sent: bool) -> Silence {
@@ -99,7 +99,7 @@ impl Heard {
     }
 }
 
-impl Fault {
+impl BotFault {
     /// Returns how long to wait for the bot to exit by itself before it is killed.
     pub fn time_to_exit(&self, stage: Stage) -> Duration {
         match self {
@@ -130,7 +130,7 @@ impl Fault {
             }
             Self::Closed => {
                 let how = ended.exit_description().unwrap_or_else(|| "closed its stdout".into());
-                (Crash, format!("{how} before it answered `{request}`{}", last_words(ended)))
+                (Crash, format!("{how} before it answered `{request}`{}", quote_output_end(ended)))
             }
             Self::Overlong => (Malformed, format!("printed a line of over {MAX_LINE_MIB} MiB")),
             Self::Malformed(why, line) => (Malformed, why + &quoting("it printed", &line)),
@@ -155,7 +155,10 @@ impl Silence {
         let printed = |line: &str| quoting("it printed", line);
         match self {
             Self::Unexplained(_) if at_start && answered_on_exit => {
-                format!("it answered only once its input was closed; {flush}{}", last_words(ended))
+                format!(
+                    "it answered only once its input was closed; {flush}{}",
+                    quote_output_end(ended)
+                )
             }
             Self::Unexplained(line) if line.contains('{') => {
                 ANSWER_RULE.to_owned() + &printed(&line)
@@ -197,7 +200,7 @@ pub(super) fn quote(line: &[u8]) -> String {
     shortened(String::from_utf8_lossy(line).trim_end(), 200)
 }
 
-fn last_words(ended: &EndedProcess) -> String {
+fn quote_output_end(ended: &EndedProcess) -> String {
     let output = ended.debug.trim_end();
     let start = output.ceil_char_boundary(output.len().saturating_sub(QUOTED_BYTES));
     quoting("its output ends", &output[start..])
@@ -212,7 +215,7 @@ mod tests {
     use super::*;
 
     fn silence(asked_what_if: bool, unread: &str) -> Silence {
-        Heard { asked_what_if, printed: None }.explain(unread.as_bytes(), !asked_what_if)
+        OutputSoFar { asked_what_if, printed: None }.explain(unread.as_bytes(), !asked_what_if)
     }
 
     #[test]

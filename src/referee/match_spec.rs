@@ -21,9 +21,9 @@ pub(crate) enum PlayerKind {
     Program(Program),
     /// A person plays at this terminal, with no clock.
     Person,
-    /// The referee plays random moves, and resigns once the others have thought for `patience`.
+    /// The referee plays random moves, and resigns once the others have thought for this long.
     RandomOpponent {
-        patience: Duration,
+        resign_after: Duration,
     },
 }
 
@@ -59,9 +59,9 @@ pub(crate) struct SeatReport {
     pub think_time: Duration,
     pub cpu: Duration,
     pub longest_ply: Duration,
-    /// Whether the bot made a legal move.
+    /// This is true if the bot made a legal move.
     pub moved: bool,
-    /// Whether the bot sent an `info` that was too long to log.
+    /// This is true if the bot sent an `info` that was too long to log.
     pub dropped_info: bool,
     pub restart: Option<Restart>,
 }

@@ -51,9 +51,9 @@ pub(crate) struct Referee<'a> {
 pub(crate) struct RefereeSettings<'a> {
     /// The referee claims this many cores. With 0, nothing is pinned.
     pub cores: usize,
-    /// Whether every match gets fresh processes.
+    /// If this is set, every match gets fresh processes.
     pub restart: bool,
-    /// Whether the lines to and from the bots are shown on stderr.
+    /// If this is set, the lines to and from the bots are shown on stderr.
     pub trace: bool,
     /// Once this is set, the match in play is given up.
     pub stop_now: &'a AtomicBool,

@@ -8,7 +8,7 @@ use super::{
     BotProcess, EXIT_TIME, MatchSpec, NoResult, PlayedMatch, PlayerKind, Referee, SeatedPlayer,
     bank_loss::BankLoss,
     draw_opening,
-    fault::{Failure, Fault},
+    fault::{BotFault, RequestError},
     match_spec::{Restart, SeatReport},
     match_state::MatchState,
     person,
@@ -87,19 +87,19 @@ impl MatchInPlay<'_, '_> {
         while let Some(seat) = self.state.position.to_move()
             && self.bots.len() - self.forfeits.len() > 1
         {
-            let patience = match self.spec.seats[seat].player.kind {
-                PlayerKind::RandomOpponent { patience } => Some(patience),
+            let resign_after = match self.spec.seats[seat].player.kind {
+                PlayerKind::RandomOpponent { resign_after } => Some(resign_after),
                 _ => None,
             };
             let has_left = self.forfeits.iter().any(|forfeit| forfeit.seat == seat);
             let think_time = || self.reports.iter().map(|report| report.think_time).sum();
-            if !has_left && patience.is_some_and(|patience| patience < think_time()) {
+            if !has_left && resign_after.is_some_and(|resign_after| resign_after < think_time()) {
                 self.resign(seat);
-            } else if has_left || patience.is_some() {
+            } else if has_left || resign_after.is_some() {
                 let seed = || Rng::new(self.spec.seed.derive("stand-in", &[]));
                 self.state.play_random(seat, random_moves.get_or_insert_with(seed));
-            } else if let Err(failure) = self.turn(seat).await {
-                let forfeit = self.remove_bot(seat, failure, Some(self.state.plies.len())).await?;
+            } else if let Err(error) = self.turn(seat).await {
+                let forfeit = self.remove_bot(seat, error, Some(self.state.plies.len())).await?;
                 self.forfeits.push(forfeit);
             }
         }
@@ -133,7 +133,7 @@ impl MatchInPlay<'_, '_> {
                         self.reports[seat].start_time = time;
                         return Ok(None);
                     }
-                    Err(failure) => self.remove_bot(seat, failure, None).await?,
+                    Err(error) => self.remove_bot(seat, error, None).await?,
                 };
             // What a process did after its last match must not cost it this one.
             if !is_reused {
@@ -148,7 +148,7 @@ impl MatchInPlay<'_, '_> {
         }
     }
 
-    async fn turn(&mut self, seat: usize) -> Result<(), Failure> {
+    async fn turn(&mut self, seat: usize) -> Result<(), RequestError> {
         let (report, ply) = (&mut self.reports[seat], self.state.plies.len());
         let awaited = Awaited::Move { ply };
         let (answer, time) = match &mut self.bots[seat] {
@@ -163,8 +163,8 @@ impl MatchInPlay<'_, '_> {
         };
         if let Err((text, rule)) = self.state.play(text, Some(time)) {
             let may_be_stale = report.moved && !names_ply && matches!(rule, Refusal::Illegal(_));
-            let fault = if may_be_stale { Fault::IllegalOrStale } else { Fault::Illegal };
-            return Err(Failure::Fault(fault(text, rule)));
+            let fault = if may_be_stale { BotFault::IllegalOrStale } else { BotFault::Illegal };
+            return Err(RequestError::Fault(fault(text, rule)));
         }
         report.moved = true;
         match info {
@@ -179,12 +179,12 @@ impl MatchInPlay<'_, '_> {
     async fn remove_bot(
         &mut self,
         seat: usize,
-        failure: Failure,
+        error: RequestError,
         ply: Option<usize>,
     ) -> Result<Forfeit, NoResult> {
         let bot = self.bots[seat].take().expect("only a process can fail");
         let earlier_cpu = bot.earlier_cpu;
-        let (forfeit, ended) = self.referee.end_failed_process(bot, failure, ply).await?;
+        let (forfeit, ended) = self.referee.end_failed_process(bot, error, ply).await?;
         self.reports[seat].cpu = ended.cpu.saturating_sub(earlier_cpu);
         self.reports[seat].debug += &ended.debug;
         Ok(forfeit)

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::{
     EXIT_TIME, Referee,
-    fault::{Failure, Fault},
+    fault::{BotFault, RequestError},
     match_state::MatchState,
 };
 use crate::{
@@ -96,14 +96,16 @@ impl Referee<'_> {
             let answered = match self.await_answer(&mut bot, &mut cursor.state, awaited).await {
                 Ok((Answer::Move { text, .. }, _)) => Some(text),
                 Ok(_) => None,
-                Err(failure) => break Err(failure),
+                Err(error) => break Err(error),
             };
             if let Awaited::Move { ply } = awaited {
                 let forfeit = record.forfeit(seat).filter(|forfeit| forfeit.ply == Some(ply));
                 let logged = record.moves.get(ply).filter(|_| forfeit.is_none()).cloned();
                 if answered != logged || forfeit.is_some_and(|it| it.kind != ForfeitKind::Resign) {
                     break match answered.clone().map(|text| cursor.state.play(text, None)) {
-                        Some(Err((text, rule))) => Err(Failure::Fault(Fault::Illegal(text, rule))),
+                        Some(Err((text, rule))) => {
+                            Err(RequestError::Fault(BotFault::Illegal(text, rule)))
+                        }
                         _ => Ok(SeatReplay::Differs { ply, logged, answered }),
                     };
                 }
@@ -117,8 +119,8 @@ impl Referee<'_> {
         };
         match outcome {
             Ok(replay) => Ok((replay, self.host.close(bot.child, EXIT_TIME).await.debug)),
-            Err(failure) => {
-                let (forfeit, ended) = self.end_failed_process(bot, failure, cursor.asked).await?;
+            Err(error) => {
+                let (forfeit, ended) = self.end_failed_process(bot, error, cursor.asked).await?;
                 Ok((SeatReplay::Fails(forfeit), ended.debug))
             }
         }

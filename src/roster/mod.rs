@@ -93,7 +93,7 @@ impl Roster {
         private: &[PathBuf],
         builds: &Path,
     ) -> Result<Self> {
-        process::prepare().map_err(StartError::Host)?;
+        process::prepare().map_err(StartError::Machine)?;
         for bot in bots {
             for hint in [&bot.command].into_iter().chain(&bot.build).filter_map(shell_syntax_hint) {
                 tracing::warn!("bot `{}`: {hint}", bot.name);
@@ -208,5 +208,5 @@ fn files_in_use(bots: &[Bot], private: &[PathBuf]) -> BTreeSet<PathBuf> {
 }
 
 fn is_hosts_fault(error: &Error) -> bool {
-    error.is::<files::CannotWrite>() || matches!(error.downcast_ref(), Some(StartError::Host(_)))
+    error.is::<files::CannotWrite>() || matches!(error.downcast_ref(), Some(StartError::Machine(_)))
 }

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// To keep a match short, the opponents resign once the bot has thought for this long in all.
-const PATIENCE: Duration = Duration::from_secs(2);
+const RESIGN_AFTER: Duration = Duration::from_secs(2);
 
 /// The check waits at most this long past the clock, to tell a slow bot from a silent one.
 const OVERTIME_MS: u64 = 3000;
@@ -100,7 +100,7 @@ impl<'a, 'r> Checker<'a, 'r> {
 
     async fn play(&mut self, setup: &Setup, seat: usize, opening: usize) -> Result<PlayedMatch> {
         let (name, fingerprint, source_hash) = Default::default();
-        let kind = PlayerKind::RandomOpponent { patience: PATIENCE };
+        let kind = PlayerKind::RandomOpponent { resign_after: RESIGN_AFTER };
         let opponent = Player { name, fingerprint, source_hash, kind };
         let players = (0..setup.players()).map(|it| if it == seat { self.bot } else { &opponent });
         let mut clock = self.clock;

@@ -111,7 +111,7 @@ impl<'a> WorkerPool<'a> {
             Ok(())
         });
         worked
-            .unwrap_or_else(|error| Err(StartError::Host(error).into()))
+            .unwrap_or_else(|error| Err(StartError::Machine(error).into()))
             .inspect_err(|_| self.failed.store(true, Relaxed))
     }
 
@@ -150,7 +150,7 @@ impl DealPlayer for WorkerPool<'_> {
                 thread::Builder::new().spawn_scoped(scope, work).map(drop)
             };
             let mut outcome: Result<()> =
-                (0..jobs).try_for_each(start).map_err(|error| StartError::Host(error).into());
+                (0..jobs).try_for_each(start).map_err(|error| StartError::Machine(error).into());
             drop(sender);
             loop {
                 if outcome.is_err() {

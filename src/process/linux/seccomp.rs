@@ -46,7 +46,8 @@ impl Filters {
         let password = random_seed()?.bits() as u64;
         let (allow, refuse) = (SeccompAction::Allow, SeccompAction::Errno(libc::EPERM as u32));
         let mut filters = vec![compile(system_calls::allowed(), allow.clone(), refuse.clone())?];
-        // A filter has one answer, and where several refuse a call, the last one installed is heard.
+        // Each error number needs a filter of its own. If several filters refuse a call, the kernel
+        // returns the number of the one that was installed last.
         for (errno, rules) in system_calls::special_answers(password) {
             filters.push(compile(rules, SeccompAction::Errno(errno as u32), allow.clone())?);
         }
