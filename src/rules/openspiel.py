@@ -28,7 +28,9 @@ Outcomes = list[tuple[int, float]]
 
 MAX_SEATS = 16
 MAX_MOVE_BYTES = 255
-SEAT_PARAMETERS = ("players", "num_players", "numPlayers")
+SEAT_PARAMETERS = ("players", "num_players")
+# OpenSpiel works these out from `board_size`, so their defaults are null, which leaves them open.
+SIZE_PARAMETERS = ("max_game_length", "num_cols", "num_rows", "wall_count")
 CACHED_POSITIONS = 512
 GUESS_ATTEMPTS = 100_000
 
@@ -299,7 +301,8 @@ class Rules:
         # Some games look up their parameters only when they make a state.
         game.spiel.new_initial_state()
         keys = default_parameters(name)
-        values = game.spiel.get_parameters() | game.parameters
+        open_values = dict.fromkeys(SIZE_PARAMETERS if "board_size" in keys else ())
+        values = game.spiel.get_parameters() | open_values | game.parameters
         self.seat_key = next((key for key in SEAT_PARAMETERS if key in keys), None)
         self.options = {key: values.get(key) for key in sorted(keys) if key != self.seat_key}
         fixed = self.seat_key is None or self.seat_key in given
