@@ -1,6 +1,7 @@
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -28,16 +29,17 @@ public final class Bot {
   /** Answers the referee's messages until its input ends. */
   public static void main(String[] args) throws IOException {
     var input = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    var output = new PrintStream(System.out, false, StandardCharsets.UTF_8);
     for (String line = input.readLine(); line != null; line = input.readLine()) {
       Map<?, ?> message = (Map<?, ?>) parse(line);
       if ("start".equals(message.get("type"))) {
         RANDOM.setSeed(((Number) message.get("seed")).longValue());
-        System.out.println("{\"ready\":true}");
+        output.println("{\"ready\":true}");
       } else if ("turn".equals(message.get("type"))) {
         int ply = ((Number) message.get("ply")).intValue();
-        System.out.println("{\"ply\":" + ply + ",\"move\":\"" + choose(message) + "\"}");
+        output.println("{\"ply\":" + ply + ",\"move\":\"" + choose(message) + "\"}");
       }
-      System.out.flush();
+      output.flush();
     }
   }
 

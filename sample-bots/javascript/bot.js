@@ -1,14 +1,12 @@
 // A Palestra bot that plays every game at random. Make `choose` cleverer.
 "use strict";
 
-const readline = require("node:readline");
-
 /**
  * @typedef {object} Turn
  * @property {string} game
  * @property {number} seat
  * @property {number} ply
- * @property {Record<string, unknown>} state
+ * @property {any} state
  * @property {string[]} legal
  */
 
@@ -34,7 +32,8 @@ function choose(turn) {
   return turn.legal[random(turn.legal.length)];
 }
 
-readline.createInterface({ input: process.stdin }).on("line", (line) => {
+/** @param {string} line */
+function answer(line) {
   const message = JSON.parse(line);
   if (message.type === "start") {
     seed = message.seed;
@@ -42,4 +41,13 @@ readline.createInterface({ input: process.stdin }).on("line", (line) => {
   } else if (message.type === "turn") {
     console.log(JSON.stringify({ ply: message.ply, move: choose(message) }));
   }
+}
+
+// Only "\n" ends a message, but node:readline can also split at characters inside a JSON string.
+let unfinished = "";
+process.stdin.setEncoding("utf8").on("data", (chunk) => {
+  const lines = String(chunk).split("\n");
+  lines[0] = unfinished + lines[0];
+  unfinished = lines.pop() ?? "";
+  lines.forEach(answer);
 });

@@ -18,7 +18,7 @@ def send(reply: dict[str, Any]) -> None:
 
 
 def main() -> None:
-    for line in sys.stdin:
+    for line in sys.stdin.buffer:
         message = json.loads(line)
         if message["type"] == "start":
             random.seed(message["seed"])

@@ -60,8 +60,9 @@ impl<'a> Json<'a> {
         items.chunks(2).find(|pair| pair[0].text() == name).map_or(Json("null"), |pair| pair[1])
     }
 
+    /// Returns a string without its quotes, with any escapes left as they are.
     fn text(self) -> &'a str {
-        self.0.trim_matches('"')
+        self.0.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(self.0)
     }
 
     fn number(self) -> u64 {

@@ -43,14 +43,28 @@ fn every_language_plays_every_game_alike_in_the_open_and_in_the_sandbox() {
 
 #[test]
 #[ignore = "needs Python, Node, Java, cc, Go and jq"]
-fn every_language_takes_any_order_of_keys_and_passes_over_what_it_does_not_know() {
+fn every_language_takes_any_move_any_state_any_order_of_keys_and_unknown_messages() {
     let folder = copied();
     let messages = [
         r#"{"options":{"seed":1,"type":"turn"},"seed":271828,"type":"start"}"#,
         r#"{"type":"news","text":"a \"legal\":[ \\","more":{}}"#,
         r#"{"state":{"legal":["no"],"ply":9,"a":[],"b":null,"c":-1.5e3},"legal":["1r@-1:0"],"ply":4,"type":"turn"}"#,
     ];
-    folder.write("messages", messages.join("\n") + "\n");
+    // In a game of a rules program, a move is any string and the state is any JSON.
+    let odd_moves = ["", "say \"hi\"", "\\", "a,b:]}[{", " ♠ é 🂡\u{2028}", "\n\t\0"];
+    let large =
+        json!({"type": "end", "legal": vec!["\"♠\\"; 50_000], "text": "]\"".repeat(500_000)});
+    let states = [large, json!(null), json!("legal"), json!(-1.5), json!([[], {}]), json!(true)];
+    let mut text = messages.join("\n") + "\n";
+    let mut expected = vec![json!({"ready": true}), json!({"ply": 4, "move": "1r@-1:0"})];
+    for (odd_move, state) in odd_moves.into_iter().zip(states) {
+        let moves = json!([{"seat": 1, "move": null}]);
+        let turn =
+            json!({"type": "turn", "ply": 5, "moves": moves, "state": state, "legal": [odd_move]});
+        text += &format!("{turn}\n");
+        expected.push(json!({"ply": 5, "move": odd_move}));
+    }
+    folder.write("messages", text);
     // The table in the README has each bot's one-line way to run.
     let readme = folder.read("sample-bots/README.md");
     let rows = readme.lines().filter(|line| line.starts_with("| [") && !line.contains("searcher"));
@@ -59,16 +73,14 @@ fn every_language_takes_any_order_of_keys_and_passes_over_what_it_does_not_know(
         let (dir, line) = (row.split(['[', '/']).nth(1).unwrap(), row.split('`').nth(1).unwrap());
         let mut shell = Command::new("sh");
         shell.args(["-c", line]).current_dir(folder.path(&format!("sample-bots/{dir}")));
+        // A bot must speak UTF-8 even where that is not the default.
+        shell.env("LC_ALL", "C").env("PYTHONIOENCODING", "latin-1");
         let output =
             shell.stdin(fs::File::open(folder.path("messages")).unwrap()).output().unwrap();
         assert!(output.status.success(), "{line}: {output:?}");
         let replies = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
         let replies: Vec<Value> = replies.map(Result::unwrap).collect();
-        assert_eq!(
-            replies,
-            [json!({"ready": true}), json!({"ply": 4, "move": "1r@-1:0"})],
-            "{line}"
-        );
+        assert_eq!(replies, expected, "{line}");
         languages += 1;
     }
     assert_eq!(languages, 7);
