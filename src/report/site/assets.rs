@@ -6,7 +6,7 @@ macro_rules! joined {
     };
 }
 
-pub(super) const STYLE: &str = joined!("base.css", "league.css", "viewer.css");
+pub(super) const STYLE: &str = joined!("base.css", "league.css", "viewer.css", "rules.css");
 
 pub(super) const SCRIPT: &str = concat!(
     "\"use strict\";\n",
@@ -17,6 +17,7 @@ pub(super) const SCRIPT: &str = concat!(
         "games/abyss.js",
         "games/cartagena.js",
         "games/evasion.js",
+        "games/rules.js",
     ),
 );
 

@@ -71,6 +71,14 @@ function count(n, one, many) {
   return `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
 }
 
+/**
+ * Writes a whole score in full, and rounds any other to six digits.
+ * @param {number} score
+ */
+function scoreText(score) {
+  return String(Number.isInteger(score) ? score : Number(score.toPrecision(6)));
+}
+
 /** @param {number} rank */
 function ordinal(rank) {
   const ending = Math.floor(rank / 10) % 10 === 1 ? undefined : ["th", "st", "nd", "rd"][rank % 10];

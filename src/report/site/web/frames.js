@@ -13,11 +13,13 @@
 
 /**
  * @typedef {object} Replay
- * @property {string} game
+ * @property {string} game This is "rules" for the game of any rules program.
  * @property {string} title
  * @property {string} about
  * @property {SeatResult[]} seats
- * @property {string[]} moves
+ * @property {(string | null)[]} moves A move is null if it is secret from `only_seat`.
+ * @property {number[]} [secret] The plies whose move only the mover saw.
+ * @property {string | null} [notice] This says why the replay has only the moves and the result.
  * @property {number[]} times_us
  * @property {Record<number, string>} info
  * @property {number} opening_plies
@@ -37,8 +39,12 @@
 function patched(old, patch) {
   if (Array.isArray(patch)) return patch[0];
   if (typeof patch !== "object" || patch === null) return patch;
-  const copy = Array.isArray(old) ? [...old] : { ...old };
-  for (const [key, change] of Object.entries(patch)) copy[key] = patched(old[key], change);
+  // With no prototype, a member may have any name, even `__proto__`.
+  const copy = Object.assign(Array.isArray(old) ? [] : Object.create(null), old);
+  for (const [key, change] of Object.entries(patch)) {
+    copy[key] = patched(copy[key], change);
+    if (copy[key] === undefined) delete copy[key];
+  }
   return copy;
 }
 

@@ -73,7 +73,7 @@ function showMatches({ rows, bots, tables, replays }) {
         { class: ranks[seat] === 1 && !isDraw ? "player first" : "player" },
         html("span", { class: "place" }, isDraw ? "draw" : ordinal(ranks[seat])),
         html("a", { class: "name", href: `bots/${bots[bot].key}.html` }, bots[bot].name),
-        scores.some((score) => score > 1) && html("span", { class: "quiet" }, `(${scores[seat]})`),
+        scores.some((score) => score !== 0 && score !== 1) && html("span", { class: "quiet" }, `(${scoreText(scores[seat])})`),
         forfeit && html("span", { class: "tag bad" }, forfeit[1]),
       );
     });

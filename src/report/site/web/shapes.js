@@ -10,12 +10,13 @@
  * @property {{move: string, seat: number, before: State} | null} last The ply that led here.
  * @property {number | null} toMove
  * @property {number | null} viewer The seat whose view this is, if it is one seat's.
+ * @property {string[]} names The name of the bot in each seat.
  */
 
 /**
  * @template State
  * @typedef {object} Drawing
- * @property {(scene: Scene<State>) => SVGElement} board
+ * @property {(scene: Scene<State>) => Element} board
  * @property {(seat: number, scene: Scene<State>) => SVGElement} token Draws the seat's piece around 0,0, with a radius of 40.
  * @property {(scene: Scene<State>) => string} caption Describes the position in a few words.
  * @property {(seat: number, scene: Scene<State>) => Child[]} [hand]

@@ -31,30 +31,50 @@ function showReplay(replay) {
   const { seats, moves, to_move: movers } = replay;
   const drawing = drawings[replay.game];
   const stateAt = unpack(replay);
+  const names = seats.map((seat) => seat.name);
+  const secret = new Set(replay.secret);
   const [scrubber, speed, viewAs] = [byId("scrubber", HTMLInputElement), byId("speed", HTMLSelectElement), byId("view-as", HTMLSelectElement)];
   let ply = 0;
   let timer = 0;
 
   const viewer = () => (viewAs.value ? Number(viewAs.value) : null);
 
+  /**
+   * Without its rules, a replay does not know whose move it is.
+   * @param {number} index
+   * @returns {SeatResult | undefined}
+   */
+  const moverOf = (index) => seats[movers[index] ?? -1];
+
+  const seesAllOf = (/** @type {number} */ index) => viewer() === null || viewer() === movers[index];
+
+  /** @param {number} index */
+  const seenMove = (index) => (secret.has(index) && !seesAllOf(index) ? null : moves[index]);
+
+  /** @param {number} index */
+  function moveCell(index) {
+    const move = seenMove(index);
+    const tag = (move === null || secret.has(index)) && html("span", { class: "tag" }, "secret");
+    return html("span", {}, move !== null && html("code", {}, move), tag && " ", tag);
+  }
+
   /** @param {number} index */
   function wasPlayedByReferee(index) {
-    const forfeit = seats[movers[index] ?? 0].forfeit;
+    const forfeit = moverOf(index)?.forfeit ?? null;
     return index < replay.opening_plies || (forfeit !== null && index >= (forfeit.ply ?? 0));
   }
 
   /** What a bot says of its move can give its cards away. */
-  const infoOf = (/** @type {number} */ index) =>
-    viewer() === null || viewer() === movers[index] ? replay.info[index] : undefined;
+  const infoOf = (/** @type {number} */ index) => (seesAllOf(index) ? replay.info[index] : undefined);
 
   function listMoves() {
-    const items = moves.map((move, index) =>
+    const items = moves.map((_, index) =>
       html(
         "li",
         { "data-ply": index + 1 },
         html("span", { class: "quiet" }, String(index)),
-        html("span", { class: "name" }, seats[movers[index] ?? 0].name),
-        html("code", {}, move),
+        html("span", { class: "name" }, moverOf(index)?.name),
+        moveCell(index),
         html("span", { class: "quiet" }, wasPlayedByReferee(index) ? "random" : index in replay.times_us && duration(replay.times_us[index])),
         infoOf(index) && html("span", { class: "info" }, infoOf(index)),
       ),
@@ -70,7 +90,7 @@ function showReplay(replay) {
   function seatCard({ name, role, page, rank, score, forfeit }, seat, scene) {
     const isOver = ply === moves.length;
     const isMoving = !isOver && scene.toMove === seat;
-    const result = `${ordinal(rank)}${score === null ? "" : ` · ${score}`}`;
+    const result = `${ordinal(rank)}${score === null ? "" : ` · ${scoreText(score)}`}`;
     return html(
       "li",
       { class: isMoving || (isOver && rank === 1) ? "seat active" : "seat" },
@@ -95,8 +115,8 @@ function showReplay(replay) {
   function show(target) {
     const previous = ply;
     ply = Math.max(0, Math.min(moves.length, Math.trunc(target) || 0));
-    const last = ply ? { move: moves[ply - 1], seat: movers[ply - 1] ?? 0, before: stateAt(ply - 1, viewer()) } : null;
-    const scene = { state: stateAt(ply, viewer()), final: stateAt(moves.length, viewer()), last, toMove: movers[ply], viewer: viewer() };
+    const last = ply ? { move: seenMove(ply - 1) ?? "(secret)", seat: movers[ply - 1] ?? 0, before: stateAt(ply - 1, viewer()) } : null;
+    const scene = { state: stateAt(ply, viewer()), final: stateAt(moves.length, viewer()), last, toMove: movers[ply], viewer: viewer(), names };
     const board = fill("board", drawing.board(scene));
     if (ply === previous + 1 && !matchMedia("(prefers-reduced-motion: reduce)").matches) {
       for (const piece of board.querySelectorAll("[data-from]")) {
@@ -107,7 +127,7 @@ function showReplay(replay) {
     fill("seats", ...seats.map((player, seat) => seatCard(player, seat, scene)));
     fill("caption", drawing.caption(scene));
     fill("counter", `${ply} / ${moves.length}`);
-    fill("ending", ...(ply === moves.length ? resultText(replay) : []));
+    fill("ending", ...(ply === moves.length || replay.notice ? resultText(replay) : []));
     scrubber.value = String(ply);
     markMove();
   }
@@ -187,15 +207,17 @@ function showReplay(replay) {
 
   if (replay.only_seat === null) viewAs.add(new Option("everyone", ""));
   seats.forEach(({ name, debug }, seat) => {
-    if ((replay.only_seat ?? seat) === seat) viewAs.add(new Option(`seat ${seat}: ${name}`, String(seat)));
+    if (replay.only_seat === seat || (replay.only_seat === null && !replay.notice)) viewAs.add(new Option(`seat ${seat}: ${name}`, String(seat)));
     if (debug) {
       const summary = html("summary", {}, `Debug output of seat ${seat}, ${name}`);
       byId("debug", HTMLElement).append(html("details", {}, summary, html("pre", {}, debug)));
     }
   });
-  document.title = `${seats.map((seat) => seat.name).join(" v ")} · ${replay.title}`;
+  document.title = `${names.join(" v ")} · ${replay.title}`;
   fill("title", replay.title);
   fill("about", replay.about);
+  fill("notice", replay.notice);
+  byId("viewer", HTMLElement).dataset.game = replay.game;
   byId("viewer", HTMLElement).hidden = false;
   followAddress();
 }
