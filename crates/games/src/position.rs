@@ -36,6 +36,15 @@ pub trait Position: Send {
     /// Plays one of the legal moves, each equally likely. The game must not be over.
     fn play_random(&mut self, rng: &mut Rng) -> String;
 
+    /// Returns the legal moves, in the order of the protocol's `legal`.
+    fn legal_moves(&self) -> Vec<String>;
+
+    /// Guesses how well `seat` stands in a game that is not over, from 0 (lost) to 1 (won).
+    fn estimate(&self, seat: usize) -> f32;
+
+    /// Returns a copy that can be played on without changing this position.
+    fn copy(&self) -> Box<dyn Position>;
+
     /// Appends the protocol's `state`.
     fn write_view(&self, viewer: Viewer, out: &mut Vec<u8>);
 
@@ -80,6 +89,20 @@ impl<G: Engine> Position for GamePosition<G> {
         let choice = self.game.random_move(rng);
         self.game.apply(choice);
         choice.to_string()
+    }
+
+    fn legal_moves(&self) -> Vec<String> {
+        let mut moves = Vec::new();
+        self.game.each_move(|choice| moves.push(choice.to_string()));
+        moves
+    }
+
+    fn estimate(&self, seat: usize) -> f32 {
+        self.game.estimate(seat)
+    }
+
+    fn copy(&self) -> Box<dyn Position> {
+        boxed(self.game.clone(), self.options.clone())
     }
 
     fn write_view(&self, viewer: Viewer, out: &mut Vec<u8>) {
