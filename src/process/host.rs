@@ -67,6 +67,7 @@ pub(crate) struct Host {
     cores: os::Cores,
     spare_keepers: Vec<KeeperHandle>,
     trees: Vec<Weak<ProcessTree>>,
+    bots_go_first: bool,
 }
 
 /// The reason why a program did not start, which is either the program or the machine.
@@ -108,7 +109,7 @@ impl Host {
     pub fn new(cores: usize) -> io::Result<Self> {
         let cores = os::Cores::claim(cores);
         os::pin(cores.first(1))?;
-        Ok(Self { cores, spare_keepers: Vec::new(), trees: Vec::new() })
+        Ok(Self { cores, spare_keepers: Vec::new(), trees: Vec::new(), bots_go_first: false })
     }
 
     pub async fn start(&mut self, program: &Program) -> Result<Child, StartError> {
@@ -131,6 +132,14 @@ impl Host {
                 Err(StartError::Unrunnable(cause))
             }
             Err(StartFailure::Machine(cause)) => Err(StartError::Machine(io::Error::other(cause))),
+        }
+    }
+
+    /// Chooses whether a bot takes the core as soon as this thread writes to it. That suits a quick
+    /// answer only, because this thread then gets the core back too late to pause a waiting bot.
+    pub fn let_bots_go_first(&mut self, go_first: bool) {
+        if std::mem::replace(&mut self.bots_go_first, go_first) != go_first {
+            os::set_long_time_slice(go_first);
         }
     }
 

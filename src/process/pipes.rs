@@ -135,7 +135,7 @@ impl Pipes {
             return None;
         }
         self.forget_lines();
-        // More often than not, the write has already let the bot run.
+        // Nearly always, the write has already let the bot run.
         if !read_now(&self.stdout, &mut self.inbox) {
             thread::yield_now();
             read_now(&self.stdout, &mut self.inbox);

@@ -58,6 +58,8 @@ pub(super) fn pin(_: &[usize]) -> io::Result<()> {
     Ok(())
 }
 
+pub(super) fn set_long_time_slice(_: bool) {}
+
 pub(super) fn core_count(_: &[usize]) -> usize {
     1
 }

@@ -35,6 +35,7 @@ impl Referee<'_> {
         if handover == Handover::PauseOthers {
             self.host.pause_all_but(&bot.child);
         }
+        self.host.let_bots_go_first(handover == Handover::Quick);
         let mut deadline = Deadline::new(allowance, &bot.bank_loss);
         let mut watch = Stopwatch::start(&bot.child, bot.cpu);
         let (mut output, mut answer) = (OutputSoFar::default(), None);
@@ -50,6 +51,7 @@ impl Referee<'_> {
                     event
                 }
                 _ => {
+                    self.host.let_bots_go_first(false);
                     self.alarm.as_mut().reset((watch.started + deadline.alarm).into());
                     pipes.next(self.alarm.as_mut(), answer.is_none()).await
                 }

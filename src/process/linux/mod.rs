@@ -7,6 +7,7 @@ mod launcher;
 mod seccomp;
 mod spawn;
 mod system_calls;
+mod time_slice;
 
 use std::{io, path::PathBuf, time::Duration};
 
@@ -15,6 +16,7 @@ use rustix::process::{Pid, getpid, set_child_subreaper};
 pub(crate) use confine::check_sandbox;
 pub(super) use cores::{Cores, core_count, idle, pin};
 pub(super) use launcher::Launcher;
+pub(super) use time_slice::set_long_time_slice;
 
 pub(crate) const MEASURES_MEMORY: bool = true;
 
