@@ -51,6 +51,10 @@ impl<'a> MatchWriter<'a> {
         seating.iter().enumerate().try_for_each(|(seat, &bot)| self.write_seat(played, seat, bot))
     }
 
+    pub fn flush(&self) -> Result<()> {
+        self.log.flush()
+    }
+
     pub fn sync(&self) -> Result<()> {
         self.log.sync()?;
         self.folder.check_still_locked()

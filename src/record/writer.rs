@@ -1,4 +1,4 @@
-//! Appends to a log so that no finished match is lost, whenever the writer dies.
+//! Appends to a log so that it holds only whole lines, whenever the writer dies.
 
 use std::{
     fs::File,
@@ -6,13 +6,18 @@ use std::{
     os::unix::fs::FileExt,
     path::{Path, PathBuf},
     sync::Mutex,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::{FileStamp, Line, LogReader, Record, create_parent, replace_file_with};
-use crate::threads::lock;
+use crate::{games::write_json, threads::lock};
+
+/// Lines that follow a write within this time wait for the next one. A write costs as much as
+/// several quick plies, and a resume plays this little again at no cost.
+const WRITE_PERIOD: Duration = Duration::from_millis(2);
 
 /// Who else may append to a log while it is open.
 #[derive(Clone, Copy, PartialEq)]
@@ -27,9 +32,15 @@ pub(crate) struct LogWriter {
     file: File,
     path: PathBuf,
     sharing: Sharing,
-    /// This is the file that was opened, with the length that it should have by now. It is locked
-    /// during a write, so that a write that fails can be taken back before the next one.
-    expected: Mutex<FileStamp>,
+    /// This is locked during a write, so that one that fails can be taken back before the next.
+    state: Mutex<WriterState>,
+}
+
+struct WriterState {
+    /// This is the file that was opened, with the length that it should have by now.
+    expected: FileStamp,
+    unwritten: Vec<u8>,
+    next_write: Instant,
 }
 
 impl LogWriter {
@@ -48,30 +59,44 @@ impl LogWriter {
             copy_log(path, path, &|line| line.parse::<IgnoredAny>().map(|_| true))?;
             file = open()?;
         }
-        let expected = Mutex::new(file.metadata()?.into());
-        Ok(Self { file, path: path.to_owned(), sharing, expected })
+        let expected = file.metadata()?.into();
+        let state = WriterState { expected, unwritten: Vec::new(), next_write: Instant::now() };
+        Ok(Self { file, path: path.to_owned(), sharing, state: Mutex::new(state) })
     }
 
     /// Adds a match to the log. This is the one place where a line is logged.
     pub fn append(&self, record: &Record) -> Result<()> {
-        let mut line = Vec::with_capacity(4096);
-        serde_json::to_writer(&mut line, record)?;
-        line.push(b'\n');
-        let mut expected = lock(&self.expected);
-        self.check_still_ours(&expected)?;
-        self.write_whole(&line).with_context(|| format!("cannot write {}", self.path.display()))?;
-        expected.length += line.len() as u64;
-        Ok(())
+        let state = &mut *lock(&self.state);
+        write_json(record, &mut state.unwritten);
+        state.unwritten.push(b'\n');
+        let may_wait = self.sharing == Sharing::Exclusive && Instant::now() < state.next_write;
+        if may_wait { Ok(()) } else { self.write_lines(state) }
+    }
+
+    /// Writes the lines that are waiting, so that a reader of the log finds them.
+    pub fn flush(&self) -> Result<()> {
+        self.write_lines(&mut lock(&self.state))
     }
 
     /// Makes sure that the lines so far are on the disk, in the file that has the log's name.
     pub fn sync(&self) -> Result<()> {
+        self.flush()?;
         match self.file.sync_data() {
             // A pipe or a terminal has nothing to sync.
             Err(error) if error.kind() == io::ErrorKind::InvalidInput => {}
             synced => synced.with_context(|| format!("cannot write {}", self.path.display()))?,
         }
-        self.check_still_ours(&lock(&self.expected))
+        self.check_still_ours(&lock(&self.state).expected)
+    }
+
+    fn write_lines(&self, state: &mut WriterState) -> Result<()> {
+        self.check_still_ours(&state.expected)?;
+        let lines = state.unwritten.drain(..);
+        let written = self.write_whole(lines.as_slice());
+        written.with_context(|| format!("cannot write {}", self.path.display()))?;
+        state.expected.length += lines.len() as u64;
+        state.next_write = Instant::now() + WRITE_PERIOD;
+        Ok(())
     }
 
     /// An editor or `sed -i` puts a new file in the log's place, and lines that are written to the
@@ -90,11 +115,11 @@ impl LogWriter {
         Ok(())
     }
 
-    fn write_whole(&self, line: &[u8]) -> io::Result<()> {
+    fn write_whole(&self, lines: &[u8]) -> io::Result<()> {
         let mut file = &self.file;
         let mut written = 0;
-        while written < line.len() {
-            match file.write(&line[written..]) {
+        while written < lines.len() {
+            match file.write(&lines[written..]) {
                 Ok(more) => written += more,
                 Err(error) => {
                     file.set_len(file.metadata()?.len().saturating_sub(written as u64))?;

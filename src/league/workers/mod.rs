@@ -177,6 +177,7 @@ impl DealPlayer for WorkerPool<'_> {
         if self.league.logged.last_round() > round {
             return Ok(false);
         }
+        self.writer.flush()?;
         let widest = Standings::of_folder(self.league.folder.path())?.widest_error();
         let is_precise = widest.is_some_and(|widest| widest <= goal);
         lock(&self.progress).cut = is_precise.then_some(Ending::Precise);
