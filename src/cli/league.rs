@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
 use anyhow::{Result, bail};
@@ -13,7 +13,7 @@ use crate::{
     league::{Ending, League, Manifest, Observer, RunOptions},
     report::{self, TableFormat, site},
     roster::{Bot, Roster},
-    standings::{Standings, Warning},
+    standings::{Anchor, Standings, Warning},
     text::{count, printable},
     tournament::{GameEntry, Placing, Tournament},
 };
@@ -97,10 +97,11 @@ pub(super) fn note_resume(league: &League) {
     }
 }
 
-/// Rates a folder's matches. If a merge has left it incomplete, each table says so.
-pub(super) fn read_standings(dir: &Path) -> Result<Standings> {
-    let mut standings = Standings::of_folder(dir)?;
-    if Manifest::read(dir)?.is_some_and(|manifest| manifest.outcome.is_incomplete) {
+/// Rates logs and results folders. If a merge has left one incomplete, each table says so.
+pub(super) fn read_standings(paths: &[PathBuf], anchor: Option<&Anchor>) -> Result<Standings> {
+    let mut standings = Standings::read(paths, anchor)?;
+    // The tables need only the log, so a league.json that cannot be read does not stop them.
+    if paths.iter().filter_map(|dir| Manifest::read(dir).ok()?).any(|it| it.outcome.is_incomplete) {
         let text =
             "This league is incomplete: some shards were missing or unfinished when it was merged.";
         for table in &mut standings.tables {
@@ -112,7 +113,7 @@ pub(super) fn read_standings(dir: &Path) -> Result<Standings> {
 
 /// Writes all that a results folder derives from its log, and prints the tables.
 pub(super) fn publish(dir: &Path, format: TableFormat) -> Result<()> {
-    let standings = read_standings(dir)?;
+    let standings = read_standings(&[dir.to_owned()], None)?;
     let manifest = Manifest::read(dir)?;
     report::save_tables(&standings, dir)?;
     if let Some(manifest) = &manifest {

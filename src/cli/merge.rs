@@ -3,11 +3,11 @@
 use std::{path::PathBuf, slice};
 
 use anyhow::Result;
-use same_file::is_same_file;
 
 use super::{Exit, league::publish};
 use crate::{
     cluster::{IncompleteShard, IncompleteShards, merge},
+    record::is_same_file,
     report::TableFormat,
     text::listed,
     tournament::Time,
@@ -42,8 +42,8 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         // The matches in `--out` are kept anyway, so it need not be read as a shard too.
-        let is_out = |dir: &PathBuf| dir.is_dir() && is_same_file(dir, &self.out).unwrap_or(false);
-        let others = Vec::from_iter(self.dirs.iter().filter(|dir| !is_out(dir)).cloned());
+        let others =
+            Vec::from_iter(self.dirs.iter().filter(|dir| !is_same_file(dir, &self.out)).cloned());
         let dirs = if others.is_empty() { slice::from_ref(&self.out) } else { &others };
         let merged = merge(dirs, &self.out, self.wait.0)?;
         let published = publish(merged.folder.path(), self.format);

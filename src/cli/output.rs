@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use crate::record::LogReader;
+use crate::record::{LogReader, is_same_file};
 
 /// Returns standard output. When its reader leaves, as in `palestra verify DIR | head`, the rest
 /// of the output is dropped, so that the command still ends with its true exit code.
@@ -51,10 +51,9 @@ pub(super) fn unless_broken_pipe<T>(result: io::Result<T>, instead: T) -> io::Re
 
 /// Refuses an `output` file that is one of the command's `inputs`, under any name or link.
 pub(super) fn check_not_an_input(output: &Path, inputs: &[impl AsRef<Path>]) -> Result<()> {
-    // Only plain files are compared, because opening a pipe could wait for ever.
-    for input in inputs.iter().map(AsRef::as_ref).filter(|it| it.is_file() && output.is_file()) {
+    for input in inputs.iter().map(AsRef::as_ref).filter(|it| it.is_file()) {
         ensure!(
-            !same_file::is_same_file(input, output).unwrap_or(false),
+            !is_same_file(input, output),
             "writing {} would destroy {}, which this command reads; name another file",
             output.display(),
             input.display()

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Result;
 
-use super::{Exit, output};
+use super::{Exit, league::read_standings, output};
 use crate::{
     report::{self, TableFormat},
     standings::{Anchor, Standings},
@@ -37,7 +37,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        print(&Standings::read(&self.paths, self.anchor.as_ref())?, self.format)?;
+        print(&read_standings(&self.paths, self.anchor.as_ref())?, self.format)?;
         Ok(Exit::Done)
     }
 }

@@ -33,7 +33,7 @@ impl Args {
         let Self { dir, replay_budget, debug } = self;
         let advice = format!("give the folder that holds the log, which must be named {LOG_FILE}");
         ensure!(!dir.is_file(), "{} is a file; {advice}", dir.display());
-        let standings = read_standings(&dir)?;
+        let standings = read_standings(std::slice::from_ref(&dir), None)?;
         report::save_tables(&standings, &dir)?;
         let page = site::write(&dir, &standings, site::Options { replay_budget, debug })?;
         writeln!(output::stdout(), "{}", page.display())?;

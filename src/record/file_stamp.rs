@@ -33,6 +33,11 @@ impl FileStamp {
     }
 }
 
+/// Says whether two paths lead to one file or folder. Neither is opened, since a pipe could block.
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    FileStamp::of(a).zip(FileStamp::of(b)).is_some_and(|(a, b)| a.is_same_file(&b))
+}
+
 impl From<Metadata> for FileStamp {
     fn from(file: Metadata) -> Self {
         Self {

@@ -177,6 +177,7 @@ fn a_merge_writes_to_none_of_its_inputs() {
 
     // A pattern such as `league*` names the merged folder too, which only gains matches.
     assert!(folder.read("all/ratings.md").contains("incomplete"));
+    folder.run("ratings all").ok().prints("incomplete");
     folder.run("report all").ok();
     assert!(folder.read("all/report/index.html").contains("incomplete"));
     folder.run("merge all s2 --out ./all").ok();

@@ -15,7 +15,6 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use same_file::is_same_file;
 
 use super::{
     Exit,
@@ -29,7 +28,7 @@ use crate::{
     input,
     league::{Ending, League, Manifest, ResultsFolder},
     rating::sprt::{Hypotheses, Sprt, Verdict},
-    record::{LOG_FILE, LogWriter, Record, Sharing},
+    record::{LOG_FILE, LogWriter, Record, Sharing, is_same_file},
     roster::{Bot, Roster},
     text::count,
     threads::lock,
@@ -117,8 +116,7 @@ impl Args {
         let opening_plies = tournament.plan.games[0].opening_plies;
         let mut copy =
             self.log.as_deref().map(|log| LogWriter::open(log, Sharing::Shared)).transpose()?;
-        let is_own =
-            |log: &PathBuf| log.is_file() && is_same_file(log, dir.join(LOG_FILE)).unwrap_or(false);
+        let is_own = |log: &PathBuf| is_same_file(log, &dir.join(LOG_FILE));
         copy.take_if(|_| self.log.as_ref().is_some_and(is_own));
         if self.fresh {
             tournament.check(None)?;

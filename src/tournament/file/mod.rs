@@ -12,7 +12,6 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use same_file::is_same_file;
 use serde_json::{Map, Value};
 use toml::Spanned;
 
@@ -26,7 +25,7 @@ use super::{
 use crate::{
     games::Setup,
     input,
-    record::Limits,
+    record::{Limits, is_same_file},
     roster::{Bot, Origin, SetAside, check_name, default_name},
     text::{count, suggestion},
 };
@@ -64,7 +63,7 @@ impl<'a> TournamentFile<'a> {
         let mut set_aside = Vec::new();
         if let Some(given) = &self.keys.submissions {
             let folder = self.folder.join(given.get_ref());
-            let is_out = out.is_some_and(|out| is_same_file(out, &folder).unwrap_or(false));
+            let is_out = out.is_some_and(|out| is_same_file(out, &folder));
             let mixed = "--out names this folder, so the results would be mixed with the entries";
             self.require(&self.keys.submissions, !is_out, mixed)?;
             let found = find_entries(&folder, self.limits(), &bots, &private);
