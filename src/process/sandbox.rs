@@ -81,6 +81,7 @@ impl Sandbox {
             .into_iter()
             .flat_map(|home| join_each(&home, &["toolchains", "settings.toml"]));
         let runtimes = search_path()
+            .flat_map(|folder| base_python(&folder).into_iter().chain([folder]))
             .flat_map(|folder| runtime_paths(&folder))
             .chain(rustup)
             .chain(python_user_base().map(|base| base.join("lib")));
@@ -132,15 +133,19 @@ pub(crate) fn installation(program: &Path) -> Vec<PathBuf> {
 }
 
 fn with_runtime(program: &Path) -> Vec<PathBuf> {
-    let settings = program.parent().map(|bin| bin.with_file_name("pyvenv.cfg"));
-    let settings = settings.and_then(|path| fs::read_to_string(path).ok()).unwrap_or_default();
-    // A virtual environment borrows the standard library of the Python that made it.
-    let base = settings.lines().find_map(|line| line.strip_prefix("home = ")).map(Path::new);
+    let base = program.parent().and_then(base_python);
     let real = program.canonicalize().ok();
-    let folders = [program.parent(), real.as_deref().and_then(Path::parent), base];
+    let folders = [program.parent(), real.as_deref().and_then(Path::parent), base.as_deref()];
     let runtimes =
         folders.into_iter().flatten().filter(|folder| is_bin(folder)).flat_map(runtime_paths);
     runtimes.chain([program.to_owned()]).collect()
+}
+
+/// Returns the `bin` of the Python that made a virtual environment, which borrows its standard
+/// library. `bin` is the environment's own.
+fn base_python(bin: &Path) -> Option<PathBuf> {
+    let settings = fs::read_to_string(bin.with_file_name("pyvenv.cfg")).ok()?;
+    settings.lines().find_map(|line| line.strip_prefix("home = ")).map(PathBuf::from)
 }
 
 pub(crate) fn is_bin(folder: &Path) -> bool {
