@@ -42,6 +42,8 @@ pub mod musketeers;
 
 mod cells;
 mod draw;
+#[cfg(feature = "unstable-encoding")]
+mod encoding;
 mod engine;
 mod error;
 #[cfg(test)]
@@ -90,6 +92,8 @@ use self::{
 /// These items choose the game at run time. So the generic code behind them is compiled once, here.
 #[doc(hidden)]
 pub mod unstable {
+    #[cfg(feature = "unstable-encoding")]
+    pub use crate::encoding::{EncodedPosition, Layout, Snapshot};
     pub use crate::{
         draw::text as draw_view,
         kind::GameKind,

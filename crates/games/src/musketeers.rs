@@ -1,5 +1,8 @@
 //! The Three Musketeers, by Haar Hoolim.
 
+#[cfg(feature = "unstable-encoding")]
+mod encoding;
+
 use serde::{Deserialize, Serialize};
 
 use crate::prelude::*;

@@ -62,13 +62,22 @@ pub trait Position: Send {
     fn perft(&self, depth: u8) -> u64;
 }
 
-struct GamePosition<G: Engine> {
-    game: G,
-    options: G::Options,
+pub(super) struct GamePosition<G: Engine> {
+    pub game: G,
+    pub options: G::Options,
 }
 
 pub(super) fn boxed<G: Engine>(game: G, options: G::Options) -> Box<dyn Position> {
     Box::new(GamePosition { game, options })
+}
+
+impl<G: Engine> GamePosition<G> {
+    pub(super) fn imagined(&self, seat: usize, seed: Seed) -> G {
+        let view = self.game.view(seat);
+        let seats = Seats { viewer: seat, to_move: self.to_move() };
+        let game = G::from_view(&self.options, &view, seats, &mut Rng::new(seed));
+        game.expect("the view is of a real match")
+    }
 }
 
 impl<G: Engine> Position for GamePosition<G> {
@@ -123,10 +132,7 @@ impl<G: Engine> Position for GamePosition<G> {
     }
 
     fn imagine(&self, seat: usize, seed: Seed) -> Box<dyn Position> {
-        let view = self.game.view(seat);
-        let seats = Seats { viewer: seat, to_move: self.to_move() };
-        let game = G::from_view(&self.options, &view, seats, &mut Rng::new(seed));
-        boxed(game.expect("the view is of a real match"), self.options.clone())
+        boxed(self.imagined(seat, seed), self.options.clone())
     }
 
     fn ending(&self) -> Option<String> {

@@ -1,5 +1,7 @@
 //! Abyss, by Walter Joris.
 
+#[cfg(feature = "unstable-encoding")]
+mod encoding;
 mod moves;
 mod stones;
 

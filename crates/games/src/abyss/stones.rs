@@ -35,7 +35,7 @@ impl Color {
 
 /// The cells of the white stones and of the black stones.
 #[derive(Clone, Debug)]
-pub(super) struct Stones([Cells; 2]);
+pub(super) struct Stones(pub [Cells; 2]);
 
 impl Stones {
     pub(super) const NONE: Self = Self([Cells::NONE; 2]);

@@ -6,8 +6,8 @@ use crate::prelude::*;
 #[derive(Clone, Debug)]
 pub(super) struct Board<const WORDS: usize> {
     /// Each seat's stones.
-    stones: [Cells<WORDS>; 2],
-    marked: Cells<WORDS>,
+    pub stones: [Cells<WORDS>; 2],
+    pub marked: Cells<WORDS>,
     pub size: Size,
     black_to_move: bool,
 }

@@ -1,6 +1,8 @@
 //! Bloc, by Jorge Nuno Silva.
 
 mod board;
+#[cfg(feature = "unstable-encoding")]
+mod encoding;
 
 use serde::{Deserialize, Serialize};
 
@@ -29,6 +31,9 @@ macro_rules! with_board {
         }
     };
 }
+
+#[cfg(feature = "unstable-encoding")]
+use with_board;
 
 /// The size of the board.
 #[derive(Clone, Debug, Serialize)]

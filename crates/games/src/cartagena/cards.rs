@@ -13,7 +13,7 @@ use crate::prelude::*;
 
 const COPIES: u8 = 17;
 const DECK: usize = Symbol::ALL.len() * COPIES as usize;
-const ROW: usize = 12;
+pub(super) const ROW: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

@@ -1,6 +1,8 @@
 //! Cartagena, by Leo Colovini.
 
 mod cards;
+#[cfg(feature = "unstable-encoding")]
+mod encoding;
 mod moves;
 mod options;
 mod tunnel;

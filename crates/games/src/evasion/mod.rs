@@ -1,6 +1,8 @@
 //! Evasión, published by Diset.
 
 mod deck;
+#[cfg(feature = "unstable-encoding")]
+mod encoding;
 mod escape;
 mod moves;
 mod roads;
