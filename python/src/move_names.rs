@@ -1,0 +1,61 @@
+//! Keeps one Python string for each move, so that listing the legal moves makes no new strings.
+
+use std::{
+    collections::HashMap,
+    sync::{LazyLock, Mutex, PoisonError},
+};
+
+use palestra_games::unstable::{EncodedPosition, GameKind, Layout};
+use pyo3::{
+    prelude::*,
+    sync::MutexExt,
+    types::{PyList, PyString},
+};
+
+/// The strings of the moves that have been listed so far, in one layout of one game.
+#[derive(Default)]
+pub struct MoveNames(Mutex<Table>);
+
+#[derive(Default)]
+struct Table {
+    by_number: Vec<Option<Py<PyString>>>,
+    /// The numbers of the moves that are being listed. It is kept to save an allocation.
+    listed: Vec<u32>,
+}
+
+impl MoveNames {
+    /// Returns the strings that all positions like this one share.
+    pub fn of(kind: GameKind, position: &dyn EncodedPosition) -> &'static Self {
+        type All = HashMap<(GameKind, Layout), &'static MoveNames>;
+        static ALL: LazyLock<Mutex<All>> = LazyLock::new(Mutex::default);
+        let mut all = ALL.lock().unwrap_or_else(PoisonError::into_inner);
+        all.entry((kind, position.layout())).or_insert_with(|| Box::leak(Box::default()))
+    }
+
+    pub fn legal<'py>(
+        &self,
+        py: Python<'py>,
+        position: &dyn EncodedPosition,
+    ) -> PyResult<Bound<'py, PyList>> {
+        let mut table = self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner);
+        position.legal_move_numbers(&mut table.listed);
+        if table.listed_names().any(|name| name.is_none()) {
+            table.add_listed(py, &position.legal_moves());
+        }
+        PyList::new(py, table.listed_names().map(|name| name.expect("it was added").bind(py)))
+    }
+}
+
+impl Table {
+    fn listed_names(&self) -> impl Iterator<Item = Option<&Py<PyString>>> {
+        self.listed.iter().map(|&number| self.by_number.get(number as usize)?.as_ref())
+    }
+
+    fn add_listed(&mut self, py: Python<'_>, texts: &[String]) {
+        for (&number, text) in self.listed.iter().zip(texts) {
+            let number = number as usize;
+            self.by_number.resize_with(self.by_number.len().max(number + 1), || None);
+            self.by_number[number].get_or_insert_with(|| PyString::intern(py, text).unbind());
+        }
+    }
+}
