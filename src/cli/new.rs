@@ -36,6 +36,8 @@ enum Starter {
     Javascript,
     Java,
     C,
+    #[value(alias = "c++")]
+    Cpp,
     #[value(alias = "golang")]
     Go,
     #[value(alias = "rs")]
@@ -45,6 +47,9 @@ enum Starter {
     Shell,
     /// A Python bot that looks ahead with `what_if`, where the others play at random
     Searcher,
+    /// A Python bot that looks ahead far faster, with the package `palestra`
+    #[value(alias = "alpha-beta")]
+    Alphabeta,
 }
 
 impl Starter {
@@ -55,10 +60,12 @@ impl Starter {
             Self::Javascript => ("bot.js", include_str!("../../sample-bots/javascript/bot.js")),
             Self::Java => ("Bot.java", include_str!("../../sample-bots/java/Bot.java")),
             Self::C => ("bot.c", include_str!("../../sample-bots/c/bot.c")),
+            Self::Cpp => ("bot.cpp", include_str!("../../sample-bots/cpp/bot.cpp")),
             Self::Go => ("bot.go", include_str!("../../sample-bots/go/bot.go")),
             Self::Rust => ("bot.rs", include_str!("../../sample-bots/rust/bot.rs")),
             Self::Shell => ("bot.sh", include_str!("../../sample-bots/shell/bot.sh")),
             Self::Searcher => ("bot.py", include_str!("../../sample-bots/python/searcher.py")),
+            Self::Alphabeta => ("bot.py", include_str!("../../sample-bots/python/alphabeta.py")),
         }
     }
 }

@@ -33,9 +33,9 @@ fn the_rust_starter_runs_at_once() {
 }
 
 #[test]
-#[ignore = "needs Python, Node, Java, cc, Go and jq"]
+#[ignore = "needs Python, Node, Java, cc, c++, Go and jq"]
 fn the_other_starters_run_at_once() {
-    ["python", "js", "java", "c", "go", "shell"].into_iter().for_each(follow_the_advice);
+    ["python", "js", "java", "c", "c++", "go", "shell"].into_iter().for_each(follow_the_advice);
 }
 
 #[test]

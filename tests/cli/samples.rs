@@ -28,21 +28,21 @@ fn play(folder: &Folder, name: &str, settings: &str, games: &str) -> BTreeMap<St
 }
 
 #[test]
-#[ignore = "needs Python, Node, Java, cc, Go, jq and Landlock"]
+#[ignore = "needs Python, Node, Java, cc, c++, Go, jq and Landlock"]
 fn every_language_plays_every_game_alike_in_the_open_and_in_the_sandbox() {
     // The first turns of this game are lines of over 64 KiB.
     let long_lines = "[[games]]\ngame = 'bloc'\noptions = { columns = 26, rows = 26 }";
     let clock = "move_time = '30s'\nstart_time = '60s'";
     let open = play(&copied(), "languages", clock, long_lines);
-    assert_eq!(open.len(), 6 * 7 * 6);
+    assert_eq!(open.len(), 6 * 8 * 7);
     // One process serves many matches in the open, and only one in the sandbox.
     let sandboxed = play(&copied(), "languages", &format!("{clock}\nsandbox = true"), "");
-    assert_eq!(sandboxed.len(), 5 * 7 * 6);
+    assert_eq!(sandboxed.len(), 5 * 8 * 7);
     assert!(sandboxed.iter().all(|(id, moves)| open[id] == *moves));
 }
 
 #[test]
-#[ignore = "needs Python, Node, Java, cc, Go and jq"]
+#[ignore = "needs Python, Node, Java, cc, c++, Go and jq"]
 fn every_language_takes_any_move_any_state_any_order_of_keys_and_unknown_messages() {
     let folder = copied();
     let messages = [
@@ -83,7 +83,7 @@ fn every_language_takes_any_move_any_state_any_order_of_keys_and_unknown_message
         assert_eq!(replies, expected, "{line}");
         languages += 1;
     }
-    assert_eq!(languages, 7);
+    assert_eq!(languages, 8);
 }
 
 #[test]
