@@ -97,8 +97,9 @@ pub mod unstable {
     pub use crate::{
         draw::text as draw_view,
         kind::GameKind,
+        options::check_option_names,
         position::{Position, Refusal, Viewer},
-        search::{Method, Searcher, searcher},
+        search::{Method, Searchable, Searcher, Tuning, search, searcher},
         seed::Rng,
         setup::Setup,
         text::{count, printable, shortened, suggestion},

@@ -15,19 +15,22 @@ pub(crate) trait ReadOptions: Sized {
     fn read_values(given: &Given) -> Result<Self, SetupError>;
 
     fn read(given: &Map<String, Value>) -> Result<Self, SetupError> {
-        let Some(unknown) = given.keys().find(|name| !Self::NAMES.contains(&name.as_str())) else {
-            return Self::read_values(&Given(given));
-        };
-        let known = match Self::NAMES {
-            [] => "none".to_owned(),
-            names => names.join(", "),
-        };
-        Err(SetupError(format!(
-            "there is no option `{}` (this game has {known}){}",
-            printable(&shortened(unknown, 40)),
-            suggestion(unknown, Self::NAMES.iter().copied())
-        )))
+        check_option_names(given, Self::NAMES)?;
+        Self::read_values(&Given(given))
     }
+}
+
+/// Refuses an option that is not one of `names`.
+pub fn check_option_names(given: &Map<String, Value>, names: &[&str]) -> Result<(), SetupError> {
+    let Some(unknown) = given.keys().find(|name| !names.contains(&name.as_str())) else {
+        return Ok(());
+    };
+    let known = if names.is_empty() { "none".to_owned() } else { printable(&names.join(", ")) };
+    Err(SetupError(format!(
+        "there is no option `{}` (this game has {known}){}",
+        printable(&shortened(unknown, 40)),
+        suggestion(unknown, names.iter().copied())
+    )))
 }
 
 /// Implements `Default` and `Deserialize` by calling [`ReadOptions`], so that options are always

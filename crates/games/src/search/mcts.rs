@@ -11,8 +11,8 @@ use std::{
     ops::Range,
 };
 
-use super::{Guess, IsDone, value};
-use crate::{Engine, seed::Rng};
+use super::{Guess, IsDone, Searchable, Tuning, value};
+use crate::seed::Rng;
 
 /// Iterations take turns among this many guesses, so that other seats' nodes are met again.
 const GUESSES: usize = 64;
@@ -22,13 +22,13 @@ const MAX_EDGES: usize = 1 << 21;
 /// costs more than a playout.
 const VISITS_TO_EXPAND: u32 = 2;
 
-pub(super) fn choose<G: Engine>(
+pub(super) fn choose<G: Searchable>(
     guess: Guess<G>,
     is_done: IsDone,
     rng: &mut Rng,
 ) -> Option<G::Move> {
     let mut guesses = vec![guess(rng)?];
-    let wanted = if G::FACTS.hides_cards { GUESSES } else { 1 };
+    let wanted = if guesses[0].tuning().has_chance { GUESSES } else { 1 };
     let mut tree = Tree::new(&guesses[0], rng);
     let forced = tree.edges.len() == 1;
     for done in (0..).take_while(|&done| !forced && !is_done(done)) {
@@ -36,7 +36,9 @@ pub(super) fn choose<G: Engine>(
         if index == guesses.len() {
             guesses.push(guess(rng)?);
         }
-        tree.iterate(guesses[index].clone(), rng);
+        if tree.iterate(guesses[index].clone(), rng).is_none() {
+            break;
+        }
     }
     tree.best_move()
 }
@@ -57,7 +59,8 @@ struct Edge<Move> {
     uncertainty: f32,
 }
 
-struct Tree<G: Engine> {
+struct Tree<G: Searchable> {
+    tuning: Tuning,
     /// The first node is the root.
     nodes: Vec<Node>,
     edges: Vec<Edge<G::Move>>,
@@ -68,10 +71,10 @@ struct Tree<G: Engine> {
     moves: Vec<G::Move>,
 }
 
-impl<G: Engine> Tree<G> {
+impl<G: Searchable> Tree<G> {
     fn new(root: &G, rng: &mut Rng) -> Self {
         let (nodes, edges, children, path, moves) = Default::default();
-        let mut tree = Self { nodes, edges, children, path, moves };
+        let mut tree = Self { tuning: root.tuning(), nodes, edges, children, path, moves };
         tree.add_node(root, rng);
         tree
     }
@@ -80,27 +83,28 @@ impl<G: Engine> Tree<G> {
         let seat = game.to_move()?;
         let first = self.edges.len();
         game.legal_moves(&mut self.moves);
-        let untried = |&choice| Edge { choice, visits: 0, mean: 0.0, uncertainty: 1.0 };
-        self.edges.extend(self.moves.iter().map(untried));
+        let untried = |choice| Edge { choice, visits: 0, mean: 0.0, uncertainty: 1.0 };
+        self.edges.extend(self.moves.drain(..).map(untried));
         rng.shuffle(&mut self.edges[first..]);
         self.nodes.push(Node { seat, visits: 0, edges: first..self.edges.len() });
         Some(self.nodes.len() - 1)
     }
 
-    fn iterate(&mut self, mut game: G, rng: &mut Rng) {
+    /// Returns `None`, and changes no count, if a move could not be made.
+    fn iterate(&mut self, mut game: G, rng: &mut Rng) -> Option<()> {
         self.path.clear();
         let mut next = Some(0);
         while let Some(node) = next {
             let edge = self.select(&self.nodes[node]);
-            game.apply(self.edges[edge].choice);
+            game.apply(&self.edges[edge].choice)?;
             self.path.push((node, edge));
             next = self.follow(edge, &game, rng);
         }
-        for _ in 0..G::FACTS.playout_plies {
+        for _ in 0..self.tuning.playout_plies {
             if game.to_move().is_none() {
                 break;
             }
-            game.apply(game.random_move(rng));
+            game.apply(&game.random_move(rng))?;
         }
         let value_to = value(&game);
         for &(node, edge) in &self.path {
@@ -110,6 +114,7 @@ impl<G: Engine> Tree<G> {
             edge.mean += (value_to(node.seat) - edge.mean) / edge.visits as f32;
             edge.uncertainty = (edge.visits as f32).sqrt().recip();
         }
+        Some(())
     }
 
     fn select(&self, node: &Node) -> usize {
@@ -117,7 +122,7 @@ impl<G: Engine> Tree<G> {
             return node.edges.start + node.visits as usize;
         }
         // libm's logarithm is the same on every platform, which keeps a search repeatable.
-        let exploration = G::FACTS.exploration * libm::logf(node.visits as f32).sqrt();
+        let exploration = self.tuning.exploration * libm::logf(node.visits as f32).sqrt();
         let (mut best, mut highest) = (0, f32::MIN);
         for (index, edge) in self.edges[node.edges.clone()].iter().enumerate() {
             let bound = edge.mean + exploration * edge.uncertainty;
@@ -148,7 +153,7 @@ impl<G: Engine> Tree<G> {
 
     /// Hashes the legal moves. When cards are hidden, the same moves can lead to different choices.
     fn hash_of_legal_moves(&mut self, game: &G) -> u64 {
-        if !G::FACTS.hides_cards {
+        if !self.tuning.has_chance {
             return 0;
         }
         let mut hasher = DefaultHasher::new();
@@ -160,6 +165,6 @@ impl<G: Engine> Tree<G> {
     fn best_move(&self) -> Option<G::Move> {
         let edges = self.edges[self.nodes[0].edges.clone()].iter();
         let best = edges.max_by(|a, b| a.visits.cmp(&b.visits).then(a.mean.total_cmp(&b.mean)));
-        best.map(|edge| edge.choice)
+        best.map(|edge| edge.choice.clone())
     }
 }
