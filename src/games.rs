@@ -2,7 +2,7 @@
 //!
 //! A bot that needs only the rules builds faster if it depends on that crate instead.
 
-pub(crate) use palestra_games::unstable::{GameKind, Position, Refusal, Setup, Viewer, write_json};
+pub(crate) use palestra_games::unstable::{GameKind, Viewer, write_json};
 pub use palestra_games::{
     Abyss, Bloc, Cartagena, Evasion, Game, IllegalMove, Musketeers, NoOptions, SetupError,
     UnreadableMove, abyss, bloc, cartagena, evasion, musketeers,

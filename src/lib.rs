@@ -33,7 +33,6 @@ pub mod games;
 mod class;
 mod cli;
 mod cluster;
-mod draw;
 #[cfg(test)]
 #[path = "../crates/games/src/golden.rs"]
 mod golden;
@@ -46,6 +45,7 @@ mod record;
 mod referee;
 mod report;
 mod roster;
+mod rules;
 mod seed;
 mod spreadsheet;
 mod standings;

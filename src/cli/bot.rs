@@ -18,7 +18,7 @@ Examples:
 #[command(subcommand_value_name = "NAME", subcommand_help_heading = "Bots")]
 pub(super) struct Args {
     #[command(subcommand)]
-    strategy: Strategy,
+    pub strategy: Strategy,
 }
 
 impl Args {

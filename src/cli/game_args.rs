@@ -6,21 +6,33 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value};
 
 use crate::{
-    games::{GameKind, Setup},
     input,
+    roster::{GameName, LoadedGame},
+    rules::MaxPlies,
 };
 
 #[derive(clap::Args)]
 pub(super) struct GameArgs {
-    /// The game; `palestra games` lists them
-    pub game: GameKind,
+    /// The game: one that `palestra games` lists, rules:COMMAND or openspiel:NAME
+    pub game: GameName,
     /// Set one of the game's options; a VALUE of @FILE is read from that JSON file
     #[arg(long = "set", value_name = "KEY=VALUE")]
     pub options: Vec<String>,
 }
 
 impl GameArgs {
-    pub(super) fn setup(&self, players: usize) -> Result<Setup> {
+    /// Without `players`, the game gets as few seats as it allows.
+    pub(super) fn load(
+        &self,
+        players: Option<usize>,
+        max_plies: Option<MaxPlies>,
+    ) -> Result<LoadedGame> {
+        let (rules, files) = self.game.load_here()?;
+        let players = players.unwrap_or(*rules.facts.players.start());
+        Ok(LoadedGame { setup: rules.setup(players, &self.options()?, max_plies)?, files })
+    }
+
+    pub(super) fn options(&self) -> Result<Map<String, Value>> {
         let mut options = Map::new();
         for setting in &self.options {
             let (key, text) = setting
@@ -30,7 +42,7 @@ impl GameArgs {
             let earlier = options.insert(key.to_owned(), value(text.trim())?);
             ensure!(earlier.is_none(), "`{key}` is set twice");
         }
-        Ok(Setup::new(self.game, players, &options)?)
+        Ok(options)
     }
 }
 

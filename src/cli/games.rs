@@ -5,7 +5,7 @@ use std::io::Write;
 use anyhow::Result;
 
 use super::{Exit, output};
-use crate::games::{GameKind, Setup};
+use crate::{games::GameKind, roster::GameName, rules::Rules, text::printable};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -16,24 +16,33 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     /// Show this game's rules, options and notation
-    game: Option<GameKind>,
+    game: Option<GameName>,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let mut out = output::stdout();
-        if let Some(game) = self.game {
-            write!(out, "{}", page(game))?;
-            return Ok(Exit::Done);
-        }
+        let games = match self.game {
+            Some(GameName::Engine(game)) => {
+                write!(out, "{}", page(game))?;
+                return Ok(Exit::Done);
+            }
+            Some(program) => vec![program.load_here()?.0],
+            None => GameKind::ALL.map(Rules::from).into(),
+        };
         let mut row = |[name, title, players, options]: [&str; 4]| {
-            writeln!(out, "{name:<12}{title:<22}{players:<9}{options}")
+            writeln!(out, "{name:<11} {title:<21} {players:<8} {}", printable(options))
         };
         row(["game", "title", "players", "options and their defaults"])?;
-        for game in GameKind::ALL {
-            row([game.name(), game.title(), &game.players_text(), &defaults(game)?])?;
+        for rules in &games {
+            let facts = &rules.facts;
+            row([&facts.name, &facts.title, &facts.players_text(), &defaults(rules)?])?;
         }
         writeln!(out, "\n`palestra games GAME` shows a game's rules, options and notation.")?;
+        writeln!(
+            out,
+            "Any other game is rules:COMMAND (see `palestra new game`) or openspiel:NAME."
+        )?;
         Ok(Exit::Done)
     }
 }
@@ -50,8 +59,8 @@ fn page(game: GameKind) -> &'static str {
 }
 
 /// Returns the game's default options in the form that `--set` takes.
-fn defaults(game: GameKind) -> Result<String> {
-    let setup = Setup::new(game, *game.players().start(), &Default::default())?;
+fn defaults(rules: &Rules) -> Result<String> {
+    let setup = rules.setup(*rules.facts.players.start(), &Default::default(), None)?;
     let settings = setup.options().iter().map(|(key, value)| format!("{key}={value}"));
     let settings = settings.collect::<Vec<_>>().join(" ").replace('"', "");
     Ok(if settings.is_empty() { "none".to_owned() } else { settings })
@@ -65,7 +74,9 @@ mod tests {
     fn every_page_names_every_option() {
         for game in GameKind::ALL {
             assert!(page(game).starts_with(&format!("# {} (`{game}`)", game.title())));
-            for option in Setup::new(game, 2, &Default::default()).unwrap().options().keys() {
+            for option in
+                Rules::from(game).setup(2, &Default::default(), None).unwrap().options().keys()
+            {
                 assert!(page(game).contains(&format!("| `{option}`")), "{game}: {option}");
             }
         }

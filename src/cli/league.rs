@@ -9,10 +9,10 @@ use anyhow::{Result, bail};
 
 use super::{Exit, interrupt, output, progress::Progress, ratings};
 use crate::{
-    games::Setup,
     league::{Ending, League, Manifest, Observer, RunOptions},
     report::{self, TableFormat, site},
     roster::{Bot, Roster},
+    rules::KnownRules,
     standings::{Anchor, Standings, Warning},
     text::{count, printable},
     tournament::{GameEntry, Placing, Tournament},
@@ -46,27 +46,27 @@ impl WorkerArgs {
 type Play<'a> = &'a mut dyn FnMut(&RunOptions) -> Result<Ending>;
 
 /// Warns of settings that are allowed, but seldom meant.
-pub(super) fn advise(Tournament { plan, seed, bots, .. }: &Tournament) -> Result<()> {
-    for GameEntry { game, opening_plies, players, rounds, .. } in &plan.games {
+pub(super) fn advise(Tournament { plan, games, seed, bots, .. }: &Tournament) {
+    for (GameEntry { game, opening_plies, players, rounds, .. }, loaded) in
+        plan.games.iter().zip(games)
+    {
         if plan.tables.is_some_and(|tables| tables * rounds < bots.len().div_ceil(*players) as u64)
         {
             tracing::warn!("in {game}, some bots get no seat at all; raise `tables` or `rounds`");
         }
-        let suggested = game.suggested_opening_plies();
+        let suggested = loaded.setup.facts().suggested_opening_plies;
         if *opening_plies < suggested {
             tracing::warn!(
                 "in {game}, the first seat can force a draw by its opening; set opening_plies = {suggested}"
             );
         }
     }
-    let setups = plan.games.iter().map(GameEntry::setup).collect::<Result<Vec<_>>>()?;
     let is_guessable = seed.is_some_and(|seed| seed.bits() < GUESSABLE_SEED);
-    if plan.sandbox && is_guessable && setups.iter().any(Setup::hides_cards) {
+    if plan.sandbox && is_guessable && games.iter().any(|game| game.setup.has_secret_seed()) {
         tracing::warn!(
-            "a bot could guess this small seed, and so the hidden cards; leave `seed` out, or use 32 random hex digits"
+            "a bot could guess this small seed, and so the hidden cards or the dice; leave `seed` out, or use 32 random hex digits"
         );
     }
-    Ok(())
 }
 
 /// Plays what is left of the league, and publishes it.
@@ -85,7 +85,7 @@ pub(super) fn play(
     let ending = workers.run(jobs, &advance, &mut |options| league.play(options))?;
     drop(progress);
     if ending != Ending::Interrupted {
-        publish(league.dir(), format)?;
+        publish(league.dir(), &league.known_rules(), format)?;
     }
     conclude(ending)
 }
@@ -112,14 +112,14 @@ pub(super) fn read_standings(paths: &[PathBuf], anchor: Option<&Anchor>) -> Resu
 }
 
 /// Writes all that a results folder derives from its log, and prints the tables.
-pub(super) fn publish(dir: &Path, format: TableFormat) -> Result<()> {
+pub(super) fn publish(dir: &Path, rules: &KnownRules, format: TableFormat) -> Result<()> {
     let standings = read_standings(&[dir.to_owned()], None)?;
     let manifest = Manifest::read(dir)?;
     report::save_tables(&standings, dir)?;
     if let Some(manifest) = &manifest {
         crate::class::save_grades(manifest, &standings, dir)?;
     }
-    let page = site::write(dir, &standings, site::Options::default())?;
+    let page = site::write(dir, &standings, rules, site::Options::default())?;
 
     ratings::print(&standings, format)?;
     match (&manifest, format) {
@@ -134,7 +134,12 @@ pub(super) fn publish(dir: &Path, format: TableFormat) -> Result<()> {
 
 fn write_placings(manifest: &Manifest, out: &mut impl Write) -> io::Result<()> {
     for (entry, placings) in manifest.settings.plan.games.iter().zip(&manifest.outcome.placings) {
-        writeln!(out, "\n{}: the {} placings", entry.game.title(), manifest.settings.plan.format)?;
+        writeln!(
+            out,
+            "\n{}: the {} placings",
+            printable(entry.title()),
+            manifest.settings.plan.format
+        )?;
         let widths = placings.iter().map(|placing| printable(&placing.name).chars().count());
         let width = widths.max().unwrap_or(0);
         for Placing { place, name, result } in placings {

@@ -2,14 +2,15 @@
 
 use std::num::NonZero;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use clap::Parser;
 
 use crate::{
-    games::Setup,
     record::{Clock, Limits},
-    roster::Bot,
+    roster::{Bot, LoadedGame},
+    rules::{MaxPlies, Setup},
     seed::Seed,
+    strategy::Strategy,
     tournament::{Size, Time, check_opening},
 };
 
@@ -22,6 +23,9 @@ pub(super) struct MatchArgs {
     /// How many random moves the referee plays first
     #[arg(long, value_name = "N", default_value_t = 0)]
     opening_plies: usize,
+    /// End a match as a draw after this many plies [default: 10000 for a rules program]
+    #[arg(long, value_name = "N")]
+    pub max_plies: Option<MaxPlies>,
     /// The time for each move, besides the bank [default: 1s]
     #[arg(long, value_name = "TIME")]
     move_time: Option<Time>,
@@ -64,17 +68,33 @@ impl MatchArgs {
     }
 }
 
-/// Refuses a `builtin:` bot with a wrong name or flag. It refuses a person too, who cannot play in
-/// a league.
-pub(super) fn check_builtins<'a>(bots: impl IntoIterator<Item = &'a Bot>) -> Result<()> {
+/// Refuses a `builtin:` bot with a wrong name or flag, or one that cannot play one of the `games`.
+/// It refuses a person too, who cannot play in a league.
+pub(super) fn check_builtins<'a>(
+    bots: impl IntoIterator<Item = &'a Bot>,
+    games: &[LoadedGame],
+) -> Result<()> {
     for bot in bots {
         let Some(arguments) = bot.command.builtin() else { continue };
         ensure!(!bot.command.is_person(), "builtin:human can sit only in `palestra play`");
-        if let Err(error) = super::bot::Args::try_parse_from(arguments) {
+        let parsed = super::bot::Args::try_parse_from(arguments).map_err(|error| {
             let error = error.to_string().replace("subcommand", "built-in bot");
             let cause = error.split("\n\nUsage").next().unwrap_or_default().replace("\n\n ", ";");
             let cause = cause.trim_start_matches("error: ");
-            bail!("bot `{}`: {cause} (`palestra bot --help` lists them)", bot.name);
+            anyhow!("bot `{}`: {cause} (`palestra bot --help` lists them)", bot.name)
+        })?;
+        for facts in games.iter().map(|game| game.setup.facts()) {
+            let lacking = match parsed.strategy {
+                Strategy::Greedy | Strategy::Mcts { .. } if !facts.can_look_ahead => "guess",
+                Strategy::Greedy if !facts.can_estimate => "estimate",
+                _ => continue,
+            };
+            bail!(
+                "bot `{}` cannot play {}, since its rules do not list `{lacking}` in `can`; \
+                 builtin:random plays every game",
+                bot.name,
+                facts.name
+            );
         }
     }
     Ok(())

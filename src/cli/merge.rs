@@ -4,7 +4,7 @@ use std::{path::PathBuf, slice};
 
 use anyhow::Result;
 
-use super::{Exit, league::publish};
+use super::{Exit, league::publish, rules_args::RulesArgs};
 use crate::{
     cluster::{IncompleteShard, IncompleteShards, merge},
     record::is_same_file,
@@ -37,6 +37,8 @@ pub(super) struct Args {
     /// How to print the tables
     #[arg(long, value_enum, default_value = "table")]
     format: TableFormat,
+    #[command(flatten)]
+    rules: RulesArgs,
 }
 
 impl Args {
@@ -46,7 +48,7 @@ impl Args {
             Vec::from_iter(self.dirs.iter().filter(|dir| !is_same_file(dir, &self.out)).cloned());
         let dirs = if others.is_empty() { slice::from_ref(&self.out) } else { &others };
         let merged = merge(dirs, &self.out, self.wait.0)?;
-        let published = publish(merged.folder.path(), self.format);
+        let published = self.rules.with(|rules| publish(merged.folder.path(), rules, self.format));
         // The warnings come last, so that long tables do not scroll them away.
         merged.gaps.iter().for_each(warn_of_gaps);
         published.map(|()| Exit::Done)

@@ -2,6 +2,7 @@
 
 mod bot;
 mod check;
+mod check_game;
 mod completions;
 mod demo;
 mod export;
@@ -21,6 +22,7 @@ mod progress;
 mod ratings;
 mod replay;
 mod report;
+mod rules_args;
 mod run;
 mod schema;
 mod slurm;
@@ -69,11 +71,13 @@ enum Command {
     New(new::Args),
     /// Test a bot against the protocol, and name what is wrong
     Check(check::Args),
+    /// Test a game's rules program, and name what is wrong
+    CheckGame(check_game::Args),
     /// Test whether a new bot is stronger than an old one
     Sprt(sprt::Args),
     /// Show a logged match, or feed it to a bot again
     Replay(replay::Args),
-    /// Play logged matches through the engines again, and check their results
+    /// Play logged matches through their rules again, and check their results
     Verify(verify::Args),
     /// List the games, or show one game's rules, options and notation
     Games(games::Args),
@@ -83,7 +87,7 @@ enum Command {
     Ratings(ratings::Args),
     /// Write a results folder's report: a site with tables and replays that opens from disk
     Report(report::Args),
-    /// Write the matches as PGN or CSV, for other programs
+    /// Write the matches as PGN, CSV or positions, for other programs
     Export(export::Args),
     /// Run a built-in bot on stdin and stdout
     Bot(bot::Args),
@@ -109,6 +113,7 @@ impl Command {
             Self::Play(args) => args.run(),
             Self::New(args) => args.run(),
             Self::Check(args) => args.run(),
+            Self::CheckGame(args) => args.run(),
             Self::Sprt(args) => args.run(),
             Self::Replay(args) => args.run(),
             Self::Verify(args) => args.run(),

@@ -5,27 +5,24 @@ use std::io::Write;
 use anyhow::Result;
 
 use crate::{
-    draw,
-    games::{Position, Setup, Viewer},
+    games::Viewer,
     record::{Forfeit, Record},
+    rules::Position,
     text::{count, printable, printable_lines},
 };
 
 pub(super) fn write_position(
-    setup: &Setup,
-    position: &dyn Position,
+    position: &Position,
     viewer: Viewer,
     out: &mut impl Write,
 ) -> Result<()> {
-    let mut view = Vec::new();
-    position.write_view(viewer, &mut view);
-    Ok(writeln!(out, "{}\n", draw::text(setup, &view)?.trim_end())?)
+    Ok(writeln!(out, "{}\n", position.draw_text(viewer)?.trim_end())?)
 }
 
 /// Names a seat in the form "ana (seat 1, guards)".
-pub(super) fn seated(record: &Record, setup: &Setup, seat: usize) -> String {
-    let role = setup.kind().roles().get(seat).map(|role| format!(", {role}")).unwrap_or_default();
-    format!("{} (seat {seat}{role})", printable(&record.bots[seat]))
+pub(super) fn seated(record: &Record, roles: &[String], seat: usize) -> String {
+    let role = roles.get(seat).map(|role| format!(", {role}")).unwrap_or_default();
+    printable(&format!("{} (seat {seat}{role})", record.bots[seat]))
 }
 
 /// Says "ana wins", or who shares the first place.
@@ -41,19 +38,19 @@ pub(super) fn headline(bots: &[String], ranks: &[u32]) -> String {
 
 pub(super) fn write_result(
     record: &Record,
-    setup: &Setup,
-    last: &dyn Position,
+    roles: &[String],
+    ending: Option<String>,
     out: &mut impl Write,
 ) -> Result<()> {
     let plies = count(record.moves.len(), "ply", "plies");
-    let ending = last.ending().map(|ending| format!(" {ending}")).unwrap_or_default();
+    let ending = ending.map(|ending| format!(" {ending}")).unwrap_or_default();
     writeln!(out, "{} after {plies}.{ending}", headline(&record.bots, &record.ranks))?;
     let mut seats: Vec<_> = record.ranks.iter().take(record.bots.len()).enumerate().collect();
     seats.sort_by_key(|&(_, rank)| rank);
     for (seat, rank) in seats {
         let score = record.scores.as_ref().and_then(|scores| scores.get(seat));
         let score = score.map(|score| format!(": score {score}")).unwrap_or_default();
-        writeln!(out, "  {rank}. {}{score}", seated(record, setup, seat))?;
+        writeln!(out, "  {rank}. {}{score}", seated(record, roles, seat))?;
         if let Some(forfeit) = record.forfeit(seat) {
             writeln!(out, "     forfeits {}", describe(forfeit).replace('\n', "\n       "))?;
         }

@@ -20,26 +20,30 @@ pub(super) struct Args {
     game: GameArgs,
     /// The number of plies; a finished game is not extended
     depth: u8,
-    /// The number of seats
-    #[arg(long, value_name = "N", default_value_t = 2)]
-    players: usize,
-    /// The deal, for games with cards
+    /// The number of seats [default: the fewest that the game allows]
+    #[arg(long, value_name = "N")]
+    players: Option<usize>,
+    /// The deal, for games with cards or dice
     #[arg(long, value_name = "N", default_value = "0")]
     seed: Seed,
-    /// Moves to play first, with spaces between them
+    /// Moves to play first, with spaces between them; quote a move that has spaces itself
     #[arg(long, value_name = "MOVES")]
     moves: Option<String>,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let mut position = self.game.setup(self.players)?.deal(self.seed);
-        for (ply, text) in self.moves.unwrap_or_default().split_whitespace().enumerate() {
+        let setup = self.game.load(self.players, None)?.setup;
+        let mut position = setup.deal(self.seed)?;
+        let moves = shell_words::split(&self.moves.unwrap_or_default()).context("--moves")?;
+        for (ply, text) in moves.iter().enumerate() {
             position
-                .play(text)
+                .play(text)?
                 .with_context(|| format!("cannot play `{}` at ply {ply}", shortened(text, 40)))?;
         }
-        writeln!(output::stdout(), "{}", position.perft(self.depth))?;
+        let sequences = position.perft(self.depth)?;
+        setup.confirm_answers()?;
+        writeln!(output::stdout(), "{sequences}")?;
         Ok(Exit::Done)
     }
 }

@@ -26,6 +26,7 @@ NAME=BOT gives it a name.
 Examples:
   palestra play bloc 'python3 bot.py' builtin:greedy
   palestra play musketeers builtin:human builtin:mcts
+  palestra play 'rules:python3 rules.py' 'python3 bot.py' builtin:mcts
   palestra play cartagena ana=./ana builtin:greedy builtin:random --set mode=tortuga --log m.jsonl";
 
 #[derive(clap::Args)]
@@ -54,22 +55,24 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let setup = self.game.setup(self.bots.len())?;
-        let (clock, opening_plies) = (self.settings.clock()?, self.settings.opening_plies(&setup)?);
+        let games = [self.game.load(Some(self.bots.len()), self.settings.max_plies)?];
+        let setup = &games[0].setup;
+        let (clock, opening_plies) = (self.settings.clock()?, self.settings.opening_plies(setup)?);
         let limits = self.settings.limits();
         let bots = Bot::from_arguments(&self.bots, limits)?;
-        check_builtins(bots.iter().filter(|bot| !bot.command.is_person()))?;
+        check_builtins(bots.iter().filter(|bot| !bot.command.is_person()), &games)?;
         let log = self.log.as_deref().map(|log| LogWriter::open(log, Sharing::Shared));
         let log = log.transpose()?;
-        let players = Roster::of_arguments(&bots, self.settings.sandbox, self.log.as_slice())?;
+        let players =
+            Roster::of_arguments(&bots, &games, self.settings.sandbox, self.log.as_slice())?;
 
         let seed = self.settings.seed.map_or_else(random_seed, Ok)?;
         let names: Vec<_> = bots.iter().map(|bot| bot.name.as_str()).collect();
-        let key = serde_json::json!([setup.kind(), setup.options(), opening_plies, names]);
+        let key = serde_json::json!([setup.name(), setup.options(), opening_plies, names]);
         let spec = MatchSpec {
             id: seed.derive("match", &[key.to_string().as_bytes()]).label(),
             round: None,
-            setup: &setup,
+            setup,
             clock,
             opening_plies,
             seed,
@@ -85,6 +88,7 @@ impl Args {
         let played =
             Referee::run_on_this_thread(settings, async |referee| referee.play(&spec).await)??;
 
+        games[0].files.watch.check()?;
         let record = &played.record;
         if let Some(log) = log {
             log.append(record)?;
@@ -100,9 +104,9 @@ impl Args {
         if self.json {
             writeln!(out, "{}", serde_json::to_string(record)?)?;
         } else {
-            let last = record.replay(&setup, |_, _| Ok(()))?;
-            write_position(&setup, &*last, Viewer::All, out)?;
-            write_result(record, &setup, &*last, out)?;
+            let last = record.replay(setup, &mut |_, _| Ok(()))?;
+            write_position(&last, Viewer::All, out)?;
+            write_result(record, &setup.facts().roles, last.ending(), out)?;
         }
         Ok(Exit::Done)
     }

@@ -14,15 +14,17 @@ use super::{
     match_args::check_builtins,
     outcome::{describe, headline, seated, write_debug, write_position, write_result},
     output,
+    rules_args::RulesArgs,
 };
 use crate::{
-    games::{Setup, Viewer},
+    games::Viewer,
     record::{
         LOG_FILE, Limits, LogReader, MANIFEST_FILE, Record, create_parent, debug_path, read_debug,
     },
     referee::{self, PlayerKind, Referee, RefereeSettings, SeatReplay},
     report::site,
     roster::{Bot, Roster},
+    rules::{KnownRules, Setup},
     text::{count, printable},
 };
 
@@ -32,7 +34,8 @@ Examples:
   palestra replay results/demo --match 3fa2 --as 1
   palestra replay results/demo --match 3fa2 --html match.html
   palestra replay match.jsonl --as 0 --bot 'python3 bot.py'
-  palestra replay match.jsonl --as 0 --messages input.jsonl";
+  palestra replay match.jsonl --as 0 --messages input.jsonl
+  palestra replay results/class --match 3fa2 --rules 'rules:python3 rules.py'";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -51,7 +54,8 @@ pub(super) struct Args {
     /// Feed the seat's messages to this bot, and stop where it departs from the log
     #[arg(long)]
     bot: Option<String>,
-    /// Write the seat's messages to this file, as input for a bot in a debugger
+    /// Write the seat's messages to this file, as input for a bot in a debugger; with --bot, they
+    /// include the answers to its `what_if`s
     #[arg(long, value_name = "FILE")]
     messages: Option<PathBuf>,
     /// Run the bot of --bot in the sandbox (Linux only)
@@ -60,13 +64,15 @@ pub(super) struct Args {
     /// Also show the bots' debug output, which a results folder keeps
     #[arg(long)]
     debug: bool,
+    #[command(flatten)]
+    rules: RulesArgs,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let out = &mut BufWriter::new(output::stdout());
         match self.choose()? {
-            Some(record) => self.replay(&record, out)?,
+            Some(record) => self.rules.with(|rules| self.replay(&record, rules, out))?,
             None if self.bot.is_some() || self.messages.is_some() || self.html.is_some() => {
                 bail!(self.ask_for_one())
             }
@@ -149,42 +155,90 @@ impl Args {
         Ok(())
     }
 
-    fn replay(&self, record: &Record, out: &mut impl Write) -> Result<()> {
-        let setup = record.setup()?;
-        let last = record.bots.len() - 1;
-        ensure!(self.seat.is_none_or(|seat| seat <= last), "this match has the seats 0 to {last}");
+    fn replay(&self, record: &Record, rules: &KnownRules, out: &mut impl Write) -> Result<()> {
+        let setup = rules.setup_of(record)?;
+        let seats = record.bots.len();
+        let is_seated = self.seat.is_none_or(|seat| seat < seats);
+        ensure!(is_seated, "this match has the seats 0 to {}", seats.saturating_sub(1));
+        let needs_rules = || format!("only the rules of {} can tell what a seat saw", record.game);
+        ensure!(setup.is_some() || self.seat.is_none(), needs_rules());
         if let Some(file) = &self.html {
             self.prepare_output(file, record)?;
-            return site::write_match(record, self.seat.map_or(Viewer::All, Viewer::Seat), file);
+            let viewer = self.seat.map_or(Viewer::All, Viewer::Seat);
+            return site::write_match(record, setup.as_ref(), viewer, file);
         }
         if self.bot.is_none() && self.messages.is_none() {
-            return self.show(record, &setup, out);
+            return self.show(record, setup.as_ref(), out);
         }
-        let failed = record.forfeits.first().map(|forfeit| forfeit.seat);
+        let failed = record.forfeits.first().map(|forfeit| forfeit.seat).filter(|&it| it < seats);
         let seat = self.seat.or(failed).context("say whose messages with --as SEAT")?;
-        if let Some(file) = &self.messages {
-            let lines = referee::messages(record, &setup, seat)?;
-            self.prepare_output(file, record)?;
-            fs::write(file, lines).with_context(|| format!("cannot write {}", file.display()))?;
-        }
-        let Some(bot) = &self.bot else { return Ok(()) };
-        Ok(writeln!(out, "{}", self.rerun(bot, record, &setup, seat)?)?)
+        self.feed(record, &setup.with_context(needs_rules)?, seat, out)
     }
 
-    fn show(&self, record: &Record, setup: &Setup, out: &mut impl Write) -> Result<()> {
-        let viewer = self.seat.map_or(Viewer::All, Viewer::Seat);
-        let seats: Vec<_> =
-            (0..record.bots.len()).map(|seat| seated(record, setup, seat)).collect();
-        writeln!(out, "{}: {}\n", setup.kind().title(), seats.join(" vs "))?;
-        let last = record.replay(setup, |ply, position| {
-            write_position(setup, position, viewer, out)?;
-            if let Some((text, seat)) = record.moves.get(ply).zip(position.to_move()) {
-                let (text, remark) = (printable(text), self.remark(record, ply, seat));
-                writeln!(out, "ply {ply}: {} plays {text}{remark}", seats[seat])?;
+    /// Sends the messages of `seat` to the bot of `--bot`, to the file of `--messages`, or to both.
+    fn feed(
+        &self,
+        record: &Record,
+        setup: &Setup,
+        seat: usize,
+        out: &mut impl Write,
+    ) -> Result<()> {
+        let mut sent = self.messages.as_ref().map(|_| Vec::new());
+        if let Some(file) = &self.messages {
+            self.prepare_output(file, record)?;
+        }
+        if let Some(bot) = &self.bot {
+            writeln!(out, "{}", self.rerun(bot, record, setup, seat, &mut sent)?)?;
+        }
+        let Some(file) = &self.messages else { return Ok(()) };
+        let is_answer = |line: &[u8]| line.starts_with(br#"{"type":"what_if""#);
+        let lines = match sent.filter(|sent| sent.split(|&byte| byte == b'\n').any(is_answer)) {
+            Some(with_answers) => with_answers,
+            None => {
+                if let Some(&asked @ 1..) = record.what_ifs.get(seat) {
+                    tracing::warn!(
+                        "seat {seat} asked {}, and a log does not keep those, so this file lacks \
+                         their answers; add --bot with the bot's command to record them",
+                        count(asked, "`what_if`", "`what_if`s")
+                    );
+                }
+                referee::messages(record, setup, seat)?
             }
-            Ok(())
-        })?;
-        write_result(record, setup, &*last, out)?;
+        };
+        fs::write(file, lines).with_context(|| format!("cannot write {}", file.display()))
+    }
+
+    /// Without the `setup`, this shows only the moves and the result.
+    fn show(&self, record: &Record, setup: Option<&Setup>, out: &mut impl Write) -> Result<()> {
+        let facts = setup.map(Setup::facts);
+        let roles = facts.map_or(&[][..], |facts| &facts.roles);
+        let seats = Vec::from_iter((0..record.bots.len()).map(|seat| seated(record, roles, seat)));
+        let title = printable(facts.map_or(&record.game, |facts| &facts.title));
+        writeln!(out, "{title}: {}\n", seats.join(" vs "))?;
+        let mut ending = None;
+        if let Some(setup) = setup {
+            let mut mover = None;
+            let last = record.replay(setup, &mut |ply, position| {
+                // Only the position after a move tells whether the move was secret.
+                if let Some(seat) = std::mem::replace(&mut mover, position.to_move()) {
+                    let (text, remark) =
+                        (&record.moves[ply - 1], self.remark(record, ply - 1, seat));
+                    let text = match position.follows_secret_move() {
+                        false => printable(text),
+                        true if self.is_shown(seat) => printable(text) + " in secret",
+                        true => "a secret move".into(),
+                    };
+                    writeln!(out, "ply {}: {} plays {text}{remark}", ply - 1, seats[seat])?;
+                }
+                write_position(position, self.seat.map_or(Viewer::All, Viewer::Seat), out)
+            })?;
+            ending = last.ending();
+        } else {
+            for (ply, text) in record.moves.iter().enumerate() {
+                writeln!(out, "ply {ply}: {}", printable(text))?;
+            }
+        }
+        write_result(record, roles, ending, out)?;
         out.flush()?;
 
         for seat in (0..seats.len()).filter(|&seat| self.debug && self.is_shown(seat)) {
@@ -203,7 +257,7 @@ impl Args {
         if ply < record.opening_plies {
             return " (random opening)".into();
         }
-        if record.forfeit(seat).is_some_and(|forfeit| forfeit.ply <= Some(ply)) {
+        if record.has_left(seat, ply) {
             return " (the referee plays for it)".into();
         }
         let time = record.times_us.get(ply).map(|&us| format!(" in {:.1} ms", us as f64 / 1000.0));
@@ -213,11 +267,20 @@ impl Args {
     }
 
     /// Feeds the messages of `seat` to `bot`, and says how its answers compare with the log.
-    fn rerun(&self, bot: &String, record: &Record, setup: &Setup, seat: usize) -> Result<String> {
+    fn rerun(
+        &self,
+        bot: &String,
+        record: &Record,
+        setup: &Setup,
+        seat: usize,
+        sent: &mut Option<Vec<u8>>,
+    ) -> Result<String> {
         let bots = Bot::from_arguments([bot], Limits::default())?;
-        check_builtins(&bots)?;
+        let games = self.rules.games_for(setup)?;
+        check_builtins(&bots, &games)?;
         let player =
-            Roster::of_arguments(&bots, self.sandbox, std::slice::from_ref(&self.path))?.remove(0);
+            Roster::of_arguments(&bots, &games, self.sandbox, std::slice::from_ref(&self.path))?
+                .remove(0);
         let PlayerKind::Program(program) = &player.kind else { bail!("--bot takes a program") };
         let settings = RefereeSettings {
             cores: 1,
@@ -226,7 +289,7 @@ impl Args {
             stop_now: &AtomicBool::new(false),
         };
         let rerun = Referee::run_on_this_thread(settings, async |referee| {
-            referee.replay_seat(record, setup, seat, program).await
+            referee.replay_seat(record, setup, seat, program, sent).await
         });
         let (rerun, debug) = rerun??;
 
@@ -239,7 +302,8 @@ impl Args {
             }
             SeatReplay::Differs { ply, logged, answered } => {
                 let logged = printable(logged.as_deref().unwrap_or("a forfeit"));
-                let answered = answered.map_or("resigns".into(), |text| format!("plays {text}"));
+                let answered =
+                    answered.map_or("resigns".into(), |text| format!("plays {}", printable(&text)));
                 format!("first differs at ply {ply}: the log has {logged}, and it {answered}")
             }
             SeatReplay::Fails(forfeit) => format!("fails {}", describe(&forfeit)),

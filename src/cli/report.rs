@@ -5,7 +5,7 @@ use std::{io::Write, path::PathBuf};
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
 
-use super::{Exit, league::read_standings, output};
+use super::{Exit, league::read_standings, output, rules_args::RulesArgs};
 use crate::{
     record::LOG_FILE,
     report::{self, site},
@@ -26,16 +26,19 @@ pub(super) struct Args {
     /// Include the bots' debug output and commands, which may be private
     #[arg(long)]
     debug: bool,
+    #[command(flatten)]
+    rules: RulesArgs,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let Self { dir, replay_budget, debug } = self;
+        let Self { dir, replay_budget, debug, rules } = self;
         let advice = format!("give the folder that holds the log, which must be named {LOG_FILE}");
         ensure!(!dir.is_file(), "{} is a file; {advice}", dir.display());
         let standings = read_standings(std::slice::from_ref(&dir), None)?;
         report::save_tables(&standings, &dir)?;
-        let page = site::write(&dir, &standings, site::Options { replay_budget, debug })?;
+        let options = site::Options { replay_budget, debug };
+        let page = rules.with(|rules| site::write(&dir, &standings, rules, options))?;
         writeln!(output::stdout(), "{}", page.display())?;
         Ok(Exit::Done)
     }

@@ -70,8 +70,8 @@ impl Args {
             .tournament(self.out.as_deref(), find_entries)?;
         tournament.seed = self.seed.or(tournament.seed);
         tournament.plan.sandbox |= self.sandbox;
-        check_builtins(&tournament.bots)?;
-        advise(&tournament)?;
+        check_builtins(&tournament.bots, &tournament.games)?;
+        advise(&tournament);
         if self.dry_run {
             tournament.check(self.shard)?;
             let in_tasks = |tasks: u32| tasks as usize * self.workers.jobs.map_or(1, usize::from);
@@ -108,7 +108,8 @@ impl Args {
         for (index, entry) in plan.games.iter().enumerate() {
             let matches = plan.format.match_count(plan, &bots, index, self.shard);
             total += matches;
-            seconds += time_at_full_clocks(entry)?.as_secs_f64() * matches as f64;
+            seconds += time_at_full_clocks(entry, &tournament.games[index].setup)?.as_secs_f64()
+                * matches as f64;
             games +=
                 &format!("  {} for {}, {}: {matches}\n", entry.game, entry.players, entry.clock);
         }

@@ -12,6 +12,7 @@ use super::{
 use crate::{
     cluster::slurm::{self, Request},
     report::TableFormat,
+    rules::KnownRules,
     tournament::{Shard, Tournament},
 };
 
@@ -56,9 +57,10 @@ pub(super) fn submit(
     request: &Request,
     format: TableFormat,
 ) -> Result<Exit> {
+    let rules = KnownRules::new(tournament.games.iter().map(|game| game.setup.rules.clone()));
     if !slurm::submit(tournament, request, &mut output::stdout())? {
         tracing::info!("the league is complete, so there is nothing to submit");
-        publish(request.dir, format)?;
+        publish(request.dir, &rules, format)?;
     }
     Ok(Exit::Done)
 }

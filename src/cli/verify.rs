@@ -7,23 +7,21 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use super::{Exit, output};
+use super::{Exit, output, rules_args::RulesArgs};
 use crate::{
-    games::Setup,
     league::{Audit, LoggedMatches, Manifest, audit},
     record::{LogReader, Record},
+    rules::{KnownRules, RulesError},
     text::{count, printable},
     tournament::Schedule,
 };
 
 const EXAMPLES: &str = "\
 Exits with 1 when it finds a fault. In a results folder it also looks for missing matches.
+Exits with 2 if a match needs a rules program that --rules does not name.
 
 Example:
   palestra verify results/demo other.jsonl";
-
-/// This many games are kept set up with their options, because setting one up is slow.
-const SETUPS: usize = 32;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -31,23 +29,36 @@ pub(super) struct Args {
     /// Results folders or logs
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    rules: RulesArgs,
 }
 
 struct Verifier<'a> {
     out: &'a mut dyn Write,
-    setups: Vec<Setup>,
+    rules: &'a KnownRules,
     matches: u64,
+    /// The moves of this many matches were not checked, for lack of their rules.
+    unchecked: u64,
     faults: u64,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
+        self.rules.with(|rules| self.verify(rules))
+    }
+
+    fn verify(&self, rules: &KnownRules) -> Result<Exit> {
         let out = &mut output::stdout_apart_from(&self.paths)?;
-        let mut verifier = Verifier { out, setups: Vec::new(), matches: 0, faults: 0 };
+        let mut verifier = Verifier { out, rules, matches: 0, unchecked: 0, faults: 0 };
         self.paths.iter().try_for_each(|path| verifier.check_path(path))?;
-        let Verifier { matches, faults, .. } = verifier;
-        let matches = count(matches, "match", "matches");
+        let Verifier { matches, unchecked, faults, .. } = verifier;
+        let matches = count(matches - unchecked, "match", "matches");
         writeln!(out, "{matches} checked, {}", count(faults, "fault", "faults"))?;
+        if unchecked > 0 {
+            let unchecked = count(unchecked, "match", "matches");
+            writeln!(out, "the moves of {unchecked} were not checked")?;
+            ensure!(faults > 0, "the rules of {unchecked} are missing");
+        }
         Ok(if faults == 0 { Exit::Done } else { Exit::Fault })
     }
 }
@@ -63,6 +74,9 @@ impl Verifier<'_> {
             self.matches += 1;
             logged.add(&record.id, &record.ranks, record.round);
             if let Err(fault) = self.check(&record, schedule.as_ref()) {
+                if fault.is::<RulesError>() {
+                    return Err(fault.context(line.place()));
+                }
                 self.report(&format!("{}: match {}: {fault:#}", line.place(), record.id))?;
             }
         }
@@ -87,25 +101,18 @@ impl Verifier<'_> {
     }
 
     fn check(&mut self, record: &Record, schedule: Option<&Schedule>) -> Result<()> {
-        record.verify(&self.setup(record)?)?;
+        match self.rules.setup_of(record)? {
+            Some(setup) => record.verify(&setup, &mut |_, _| Ok(()))?,
+            None => {
+                self.unchecked += 1;
+                record.verify_without_rules()?;
+            }
+        }
         ensure!(
             schedule.is_none_or(|schedule| schedule.has_dealt(record)),
             "it is not this league's: the id and the deal are not those of its game, round and bots"
         );
         Ok(())
-    }
-
-    fn setup(&mut self, record: &Record) -> Result<Setup> {
-        let fits = |setup: &&Setup| {
-            (setup.kind().name(), setup.players(), setup.options())
-                == (&record.game, record.bots.len(), &record.options)
-        };
-        if let Some(setup) = self.setups.iter().find(fits) {
-            return Ok(setup.clone());
-        }
-        self.setups.insert(0, record.setup()?);
-        self.setups.truncate(SETUPS);
-        Ok(self.setups[0].clone())
     }
 
     fn report(&mut self, fault: &str) -> io::Result<()> {

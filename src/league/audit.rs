@@ -59,7 +59,7 @@ impl DealPlayer for Auditor<'_> {
                 if audit.named.len() < MAX_NAMED {
                     let Settings { bots, plan, .. } = &manifest.settings;
                     let names = Vec::from_iter(seating.iter().map(|&bot| &*bots[bot].name));
-                    let (game, round) = (plan.games[deal.entry].game, deal.round);
+                    let (game, round) = (&plan.games[deal.entry].game, deal.round);
                     audit.named.push(format!("{id} ({game}, round {round}: {})", names.join(", ")));
                 }
             }

@@ -5,10 +5,12 @@ use std::{borrow::Cow, path::Path};
 use anyhow::Result;
 use serde::Deserialize;
 
-use crate::{record::LogReader, tournament::MatchId};
+use crate::{record::LogReader, rules::MAX_PLAYERS, tournament::MatchId};
 
-/// A match's ranks by seat, with zeros after the last seat.
-type PackedRanks = [u8; 8];
+/// A match's ranks, less one, in four bits for each seat. The first seat has the lowest bits.
+type PackedRanks = u64;
+
+const _: () = assert!(4 * MAX_PLAYERS <= PackedRanks::BITS as usize);
 
 #[derive(Default)]
 pub(crate) struct LoggedMatches {
@@ -39,7 +41,8 @@ impl LoggedMatches {
 
     /// An id that Palestra did not make is in no schedule, and is passed over.
     pub fn add(&mut self, id: &str, ranks: &[u32], round: Option<u64>) {
-        let packed = std::array::from_fn(|seat| ranks.get(seat).map_or(0, |&rank| rank as u8));
+        let bits = |&rank: &u32| u64::from(rank.clamp(1, 16) - 1);
+        let packed = ranks.iter().rev().map(bits).fold(0, |packed, bits| packed << 4 | bits);
         self.matches.extend(id.parse().map(|id| (id, packed)));
         self.last_round = self.last_round.max(round.unwrap_or(0));
     }
@@ -67,6 +70,7 @@ impl LoggedMatches {
 
     pub fn ranks(&self, id: MatchId, players: usize) -> Option<Vec<u32>> {
         let at = self.matches.binary_search_by_key(&id, |(id, _)| *id).ok()?;
-        Some(self.matches[at].1[..players].iter().map(|&rank| rank.into()).collect())
+        let rank = |seat| 1 + (self.matches[at].1 >> (4 * (seat % MAX_PLAYERS)) & 0xf) as u32;
+        Some((0..players).map(rank).collect())
     }
 }

@@ -25,7 +25,8 @@ use self::{manifest::State, workers::WorkerPool};
 use crate::{
     rating::sprt::Sprt,
     referee::Player,
-    roster::{CodeWatch, Roster},
+    roster::{CodeWatch, LoadedGame, Roster},
+    rules::KnownRules,
     seed::random_seed,
     text::count,
     tournament::{Schedule, Settings, Shard, Tournament, sprt::play_until_verdict},
@@ -35,6 +36,8 @@ use crate::{
 pub(crate) struct League {
     manifest: Manifest,
     folder: ResultsFolder,
+    /// There is one for each of the plan's games.
+    games: Vec<LoadedGame>,
     players: Vec<Player>,
     /// There is one for each player.
     watches: Vec<CodeWatch>,
@@ -56,7 +59,7 @@ impl League {
             shard.is_none() || tournament.seed.is_some(),
             "shards need a seed that they all share; set `seed` in the tournament file, or pass --seed"
         );
-        let Tournament { name, seed, plan, bots, mut set_aside, time_limit, mut private } =
+        let Tournament { name, seed, plan, games, bots, mut set_aside, time_limit, mut private } =
             tournament;
         let folder = ResultsFolder::lock(dir, Duration::ZERO)?;
         let earlier = match folder.manifest()? {
@@ -66,7 +69,7 @@ impl League {
         };
         private.push(dir.to_owned());
         private.extend(shard.iter().flat_map(|_| folder.relatives()));
-        let roster = Roster::prepare(&bots, plan.sandbox, &private, &folder.builds())?;
+        let roster = Roster::prepare(&bots, &games, plan.sandbox, &private, &folder.builds())?;
         // The builds may have taken minutes.
         folder.check_still_locked()?;
         set_aside.extend(roster.set_aside);
@@ -93,7 +96,7 @@ impl League {
         }
         manifest.write(dir)?;
         let Roster { players, watches, .. } = roster;
-        Ok(Self { manifest, folder, players, watches, logged, time_limit })
+        Ok(Self { manifest, folder, games, players, watches, logged, time_limit })
     }
 
     pub fn dir(&self) -> &Path {
@@ -102,6 +105,11 @@ impl League {
 
     pub fn manifest(&self) -> &Manifest {
         &self.manifest
+    }
+
+    /// Returns the rules that replay this league's matches.
+    pub fn known_rules(&self) -> KnownRules {
+        KnownRules::new(self.games.iter().map(|game| game.setup.rules.clone()))
     }
 
     /// Returns the matches that earlier runs finished.

@@ -94,8 +94,8 @@ pub(crate) fn excess(part: &Manifest, whole: &Manifest) -> Option<String> {
     };
     let stranger = part.settings.bots.iter().find(|bot| whole.bot(&bot.name).is_none());
     let longer = |index: usize| {
-        let GameEntry { game, rounds, .. } = part.settings.plan.games[index];
-        (rounds > counterpart(part, whole, index)?.rounds)
+        let GameEntry { game, rounds, .. } = &part.settings.plan.games[index];
+        (*rounds > counterpart(part, whole, index)?.rounds)
             .then(|| format!("more rounds of {game} ({rounds})"))
     };
     difference(&part.with_shard(whole.settings.shard), whole)
@@ -149,15 +149,40 @@ fn counterpart<'a>(earlier: &Manifest, now: &'a Manifest, index: usize) -> Optio
     now.settings.plan.games.iter().filter(|new| new.deals_like(old)).nth(twins)
 }
 
+/// Says what has changed about a game's rules program, if anything has.
+fn rules_change(old: &GameEntry, new: &GameEntry) -> Option<String> {
+    let (old, new) =
+        old.rules.as_ref().zip(new.rules.as_ref()).filter(|(old, new)| !old.is_same(new))?;
+    Some(if old.version != new.version {
+        format!("their `version` was {}", serde_json::json!(old.version))
+    } else if old.command != new.command {
+        format!("their command was `{}`", old.command)
+    } else {
+        "their files have changed".into()
+    })
+}
+
 fn game_difference(earlier: &Manifest, now: &Manifest, index: usize) -> Option<String> {
     let old = &earlier.settings.plan.games[index];
     let GameEntry { game, players, options, opening_plies, clock, .. } = old;
-    let Some(new) = counterpart(earlier, now, index) else {
+    let new = counterpart(earlier, now, index);
+    // Changed rules may have other default options, and then the game has no counterpart.
+    let namesakes = now.settings.plan.games.iter().filter(|other| other.game == *game);
+    let mut changes =
+        namesakes.filter(|it| new.is_none_or(|new| new == *it)).map(|it| rules_change(old, it));
+    if let Some(Some(change)) = changes.next().filter(|_| changes.all(|change| change.is_some())) {
+        return Some(format!("other rules for {game} ({change})"));
+    }
+    let Some(new) = new else {
         let options = crate::text::shortened(&serde_json::json!(options).to_string(), 120);
         return Some(format!(
             "{game} for {players} players, with the options {options} and opening_plies = {opening_plies}"
         ));
     };
+    if old.max_plies != new.max_plies {
+        let limit = old.max_plies.map(|plies| format!("max_plies = {plies}"));
+        return Some(format!("{} for {game}", limit.as_deref().unwrap_or("no `max_plies`")));
+    }
     let (margin, start) = (clock.margin_ms, clock.start_ms);
     (new.clock != *clock).then(|| {
         format!("another clock for {game} ({clock}, margin {margin}ms, start_time {start}ms)")

@@ -5,13 +5,18 @@ use std::{
     io,
     mem::MaybeUninit,
     ops::Range,
-    os::fd::OwnedFd,
+    os::fd::{AsFd, OwnedFd},
     pin::Pin,
     task::{Context, Poll, ready},
     thread,
+    time::Duration,
 };
 
-use rustix::buffer::spare_capacity;
+use arrayvec::ArrayVec;
+use rustix::{
+    buffer::spare_capacity,
+    event::{PollFd, PollFlags, poll},
+};
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
     net::unix::pipe::{Receiver, Sender},
@@ -33,7 +38,7 @@ pub(crate) enum Event {
     Line,
     /// The whole outbox has been sent.
     Sent,
-    /// A line is longer than [`MAX_LINE_MIB`].
+    /// A line is longer than the limit, which for a bot is [`MAX_LINE_MIB`].
     Overlong,
     /// The bot's stdout has ended, as it does when the bot dies.
     Closed,
@@ -53,6 +58,7 @@ pub(crate) struct Pipes {
     line: Range<usize>,
     /// This much of `inbox` has been searched for the next newline.
     searched: usize,
+    pub(super) max_line_bytes: usize,
     debug: Tail,
 }
 
@@ -66,6 +72,7 @@ impl Pipes {
             stdin: Some(Sender::from_owned_fd(stdin.into())?),
             stdout: Some(Receiver::from_owned_fd(stdout.into())?),
             stderr: Some(Receiver::from_owned_fd(stderr.into())?),
+            max_line_bytes: MAX_LINE_MIB << 20,
             ..Self::default()
         };
         Ok((pipes, [bot_stdin.into(), bot_stdout.into(), bot_stderr.into()]))
@@ -143,6 +150,50 @@ impl Pipes {
         self.find_line()
     }
 
+    /// Moves all three pipes once, without the runtime. If none is ready, this blocks for up to
+    /// `timeout`.
+    pub(super) fn next_blocking(&mut self, timeout: Duration) -> Option<Event> {
+        if !self.outbox.is_empty() {
+            self.send_now();
+        }
+        if let Some(event) = self.find_line() {
+            return Some(event);
+        }
+        self.forget_lines();
+        let [stdin, stdout, stderr] = self.wait_until_ready(timeout);
+        if stdin.contains(PollFlags::ERR) {
+            self.stdin = None;
+        }
+        // A stream that is ready and has no bytes has ended.
+        if !stderr.is_empty() {
+            let mut bytes = Vec::new();
+            if !read_now(&self.stderr, &mut bytes) {
+                self.stderr = None;
+            }
+            self.debug.push(&bytes);
+        }
+        if !stdout.is_empty() && !read_now(&self.stdout, &mut self.inbox) {
+            return Some(Event::Closed);
+        }
+        self.find_line()
+    }
+
+    /// Returns what the kernel reports of stdin, stdout and stderr.
+    fn wait_until_ready(&self, timeout: Duration) -> [PollFlags; 3] {
+        let stdin = self.stdin.as_ref().filter(|_| !self.outbox.is_empty());
+        let streams = [
+            stdin.map(|it| (it.as_fd(), PollFlags::OUT)),
+            self.stdout.as_ref().map(|it| (it.as_fd(), PollFlags::IN)),
+            self.stderr.as_ref().map(|it| (it.as_fd(), PollFlags::IN)),
+        ];
+        let open = streams.iter().flatten().map(|&(fd, flags)| PollFd::from_borrowed_fd(fd, flags));
+        let mut open = ArrayVec::<_, 3>::from_iter(open);
+        // A signal ends the wait with nothing ready, which the caller takes as a short timeout.
+        let _ = poll(&mut open, timeout.try_into().ok().as_ref());
+        let mut reports = open.iter().map(PollFd::revents);
+        streams.map(|stream| stream.and_then(|_| reports.next()).unwrap_or(PollFlags::empty()))
+    }
+
     /// Sends what the bot's pipe takes now, and returns whether that was the whole outbox.
     pub(super) fn send_now(&mut self) -> bool {
         let sent = self.stdin.as_ref().and_then(|it| rustix::io::write(it, &self.outbox).ok());
@@ -179,10 +230,11 @@ impl Pipes {
         }
     }
 
-    fn find_line(&mut self) -> Option<Event> {
+    /// Takes the next line of those that have already been received.
+    pub fn find_line(&mut self) -> Option<Event> {
         let newline = self.inbox[self.searched..].iter().position(|&byte| byte == b'\n');
         self.searched = newline.map_or(self.inbox.len(), |at| self.searched + at);
-        if self.searched - self.line.end > MAX_LINE_MIB << 20 {
+        if self.searched - self.line.end > self.max_line_bytes {
             return Some(Event::Overlong);
         }
         newline.map(|_| {

@@ -13,6 +13,17 @@ use super::{child::Child, os, procfs, watchdog};
 thread_local! {
     /// The total time that this thread had waited for a core, as of its last lap.
     static REFEREE_QUEUED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+    /// The total time that responders have worked for this thread.
+    static RESPONDER_BUSY: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+    /// The total time that they have waited for a core while this thread waited for them.
+    static RESPONDER_QUEUED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+/// Counts a responder's time as the referee's own. A slow `what_if` then takes the bot's time, as
+/// it does with a built-in engine, and does not pass for a pause of the machine.
+pub(super) fn count_responder_time(busy: Duration, queued: Duration) {
+    RESPONDER_BUSY.set(RESPONDER_BUSY.get() + busy);
+    RESPONDER_QUEUED.set(RESPONDER_QUEUED.get() + queued);
 }
 
 pub(crate) struct Stopwatch {
@@ -82,7 +93,7 @@ impl Stopwatch {
             watchdog::inspect(std::slice::from_ref(&child.tree));
         }
         self.first = self.first.or_else(|| Some(self.totals(child)));
-        let (bot_cpu, queued) = (child.cpu(), procfs::own_queued());
+        let (bot_cpu, queued) = (child.cpu(), procfs::own_queued() + RESPONDER_QUEUED.get());
         Lap {
             bot_cpu: bot_cpu.saturating_sub(std::mem::replace(&mut self.bot_cpu, bot_cpu)),
             referee_cpu,
@@ -119,4 +130,5 @@ impl Stopwatch {
 
 fn referee_cpu() -> Duration {
     Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
+        + RESPONDER_BUSY.get()
 }

@@ -1,11 +1,15 @@
-//! The messages between the referee and a bot. protocol/README.md is their reference.
+//! The messages between the referee and a bot or a rules program. protocol/ has their reference.
 
 mod reply;
 mod request;
+mod rules;
 #[cfg(test)]
 mod schemas;
+mod score;
 
-pub(crate) use reply::{Answer, Awaited, Info, read_answer};
-pub(crate) use request::{Json, Ply, Request, ToldClock};
+pub(crate) use reply::{Answer, Awaited, Info, WhatIf, diagnose, read_answer, read_field};
+pub(crate) use request::{Child, Json, Ply, Reached, Request, ToldClock};
+pub(crate) use rules::{Description, RulesAnswer, RulesRequest};
+pub(crate) use score::Score;
 
 pub(crate) const VERSION: u32 = 1;

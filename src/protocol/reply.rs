@@ -1,6 +1,6 @@
 //! Reads the lines that a bot sends, and tells its answers from its debug output.
 
-use serde::{Deserialize, Deserializer, de::DeserializeOwned};
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, value::RawValue};
 
 const MAX_INFO_BYTES: usize = 1024;
@@ -32,6 +32,14 @@ pub(super) struct Reply<'a> {
     #[serde(borrow)]
     #[cfg_attr(test, schemars(with = "u64"))]
     sample: Option<&'a RawValue>,
+    /// With `true`, the answer to a `what_if` also has every position one move further.
+    #[serde(borrow)]
+    #[cfg_attr(test, schemars(with = "bool"))]
+    children: Option<&'a RawValue>,
+    /// With `true`, each position in the answer to a `what_if` also has `values`.
+    #[serde(borrow)]
+    #[cfg_attr(test, schemars(with = "bool"))]
+    estimate: Option<&'a RawValue>,
     /// The ply that this line answers. A line for an earlier ply is debug output.
     #[serde(borrow)]
     #[cfg_attr(test, schemars(with = "usize"))]
@@ -53,7 +61,16 @@ pub(crate) enum Answer {
     Ready,
     Move { text: String, info: Info, names_ply: bool },
     Resign,
-    WhatIf { moves: Vec<String>, sample: u64 },
+    WhatIf(WhatIf),
+}
+
+/// A bot's question about the position after `moves`.
+#[derive(Debug, PartialEq)]
+pub(crate) struct WhatIf {
+    pub moves: Vec<String>,
+    pub sample: u64,
+    pub wants_children: bool,
+    pub wants_estimate: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -106,7 +123,8 @@ pub(crate) fn read_answer(line: &[u8], awaited: Awaited) -> Result<Option<Answer
     }
 }
 
-fn diagnose(line: &[u8], error: &serde_json::Error) -> Malformed {
+/// Says why a line that begins with `{` could not be parsed.
+pub(crate) fn diagnose(line: &[u8], error: &serde_json::Error) -> Malformed {
     // The parser stops on the first byte that it cannot take.
     let rest = line.get(error.column().saturating_sub(1)..).unwrap_or_default();
     if line.starts_with(b"{'") {
@@ -122,7 +140,7 @@ fn diagnose(line: &[u8], error: &serde_json::Error) -> Malformed {
 
 impl Reply<'_> {
     fn answer_turn(&self, asked: usize) -> Result<Option<Answer>, Malformed> {
-        let ply = field(self.ply, "ply", "a whole number")?;
+        let ply = read_field(self.ply, "ply", "a whole number")?;
         match ply {
             Some(named) if named < asked => return Ok(None),
             Some(named) if named > asked => return Err(Malformed::LaterPly { named, asked }),
@@ -131,18 +149,22 @@ impl Reply<'_> {
         if is_true(self.resign) {
             return Ok(Some(Answer::Resign));
         }
-        if let Some(text) = field(self.text, "move", "a string")? {
+        if let Some(text) = read_field(self.text, "move", "a string")? {
             let info = self.info.map_or(Info::None, keep);
             return Ok(Some(Answer::Move { text, info, names_ply: ply.is_some() }));
         }
-        let moves = field(self.what_if, "what_if", "a list of moves")?.ok_or(Malformed::NoMove)?;
-        let sample = field(self.sample, "sample", "a whole number from 0 up")?.unwrap_or(0);
-        Ok(Some(Answer::WhatIf { moves, sample }))
+        let moves =
+            read_field(self.what_if, "what_if", "a list of moves")?.ok_or(Malformed::NoMove)?;
+        let sample = read_field(self.sample, "sample", "a whole number from 0 up")?.unwrap_or(0);
+        let (wants_children, wants_estimate) = (is_true(self.children), is_true(self.estimate));
+        Ok(Some(Answer::WhatIf(WhatIf { moves, sample, wants_children, wants_estimate })))
     }
 }
 
 /// Unlike serde's own reading of an `Option`, this tells a null from a missing field.
-fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<&'de RawValue>, D::Error> {
+pub(super) fn present<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<&'de RawValue>, D::Error> {
     <&RawValue>::deserialize(deserializer).map(Some)
 }
 
@@ -150,8 +172,9 @@ fn is_true(raw: Option<&RawValue>) -> bool {
     raw.is_some_and(|raw| raw.get() == "true")
 }
 
-fn field<T: DeserializeOwned>(
-    raw: Option<&RawValue>,
+/// Reads one field of an answer. A null counts as a missing field.
+pub(crate) fn read_field<'a, T: Deserialize<'a>>(
+    raw: Option<&'a RawValue>,
     field: &'static str,
     expected: &'static str,
 ) -> Result<Option<T>, Malformed> {

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use super::Score;
 use crate::games::write_json;
 
 /// A line from the referee to a bot.
@@ -12,6 +13,7 @@ pub(crate) enum Request<'a> {
         protocol: u32,
         game: &'a str,
         /// These are all the options of the game, with the defaults filled in.
+        #[cfg_attr(test, schemars(with = "serde_json::Map<String, serde_json::Value>"))]
         options: Json<'a>,
         players: usize,
         seat: usize,
@@ -34,21 +36,27 @@ pub(crate) enum Request<'a> {
     },
     /// This is the position after the moves that the bot asked about.
     WhatIf {
-        state: Json<'a>,
-        to_move: Option<usize>,
-        #[cfg_attr(test, schemars(with = "Vec<String>"))]
-        legal: Json<'a>,
-        scores: Option<&'a [u32]>,
+        #[cfg_attr(test, serde(flatten))]
+        position: Reached<'a>,
+        /// If the bot asked for them, these are the positions after each of the `legal` moves.
+        #[cfg_attr(
+            test,
+            schemars(with = "Option<Vec<Child>>"),
+            serde(skip_serializing_if = "Option::is_none")
+        )]
+        children: Option<Json<'a>>,
     },
     /// The moves that the bot asked about cannot be played.
     #[cfg_attr(test, serde(rename = "what_if"))]
     WhatIfError { error: &'a str },
     /// The match is over. Do not answer.
     End {
+        #[cfg_attr(test, serde(skip))]
+        seat: usize,
         moves: &'a [Ply],
         state: Json<'a>,
         /// This is null if forfeits ended the match.
-        scores: Option<&'a [u32]>,
+        scores: Option<&'a [Score]>,
         ranks: &'a [u32],
     },
 }
@@ -56,8 +64,47 @@ pub(crate) enum Request<'a> {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 pub(crate) struct Ply {
     pub seat: usize,
-    #[cfg_attr(test, serde(rename = "move"))]
+    /// This is null if the move is another seat's secret.
+    #[cfg_attr(test, serde(rename = "move"), schemars(with = "Option<String>"))]
     pub text: String,
+    #[cfg_attr(test, serde(skip))]
+    pub is_secret: bool,
+}
+
+impl Ply {
+    /// Returns the move, unless it is a secret from `seat`.
+    pub fn seen_by(&self, seat: usize) -> Option<&str> {
+        (!self.is_secret || self.seat == seat).then_some(&self.text)
+    }
+}
+
+/// A position that a `what_if` has reached.
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct Reached<'a> {
+    pub state: Json<'a>,
+    pub to_move: Option<usize>,
+    #[cfg_attr(test, schemars(with = "Vec<String>"))]
+    pub legal: Json<'a>,
+    pub scores: Option<&'a [Score]>,
+    /// If the bot asked for an estimate and the game has one, this says how well each seat stands.
+    #[cfg_attr(test, serde(skip_serializing_if = "Option::is_none"))]
+    pub values: Option<&'a [f64]>,
+}
+
+/// A legal move, and the position after it.
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(crate) struct Child<'a> {
+    #[cfg_attr(test, serde(rename = "move"))]
+    pub text: &'a str,
+    #[cfg_attr(test, serde(flatten))]
+    pub position: Reached<'a>,
+}
+
+impl Child<'_> {
+    /// Appends the child as an object of compact JSON.
+    pub fn write(&self, out: &mut Vec<u8>) {
+        Line(out).value(r#"{"move":"#, &self.text).position(&self.position).text("}");
+    }
 }
 
 /// A ply may take `move_ms` plus the bank. Time over `move_ms` comes off the bank, and then
@@ -69,12 +116,11 @@ pub(crate) struct ToldClock {
     pub increment_ms: u64,
 }
 
-/// The game's page describes this object.
+/// The game's page describes this value.
 // The function appends the JSON, so that a game writes straight into the bot's outbox.
 #[cfg_attr(test, derive(schemars::JsonSchema), schemars(inline))]
 pub(crate) struct Json<'a>(
-    #[cfg_attr(test, schemars(with = "serde_json::Map<String, serde_json::Value>"))]
-    pub  &'a dyn Fn(&mut Vec<u8>),
+    #[cfg_attr(test, schemars(with = "serde_json::Value"))] pub &'a dyn Fn(&mut Vec<u8>),
 );
 
 impl Request<'_> {
@@ -98,19 +144,18 @@ impl Request<'_> {
                 .value(r#"{"type":"turn","game":"#, game)
                 .value(r#","seat":"#, seat)
                 .value(r#","ply":"#, ply)
-                .moves(moves)
+                .moves(moves, *seat)
                 .json(r#","state":"#, state)
                 .json(r#","legal":"#, legal)
                 .value(r#","time_ms":"#, time_ms),
-            Self::WhatIf { state, to_move, legal, scores } => line
-                .json(r#"{"type":"what_if","state":"#, state)
-                .value(r#","to_move":"#, to_move)
-                .json(r#","legal":"#, legal)
-                .value(r#","scores":"#, scores),
+            Self::WhatIf { position, children } => {
+                line.text(r#"{"type":"what_if""#).position(position);
+                children.iter().fold(&mut line, |line, list| line.json(r#","children":"#, list))
+            }
             Self::WhatIfError { error } => line.value(r#"{"type":"what_if","error":"#, error),
-            Self::End { moves, state, scores, ranks } => line
+            Self::End { seat, moves, state, scores, ranks } => line
                 .text(r#"{"type":"end""#)
-                .moves(moves)
+                .moves(moves, *seat)
                 .json(r#","state":"#, state)
                 .value(r#","scores":"#, scores)
                 .value(r#","ranks":"#, ranks),
@@ -138,10 +183,21 @@ impl Line<'_> {
         self
     }
 
-    fn moves(&mut self, plies: &[Ply]) -> &mut Self {
+    fn position(&mut self, position: &Reached) -> &mut Self {
+        let Reached { state, to_move, legal, scores, values } = position;
+        self.json(r#","state":"#, state)
+            .value(r#","to_move":"#, to_move)
+            .json(r#","legal":"#, legal)
+            .value(r#","scores":"#, scores);
+        if values.is_some() { self.value(r#","values":"#, values) } else { self }
+    }
+
+    fn moves(&mut self, plies: &[Ply], reader: usize) -> &mut Self {
         self.text(r#","moves":["#);
-        for Ply { seat, text } in plies {
-            self.value(r#"{"seat":"#, seat).value(r#","move":"#, &text.as_str()).text("},");
+        for ply in plies {
+            self.value(r#"{"seat":"#, &ply.seat)
+                .value(r#","move":"#, &ply.seen_by(reader))
+                .text("},");
         }
         self.0.pop_if(|last| *last == b',');
         self.text("]")
@@ -157,11 +213,11 @@ mod tests {
     #[test]
     fn any_number_of_moves_with_any_text_makes_one_line_of_json() {
         let texts = ["a2-a1:b1", "\"\\\n"];
-        let plies = texts.map(|text| Ply { seat: 1, text: text.into() });
+        let plies = texts.map(|text| Ply { seat: 1, text: text.into(), is_secret: false });
         let expected = texts.map(|text| json!({"seat": 1, "move": text}));
         for count in 0..=plies.len() {
             let (state, mut line) = (Json(&|out| out.extend(b"{}")), Vec::new());
-            Request::End { moves: &plies[..count], state, scores: None, ranks: &[2, 1] }
+            Request::End { seat: 0, moves: &plies[..count], state, scores: None, ranks: &[2, 1] }
                 .write_line(&mut line);
             assert_eq!(line.iter().position(|&byte| byte == b'\n'), Some(line.len() - 1));
             assert_eq!(

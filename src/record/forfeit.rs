@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::protocol::Score;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Forfeit {
     pub seat: usize,
@@ -48,15 +50,15 @@ impl fmt::Display for ForfeitKind {
 }
 
 /// Ranks the seats by score. Seats that forfeit come last, and a later forfeit beats an earlier one.
-pub(crate) fn ranks(players: usize, scores: Option<&[u32]>, forfeits: &[Forfeit]) -> Vec<u32> {
+pub(crate) fn ranks(players: usize, scores: Option<&[Score]>, forfeits: &[Forfeit]) -> Vec<u32> {
     #[derive(PartialEq, PartialOrd)]
-    enum Finish {
+    enum Finish<'a> {
         Forfeited(Option<usize>),
-        Scored(Option<u32>),
+        Scored(Option<&'a Score>),
     }
     let finish = |seat: usize| match forfeits.iter().find(|forfeit| forfeit.seat == seat) {
         Some(forfeit) => Finish::Forfeited(forfeit.ply),
-        None => Finish::Scored(scores.map(|scores| scores[seat])),
+        None => Finish::Scored(scores.map(|scores| &scores[seat])),
     };
     let above = |seat| (0..players).filter(|&other| finish(other) > finish(seat)).count();
     (0..players).map(|seat| 1 + above(seat) as u32).collect()

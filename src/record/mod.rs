@@ -8,7 +8,7 @@ mod forfeit;
 mod limits;
 mod reader;
 mod replace;
-mod replay;
+mod rules_identity;
 mod value_hash;
 mod writer;
 
@@ -24,10 +24,11 @@ pub(crate) use forfeit::{Forfeit, ForfeitKind, ranks};
 pub(crate) use limits::Limits;
 pub(crate) use reader::{Line, LogReader, for_each_line, open_each};
 pub(crate) use replace::{create_parent, replace_file, replace_file_with};
+pub(crate) use rules_identity::RulesIdentity;
 pub(crate) use value_hash::ValueHash;
 pub(crate) use writer::{LogWriter, Sharing, copy_log};
 
-use crate::seed::Seed;
+use crate::{protocol::Score, seed::Seed};
 
 /// The version of the stored formats. Every earlier one must stay readable.
 pub(crate) const FORMAT: u32 = 1;
@@ -53,7 +54,7 @@ pub(crate) struct Record {
     pub bots: Vec<String>,
     pub moves: Vec<String>,
     /// There are no scores when forfeits ended the match before the game was over.
-    pub scores: Option<Vec<u32>>,
+    pub scores: Option<Vec<Score>>,
     pub ranks: Vec<u32>,
     pub forfeits: Vec<Forfeit>,
     /// The first round is 1. A match of `palestra play` has no round.
@@ -64,6 +65,12 @@ pub(crate) struct Record {
     pub leg: u64,
     #[serde(default)]
     pub opening_plies: usize,
+    /// The match was to end as a draw after this many plies.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_plies: Option<usize>,
+    /// Palestra's own games have no rules program.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules: Option<RulesIdentity>,
     #[serde(default)]
     pub clock: Clock,
     #[serde(default)]
@@ -82,6 +89,9 @@ pub(crate) struct Record {
     /// Each bot used this much processor time, with its threads and child processes.
     #[serde(default)]
     pub cpu_us: Vec<u64>,
+    /// Each bot asked this many `what_if`s.
+    #[serde(default, skip_serializing_if = "are_all_zero")]
+    pub what_ifs: Vec<u64>,
     /// This holds what the bots said about their moves, by ply.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub info: BTreeMap<usize, Value>,
@@ -94,10 +104,19 @@ impl Record {
     pub fn forfeit(&self, seat: usize) -> Option<&Forfeit> {
         self.forfeits.iter().find(|forfeit| forfeit.seat == seat)
     }
+
+    /// Says whether `seat` had forfeited by `ply`, so that the referee played for it there.
+    pub fn has_left(&self, seat: usize, ply: usize) -> bool {
+        self.forfeit(seat).is_some_and(|forfeit| forfeit.ply <= Some(ply))
+    }
 }
 
 fn are_all_empty(texts: &[String]) -> bool {
     texts.iter().all(String::is_empty)
+}
+
+fn are_all_zero(numbers: &[u64]) -> bool {
+    numbers.iter().all(is_zero)
 }
 
 fn is_zero(number: &u64) -> bool {

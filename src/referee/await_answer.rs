@@ -64,12 +64,10 @@ impl Referee<'_> {
                         watch.count_referee_work();
                     }
                     match read_answer(line, awaited) {
-                        Ok(Some(Answer::WhatIf { moves, sample })) => {
+                        Ok(Some(Answer::WhatIf(question))) => {
                             watch.count_referee_work();
                             output = OutputSoFar { asked_what_if: true, printed: None };
-                            self.queue_line(bot, |out| {
-                                state.write_what_if(seat, &moves, sample, out)
-                            });
+                            self.queue_line(bot, |out| state.write_what_if(seat, &question, out))?;
                         }
                         Ok(None) => output.printed = Some(quote(pipes.keep_line_as_debug())),
                         Ok(last) => {
@@ -135,15 +133,23 @@ impl Referee<'_> {
     }
 
     /// Puts the line that `write` makes in a bot's outbox.
-    pub(super) fn queue_line(&self, bot: &mut BotProcess, write: impl FnOnce(&mut Vec<u8>)) {
+    pub(super) fn queue_line<T>(
+        &self,
+        bot: &mut BotProcess,
+        write: impl FnOnce(&mut Vec<u8>) -> T,
+    ) -> T {
         let outbox = &mut bot.child.pipes.outbox;
         let start = outbox.len();
-        write(outbox);
+        let written = write(outbox);
         self.trace(bot.seat, "<-", &outbox[start..]);
+        if let Some(sent) = &mut bot.sent {
+            sent.extend_from_slice(&outbox[start..]);
+        }
+        written
     }
 
     fn trace(&self, seat: usize, arrow: &str, line: &[u8]) {
-        if self.settings.trace {
+        if self.settings.trace && !line.is_empty() {
             let line = String::from_utf8_lossy(line.trim_ascii_end());
             tracing::info!("seat {seat} {arrow} {}", printable(&line));
         }

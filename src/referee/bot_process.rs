@@ -36,9 +36,11 @@ pub(super) struct BotProcess {
     pub has_moved: bool,
     pub has_memory_limit: bool,
     is_sandboxed: bool,
-    /// The last deal with hidden cards that it played. The matches of one deal come in a row, so
+    /// The last deal with hidden cards or dice that it played. The matches of one deal come in a row, so
     /// no earlier deal can return.
     pub hidden_deal: Option<Seed>,
+    /// While there is a buffer here, every line for the bot is copied to it.
+    pub sent: Option<Vec<u8>>,
 }
 
 impl Referee<'_> {
@@ -59,6 +61,7 @@ impl Referee<'_> {
             has_memory_limit: program.limits.memory.is_some(),
             is_sandboxed: program.sandbox.is_some(),
             hidden_deal: None,
+            sent: None,
         })
     }
 

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use super::{EXIT_TIME, NoResult, clock::Allowance};
 use crate::{
-    games::Refusal,
     process::{EndedProcess, ExceededLimit, MAX_LINE_MIB},
     record::ForfeitKind,
+    rules::{Refusal, RulesError},
     text::shortened,
 };
 
@@ -29,6 +29,12 @@ const ANSWER_RULE: &str = "an answer begins its line with `{`, and has `ready` o
 pub(super) enum RequestError {
     Fault(BotFault),
     NoResult(NoResult),
+}
+
+impl From<RulesError> for RequestError {
+    fn from(error: RulesError) -> Self {
+        Self::NoResult(error.into())
+    }
 }
 
 /// What a bot did wrong.

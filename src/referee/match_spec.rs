@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use crate::{
-    games::Setup,
     process::Program,
     record::{Clock, Forfeit, Record},
+    rules::Setup,
     seed::Seed,
 };
 

@@ -17,6 +17,7 @@ mod person;
 mod play;
 mod replay_seat;
 mod timeout;
+mod what_if;
 
 use std::{
     collections::VecDeque,
@@ -28,12 +29,15 @@ use std::{
 
 use tokio::time::Sleep;
 
-use crate::process::{Host, StartError};
+use crate::{
+    process::{Host, StartError},
+    rules::RulesError,
+};
 pub(crate) use bot_process::MAX_IDLE;
 use bot_process::{BotProcess, EXIT_TIME};
 use fairness::Fairness;
 pub(crate) use match_spec::*;
-pub(crate) use opening::{EndlessOpening, draw_opening};
+pub(crate) use opening::draw_opening;
 pub(crate) use replay_seat::{SeatReplay, messages};
 
 /// A referee plays one match after another on one core, and keeps the bots' processes for reuse.
@@ -69,7 +73,9 @@ pub(crate) enum NoResult {
     #[error(transparent)]
     Start(StartError),
     #[error(transparent)]
-    Opening(#[from] EndlessOpening),
+    Rules(#[from] RulesError),
+    #[error("{0} random plies nearly always end the game; lower `opening_plies`")]
+    EndlessOpening(usize),
 }
 
 impl<'a> Referee<'a> {

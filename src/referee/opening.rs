@@ -1,13 +1,10 @@
 //! The random plies that the referee plays before the bots take over.
 
+use super::NoResult;
 use crate::{
-    games::Setup,
+    rules::Setup,
     seed::{Rng, Seed},
 };
-
-#[derive(Debug, thiserror::Error)]
-#[error("{0} random plies nearly always end the game; lower `opening_plies`")]
-pub(crate) struct EndlessOpening(usize);
 
 /// Draws the first plies of a deal, up to `tries` times, until they do not end the game.
 pub(crate) fn draw_opening(
@@ -15,18 +12,19 @@ pub(crate) fn draw_opening(
     seed: Seed,
     plies: usize,
     tries: usize,
-) -> Result<Vec<String>, EndlessOpening> {
+) -> Result<Vec<String>, NoResult> {
     if plies == 0 {
         return Ok(Vec::new());
     }
-    let mut rng = Rng::new(seed.derive("opening", &[]));
-    let mut draw = || {
-        let mut position = setup.deal(seed);
-        let ply = |_| {
-            let text = position.play_random(&mut rng);
-            position.to_move().map(|_| text)
-        };
-        (0..plies).map(ply).collect()
-    };
-    (0..tries).find_map(|_| draw()).ok_or(EndlessOpening(plies))
+    let (mut rng, start) = (Rng::new(seed.derive("opening", &[])), setup.deal(seed)?);
+    for _ in 0..tries {
+        let (mut position, mut moves) = (start.clone(), Vec::new());
+        while position.to_move().is_some() {
+            if moves.len() == plies {
+                return Ok(moves);
+            }
+            moves.push(position.play_random(&mut rng)?);
+        }
+    }
+    Err(NoResult::EndlessOpening(plies))
 }

@@ -8,10 +8,9 @@ use std::{
 
 use super::match_state::MatchState;
 use crate::{
-    draw,
     games::Viewer,
     protocol::{Answer, Info},
-    seed::Seed,
+    rules::RulesError,
     text::printable,
 };
 
@@ -19,51 +18,66 @@ use crate::{
 const LISTED_MOVES: usize = 24;
 
 /// Asks for a legal move or a resignation, and times it. The end of input is a resignation.
-pub(super) fn ask_move(state: &mut MatchState, seat: usize) -> (Answer, Duration) {
+pub(super) fn ask_move(
+    state: &mut MatchState,
+    seat: usize,
+) -> Result<(Answer, Duration), RulesError> {
+    let picture = state.position.draw_text(Viewer::Seat(seat))?;
     let asked = Instant::now();
-    let answer = match prompt(state, seat, &mut io::stderr()) {
+    let answer = match prompt(state, seat, &picture, &mut io::stderr()) {
         Ok(Some(text)) => Answer::Move { text, info: Info::None, names_ply: true },
         _ => Answer::Resign,
     };
-    (answer, asked.elapsed())
+    Ok((answer, asked.elapsed()))
 }
 
 fn prompt(
     state: &mut MatchState,
     seat: usize,
+    picture: &str,
     out: &mut impl Write,
-) -> anyhow::Result<Option<String>> {
-    let (mut view, mut legal) = (Vec::new(), Vec::new());
-    state.position.write_view(Viewer::Seat(seat), &mut view);
-    state.position.write_legal(&mut legal);
-    let legal: Vec<String> = serde_json::from_slice(&legal)?;
+) -> io::Result<Option<String>> {
+    let legal = state.position.legal_moves();
+    let gap = if legal.iter().any(|text| text.contains(' ')) { " | " } else { " " };
+    let listed = printable(&legal.join(gap));
 
     let first_untold = state.mark_as_told(seat);
     writeln!(out)?;
     for ply in state.plies[first_untold..].iter().filter(|ply| ply.seat != seat) {
-        writeln!(out, "seat {} played {}", ply.seat, ply.text)?;
+        let text = ply.seen_by(seat).map_or("a secret move".into(), printable);
+        writeln!(out, "seat {} played {text}", ply.seat)?;
     }
-    writeln!(out, "{}", draw::text(state.setup, &view)?.trim_end())?;
+    writeln!(out, "{}", picture.trim_end())?;
     match legal.len() {
-        ..=LISTED_MOVES => writeln!(out, "legal: {}", legal.join(" "))?,
-        count => writeln!(out, "{count} legal moves, such as {}; `?` lists them", legal[0])?,
+        ..=LISTED_MOVES => writeln!(out, "legal: {listed}")?,
+        count => {
+            writeln!(out, "{count} legal moves, such as {}; `?` lists them", printable(&legal[0]))?
+        }
     }
     let role =
-        state.setup.kind().roles().get(seat).map(|role| format!(" ({role})")).unwrap_or_default();
+        state.setup.facts().roles.get(seat).map(|role| format!(" ({role})")).unwrap_or_default();
     loop {
         write!(out, "seat {seat}{role}, your move or `resign`: ")?;
         let mut line = String::new();
         if io::stdin().read_line(&mut line)? == 0 {
             return Ok(None);
         }
-        match line.trim().to_lowercase().as_str() {
+        let (typed, lower) = (line.trim(), line.trim().to_lowercase());
+        let exact = legal.iter().find(|text| *text == typed);
+        if let Some(text) =
+            exact.or_else(|| legal.iter().find(|text| text.trim().to_lowercase() == lower))
+        {
+            return Ok(Some(text.clone()));
+        }
+        match lower.as_str() {
             "resign" => return Ok(None),
-            "" | "?" => writeln!(out, "{}", legal.join(" "))?,
-            // The move is tried on a copy, because a person may try again.
-            text => match state.position.imagine(seat, Seed::from(0)).play(text) {
-                Ok(()) => return Ok(Some(text.to_owned())),
-                Err(rule) => writeln!(out, "{}", printable(&rule.to_string()))?,
-            },
+            "" | "?" => writeln!(out, "{listed}")?,
+            // The move is not legal, and it is tried on a copy only to learn why.
+            text => {
+                if let Ok(Err(rule)) = state.position.clone().play(text) {
+                    writeln!(out, "{}", printable(&rule.to_string()))?;
+                }
+            }
         }
     }
 }

@@ -14,7 +14,6 @@ use super::{
     person,
 };
 use crate::{
-    games::Refusal,
     process::{Program, StartError},
     protocol::{Answer, Awaited, Info},
     record::{self, Forfeit, ForfeitKind, Record},
@@ -43,7 +42,7 @@ impl Referee<'_> {
             let in_play = MatchInPlay {
                 referee: self,
                 spec,
-                state: MatchState::new(spec.setup, spec.seed, spec.clock),
+                state: MatchState::new(spec.setup, spec.seed, spec.clock)?,
                 bots: spec.seats.iter().map(|_| None).collect(),
                 reports: spec.seats.iter().map(|_| SeatReport::default()).collect(),
                 forfeits: Vec::new(),
@@ -72,7 +71,9 @@ struct MatchInPlay<'a, 'r> {
 impl MatchInPlay<'_, '_> {
     async fn play(mut self, opening: &[String]) -> Result<PlayedMatch, NoResult> {
         for text in opening {
-            self.state.play(text.clone(), None).expect("the opening was drawn from this deal");
+            if self.state.play(text, None)?.is_err() {
+                return Err(self.spec.setup.unrepeatable().into());
+            }
         }
         // The bots start one at a time, so that each has the core for its whole `start_time`.
         for (seat, place) in self.spec.seats.iter().enumerate() {
@@ -97,19 +98,20 @@ impl MatchInPlay<'_, '_> {
                 self.resign(seat);
             } else if has_left || resign_after.is_some() {
                 let seed = || Rng::new(self.spec.seed.derive("stand-in", &[]));
-                self.state.play_random(seat, random_moves.get_or_insert_with(seed));
+                self.state.play_random(seat, random_moves.get_or_insert_with(seed))?;
             } else if let Err(error) = self.turn(seat).await {
                 let forfeit = self.remove_bot(seat, error, Some(self.state.plies.len())).await?;
                 self.forfeits.push(forfeit);
             }
         }
+        self.spec.setup.confirm_answers()?;
         Ok(self.finish().await)
     }
 
     /// Gets a bot ready, in a process from an earlier match if there is one, or returns its forfeit.
     async fn start(&mut self, seat: usize, program: &Program) -> Result<Option<Forfeit>, NoResult> {
         let name = &self.spec.seats[seat].player.name;
-        let hidden_deal = self.spec.setup.hides_cards().then_some(self.spec.seed);
+        let hidden_deal = self.spec.setup.has_secret_seed().then_some(self.spec.seed);
         let mut idle = self.referee.take_idle(name, hidden_deal);
         loop {
             let is_reused = idle.is_some();
@@ -153,7 +155,7 @@ impl MatchInPlay<'_, '_> {
         let awaited = Awaited::Move { ply };
         let (answer, time) = match &mut self.bots[seat] {
             Some(bot) => self.referee.await_answer(bot, &mut self.state, awaited).await?,
-            None => person::ask_move(&mut self.state, seat),
+            None => person::ask_move(&mut self.state, seat)?,
         };
         report.think_time += time;
         report.longest_ply = report.longest_ply.max(time);
@@ -161,8 +163,8 @@ impl MatchInPlay<'_, '_> {
             self.resign(seat);
             return Ok(());
         };
-        if let Err((text, rule)) = self.state.play(text, Some(time)) {
-            let may_be_stale = report.moved && !names_ply && matches!(rule, Refusal::Illegal(_));
+        if let Err(rule) = self.state.play(&text, Some(time))? {
+            let may_be_stale = report.moved && !names_ply && rule.could_be_a_move();
             let fault = if may_be_stale { BotFault::IllegalOrStale } else { BotFault::Illegal };
             return Err(RequestError::Fault(fault(text, rule)));
         }
@@ -182,7 +184,10 @@ impl MatchInPlay<'_, '_> {
         error: RequestError,
         ply: Option<usize>,
     ) -> Result<Forfeit, NoResult> {
-        let bot = self.bots[seat].take().expect("only a process can fail");
+        if let RequestError::NoResult(no_result) = error {
+            return Err(no_result);
+        }
+        let bot = self.bots[seat].take().expect("only a process can be at fault");
         let earlier_cpu = bot.earlier_cpu;
         let (forfeit, ended) = self.referee.end_failed_process(bot, error, ply).await?;
         self.reports[seat].cpu = ended.cpu.saturating_sub(earlier_cpu);
@@ -220,7 +225,7 @@ impl MatchInPlay<'_, '_> {
         let record = Record {
             format: record::FORMAT,
             id: spec.id.clone(),
-            game: spec.setup.kind().name().into(),
+            game: spec.setup.name().into(),
             options: spec.setup.options().clone(),
             deal: spec.seed.derive("name", &[]).label(),
             seed: spec.seed,
@@ -232,6 +237,8 @@ impl MatchInPlay<'_, '_> {
             round: spec.round,
             leg: 0,
             opening_plies: spec.opening_plies,
+            max_plies: spec.setup.max_plies(),
+            rules: spec.setup.rules.identity().cloned(),
             clock: spec.clock,
             bot_seeds: self.state.bot_seeds,
             fingerprints: players().map(|player| player.fingerprint.clone()).collect(),
@@ -239,6 +246,7 @@ impl MatchInPlay<'_, '_> {
             times_us: self.state.times_us,
             think_us: reports().map(|report| report.think_time.as_micros() as u64).collect(),
             cpu_us: reports().map(|report| report.cpu.as_micros() as u64).collect(),
+            what_ifs: self.state.what_ifs,
             info: self.info,
             version: env!("CARGO_PKG_VERSION").into(),
         };

@@ -10,10 +10,10 @@ use super::{
     match_state::MatchState,
 };
 use crate::{
-    games::Setup,
     process::Program,
     protocol::{Answer, Awaited},
     record::{Forfeit, ForfeitKind, Record},
+    rules::Setup,
 };
 
 /// How a bot did on a logged seat's messages. It may answer all of the turns as the log has them,
@@ -34,10 +34,10 @@ struct LogCursor<'a> {
 }
 
 impl<'a> LogCursor<'a> {
-    fn new(record: &'a Record, setup: &'a Setup, seat: usize) -> Self {
-        let mut state = MatchState::new(setup, record.seed, record.clock);
+    fn new(record: &'a Record, setup: &'a Setup, seat: usize) -> Result<Self> {
+        let mut state = MatchState::new(setup, record.seed, record.clock)?;
         state.bot_seeds.fill(record.bot_seeds.get(seat).copied().unwrap_or_default());
-        Self { record, seat, state, asked: None }
+        Ok(Self { record, seat, state, asked: None })
     }
 
     /// Plays on to the seat's next turn, if it had one.
@@ -54,8 +54,8 @@ impl<'a> LogCursor<'a> {
             }
             let Some(text) = record.moves.get(ply) else { return Ok(None) };
             let time = Duration::from_micros(record.times_us.get(ply).copied().unwrap_or_default());
-            let played = self.state.play(text.clone(), is_after_opening.then_some(time));
-            played.map_err(|(text, rule)| anyhow!("ply {ply}, `{text}`: {rule}"))?;
+            let played = self.state.play(text, is_after_opening.then_some(time))?;
+            played.map_err(|rule| anyhow!("ply {ply}, `{text}`: {rule}"))?;
         }
     }
 
@@ -69,7 +69,7 @@ impl<'a> LogCursor<'a> {
 
 /// Returns the lines that `seat` was sent, except the answers to `what_if`, which are not logged.
 pub(crate) fn messages(record: &Record, setup: &Setup, seat: usize) -> Result<Vec<u8>> {
-    let (mut cursor, mut lines) = (LogCursor::new(record, setup, seat), Vec::new());
+    let (mut cursor, mut lines) = (LogCursor::new(record, setup, seat)?, Vec::new());
     cursor.state.write_request(seat, Awaited::Ready, &mut lines);
     while let Some(awaited) = cursor.next_turn()? {
         cursor.state.write_request(seat, awaited, &mut lines);
@@ -80,17 +80,19 @@ pub(crate) fn messages(record: &Record, setup: &Setup, seat: usize) -> Result<Ve
 
 impl Referee<'_> {
     /// Sends a seat's [`messages`] to `program` until it answers differently from the log. The
-    /// result comes with the program's debug output.
+    /// result comes with the program's debug output. If `sent` is a buffer, it gets the lines that the
+    /// program was sent, with the answers to its `what_if`s.
     pub async fn replay_seat(
         &mut self,
         record: &Record,
         setup: &Setup,
         seat: usize,
         program: &Program,
+        sent: &mut Option<Vec<u8>>,
     ) -> Result<(SeatReplay, String)> {
-        let mut cursor = LogCursor::new(record, setup, seat);
+        let mut cursor = LogCursor::new(record, setup, seat)?;
         let mut bot = self.start_process(&record.bots[seat], program).await.context("--bot")?;
-        bot.seat = seat;
+        (bot.seat, bot.sent) = (seat, sent.take());
         let (mut awaited, mut turns) = (Awaited::Ready, 0);
         let outcome = loop {
             let answered = match self.await_answer(&mut bot, &mut cursor.state, awaited).await {
@@ -102,12 +104,12 @@ impl Referee<'_> {
                 let forfeit = record.forfeit(seat).filter(|forfeit| forfeit.ply == Some(ply));
                 let logged = record.moves.get(ply).filter(|_| forfeit.is_none()).cloned();
                 if answered != logged || forfeit.is_some_and(|it| it.kind != ForfeitKind::Resign) {
-                    break match answered.clone().map(|text| cursor.state.play(text, None)) {
-                        Some(Err((text, rule))) => {
-                            Err(RequestError::Fault(BotFault::Illegal(text, rule)))
-                        }
-                        _ => Ok(SeatReplay::Differs { ply, logged, answered }),
-                    };
+                    if let Some(text) = &answered
+                        && let Err(rule) = cursor.state.play(text, None)?
+                    {
+                        break Err(RequestError::Fault(BotFault::Illegal(text.clone(), rule)));
+                    }
+                    break Ok(SeatReplay::Differs { ply, logged, answered });
                 }
                 turns += 1;
             }
@@ -117,6 +119,7 @@ impl Referee<'_> {
             };
             awaited = next;
         };
+        *sent = bot.sent.take();
         match outcome {
             Ok(replay) => Ok((replay, self.host.close(bot.child, EXIT_TIME).await.debug)),
             Err(error) => {

@@ -1,4 +1,4 @@
-//! Writes the logged matches as CSV or PGN, for other programs.
+//! Writes the logged matches as CSV, PGN or positions, for other programs.
 
 use std::{
     collections::{BTreeSet, HashMap, hash_map},
@@ -9,8 +9,10 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use serde_json::value::RawValue;
 
-use super::pgn;
+use super::{pgn, positions};
 use crate::{
+    record::{Line, Record},
+    rules::KnownRules,
     spreadsheet::{Cell, Sheet},
     standings::{Finish, Heading, MatchReader, MatchResult, brief_options},
     text::{count, listed, printable},
@@ -25,6 +27,8 @@ pub(crate) enum ExportFormat {
     Pgn,
     /// A row for each seat of each match
     Csv,
+    /// A JSON line for each ply, as training data
+    Positions,
 }
 
 /// Writes the matches of `game`, or of all games, once each and in the order of the logs.
@@ -32,29 +36,39 @@ pub(crate) fn export(
     paths: &[PathBuf],
     game: Option<&str>,
     format: ExportFormat,
+    rules: &KnownRules,
     out: &mut (dyn Write + Send),
 ) -> Result<()> {
     match format {
         ExportFormat::Csv => write_csv(paths, game, out),
         ExportFormat::Pgn => write_pgn(paths, game, out),
+        ExportFormat::Positions => for_each_match(paths, game, &mut |line, _, _| {
+            let record: Record = line.parse()?;
+            let setup = rules.setup_of(&record).and_then(|setup| {
+                setup.with_context(|| format!("the positions of {} need its rules", record.game))
+            });
+            positions::write(&record, &setup.with_context(|| line.place())?, out)
+        }),
     }
 }
 
 fn write_csv(paths: &[PathBuf], game: Option<&str>, out: &mut (dyn Write + Send)) -> Result<()> {
     let mut sheet = Sheet::new(out, HEADER)?;
-    for_each_match(paths, game, &mut |entry, heading| write_seats(entry, heading, &mut sheet))
+    for_each_match(paths, game, &mut |_, entry, heading| {
+        Ok(write_seats(entry, heading, &mut sheet)?)
+    })
 }
 
 fn write_pgn(paths: &[PathBuf], game: Option<&str>, out: &mut (dyn Write + Send)) -> Result<()> {
     let (mut left_out, mut titles, mut names) = (0_u64, BTreeSet::new(), BTreeSet::new());
-    for_each_match(paths, game, &mut |entry, heading| {
+    for_each_match(paths, game, &mut |_, entry, heading| {
         if entry.bots.len() > 2 {
             left_out += 1;
             return Ok(());
         }
         titles.insert(heading.title.clone());
         names.extend(entry.bots.iter().map(|name| name.to_string()));
-        pgn::write(entry, heading, out)
+        Ok(pgn::write(entry, heading, out)?)
     })?;
     for name in names {
         let written = pgn::player_name(&name);
@@ -76,11 +90,9 @@ fn write_pgn(paths: &[PathBuf], game: Option<&str>, out: &mut (dyn Write + Send)
     Ok(())
 }
 
-fn for_each_match(
-    paths: &[PathBuf],
-    game: Option<&str>,
-    visit: &mut (dyn FnMut(&MatchResult, &Heading) -> io::Result<()> + Send),
-) -> Result<()> {
+type Visit<'a> = &'a mut (dyn FnMut(&Line, &MatchResult, &Heading) -> Result<()> + Send);
+
+fn for_each_match(paths: &[PathBuf], game: Option<&str>, visit: Visit) -> Result<()> {
     let (mut reader, mut headings, mut found) =
         (MatchReader::default(), HashMap::<_, Heading>::new(), false);
     reader.read(paths, |line, entry| {
@@ -92,7 +104,7 @@ fn for_each_match(
         };
         if game.is_none_or(|game| heading.is_of(game)) {
             found = true;
-            visit(entry, heading)?;
+            visit(line, entry, heading)?;
         }
         Ok(())
     })?;

@@ -6,6 +6,7 @@ mod csv;
 mod export;
 mod markdown;
 mod pgn;
+mod positions;
 mod section;
 mod terminal;
 

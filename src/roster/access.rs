@@ -1,11 +1,12 @@
 //! Decides which files each sandboxed bot may read, and which are hidden from it.
 
 use std::{
-    env,
+    env, fs,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
-use super::{Bot, Origin};
+use super::{Bot, LoadedGame, Origin, game::RulesFiles};
 use crate::process::{self, Sandbox};
 
 /// Who owns which files in a tournament. No path in it has a link.
@@ -15,6 +16,7 @@ pub(super) struct AccessRules {
     private: Vec<PathBuf>,
     /// Submissions are not among these, because their folder is private as a whole.
     listed_bots: Vec<BotFiles>,
+    rules: Vec<Arc<RulesFiles>>,
 }
 
 /// Where one bot's files are.
@@ -51,10 +53,16 @@ impl BotFiles {
 }
 
 impl AccessRules {
-    pub fn new(bots: &[Bot], private: &[PathBuf], is_sandboxed: bool) -> Self {
+    pub fn new(
+        bots: &[Bot],
+        games: &[LoadedGame],
+        private: &[PathBuf],
+        is_sandboxed: bool,
+    ) -> Self {
         let listed = bots.iter().filter(|bot| is_sandboxed && bot.origin != Origin::Submitted);
         let private = private.iter().filter_map(|path| without_links(path)).collect();
-        Self { is_sandboxed, private, listed_bots: listed.map(BotFiles::of).collect() }
+        let rules = games.iter().map(|game| game.files.clone()).collect();
+        Self { is_sandboxed, private, listed_bots: listed.map(BotFiles::of).collect(), rules }
     }
 
     pub fn private(&self) -> &[PathBuf] {
@@ -68,7 +76,8 @@ impl AccessRules {
         }
         let mine = BotFiles::of(bot);
         let others = self.listed_bots.iter().flat_map(|files| files.hidden_from(&mine));
-        others.chain(self.private.iter().cloned()).collect()
+        let rules = self.rules.iter().flat_map(|rules| hidden_rules(rules, bot));
+        others.chain(rules).chain(self.private.iter().cloned()).collect()
     }
 
     /// Returns the sandbox for `program`, which runs or builds `bot`. `ready` is the bot or its copy.
@@ -89,6 +98,28 @@ impl AccessRules {
             Sandbox::new(granted, &hidden)
         })
     }
+}
+
+/// Returns the files and the folder of a rules program. If a listed bot lives in that folder too,
+/// this leaves out the bot's own code, and whatever its `read` opens.
+fn hidden_rules(rules: &RulesFiles, bot: &Bot) -> Vec<PathBuf> {
+    let (mut own, mut opened) = (Vec::new(), Vec::new());
+    if bot.origin != Origin::Submitted {
+        opened.extend(bot.read.iter().filter_map(|path| without_links(path)));
+        own.extend(bot.files_in_use(&[]).into_iter().chain(bot.own_folder()).chain(bot.script()));
+        own.extend(bot.files.iter().flatten().filter_map(|path| without_links(path)));
+    }
+    let mut hidden = Vec::from_iter(rules.code.iter().filter(|it| !opened.contains(it)).cloned());
+    let is_needed = |path: &Path| own.iter().chain(&opened).any(|it| it.starts_with(path));
+    match &rules.folder {
+        Some(folder) if opened.contains(folder) => {}
+        Some(folder) if is_needed(folder) => {
+            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+            hidden.extend(entries.map(|entry| entry.path()).filter(|entry| !is_needed(entry)));
+        }
+        folder => hidden.extend(folder.clone()),
+    }
+    hidden
 }
 
 fn without_links(path: &Path) -> Option<PathBuf> {

@@ -103,7 +103,17 @@ impl Code {
     }
 
     pub fn files(&self) -> impl Iterator<Item = &HashedFile> {
-        self.fingerprinted.iter().chain(&self.imported).chain(&self.unimported)
+        self.files_in_use().chain(&self.unimported)
+    }
+
+    /// Returns the files that are named, listed or imported.
+    pub fn files_in_use(&self) -> impl Iterator<Item = &HashedFile> {
+        self.fingerprinted.iter().chain(&self.imported)
+    }
+
+    /// Hashes the names and the contents of those files, and not the command.
+    pub fn content_hash(&self) -> String {
+        hash(self.files_in_use())
     }
 }
 

@@ -9,6 +9,7 @@ mod command;
 mod entry;
 mod files;
 mod fingerprint;
+mod game;
 mod neighbours;
 mod shell_syntax;
 mod watch;
@@ -26,6 +27,7 @@ pub(crate) use self::{
     code::Sources,
     command::Command,
     entry::{BotEntry, SetAside},
+    game::{GameName, LoadedGame},
     watch::CodeWatch,
 };
 use crate::{
@@ -79,16 +81,23 @@ impl Roster {
     }
 
     /// Checks and prepares the bots of a command line, which have nothing to build.
-    pub fn of_arguments(bots: &[Bot], sandbox: bool, private: &[PathBuf]) -> Result<Vec<Player>> {
+    pub fn of_arguments(
+        bots: &[Bot],
+        games: &[LoadedGame],
+        sandbox: bool,
+        private: &[PathBuf],
+    ) -> Result<Vec<Player>> {
         Self::check(bots, sandbox)?;
         Self::fitting_jobs(bots)?;
-        Ok(Self::prepare(bots, sandbox, private, Path::new(""))?.players)
+        Ok(Self::prepare(bots, games, sandbox, private, Path::new(""))?.players)
     }
 
     /// Builds the bots. A submission that fails is set aside, and any other bot that fails is an
-    /// error. No sandboxed bot can read `private`. Bots that run from a copy have it in `builds`.
+    /// error. No sandboxed bot can read `private` or the rules programs of `games`. Bots that run
+    /// from a copy have it in `builds`.
     pub fn prepare(
         bots: &[Bot],
+        games: &[LoadedGame],
         sandbox: bool,
         private: &[PathBuf],
         builds: &Path,
@@ -99,7 +108,7 @@ impl Roster {
                 tracing::warn!("bot `{}`: {hint}", bot.name);
             }
         }
-        let access = AccessRules::new(bots, private, sandbox);
+        let access = AccessRules::new(bots, games, private, sandbox);
         // All the listed bots are built before any bot's code is read, since they may share a folder.
         let built = in_parallel(bots, |bot| {
             let inputs = BuildInputs::read(bot);
@@ -140,7 +149,7 @@ impl Roster {
 
     /// Returns the fingerprint and the sources of each bot, without building any.
     pub fn read_code(bots: &[Bot], private: &[PathBuf]) -> Result<Vec<(String, Sources)>> {
-        let access = AccessRules::new(bots, private, false);
+        let access = AccessRules::new(bots, &[], private, false);
         let in_use = files_in_use(bots, access.private());
         let read = |bot: &Bot| {
             let code = Code::read(bot, &in_use, access.private())?;

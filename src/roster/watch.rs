@@ -65,7 +65,7 @@ impl CodeWatch {
 fn changed(path: &Path) -> Result<u64> {
     bail!(
         "{} was {} during the run, so the match in play is not logged. Put the file back, and the \
-         same command resumes. If the file is not part of the bot, list those that are with `files` \
+         same command resumes. If the file is not part of a bot, list those that are with `files` \
          (for `sprt`, with --files)",
         path.display(),
         if path.exists() { "changed" } else { "removed" }

@@ -405,7 +405,7 @@ class Rules:
 
 
 def main() -> None:
-    # Whatever OpenSpiel prints goes to stderr, since every line on stdout counts as an answer.
+    # Whatever OpenSpiel prints goes to stderr, where it cannot pass for an answer.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     rules = functools.cache(lambda: Rules(sys.argv[1].strip()))

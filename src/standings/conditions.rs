@@ -1,10 +1,10 @@
-//! Notices when one table mixes matches with different clocks, or different builds of a bot.
+//! Notices when one table mixes matches with different clocks, rules or builds of a bot.
 
 use std::collections::{BTreeSet, HashMap};
 
 use super::MatchResult;
 use crate::{
-    record::{Clock, ValueHash},
+    record::{Clock, RulesIdentity, ValueHash},
     text::shortened,
 };
 
@@ -21,6 +21,10 @@ pub(super) struct Conditions {
     first_code: [HashMap<u16, ValueHash>; 2],
     /// These bots were logged with more than one fingerprint or source hash.
     pub changed_bots: BTreeSet<String>,
+    /// The last line's rules program is kept as text and as parsed.
+    last_rules: Option<(String, RulesIdentity)>,
+    /// This is true if the matches were played with different rules programs of one name.
+    pub has_mixed_rules: bool,
 }
 
 impl Conditions {
@@ -32,6 +36,14 @@ impl Conditions {
             if self.clocks.len() > MAX_CLOCKS {
                 self.clocks.pop_last();
             }
+        }
+        if let Some(text) = result.rules.map(|rules| rules.get())
+            && self.last_rules.as_ref().is_none_or(|(last, _)| last != text)
+            && let Some(rules) = result.rules_identity()
+        {
+            let differs = |(_, last): &(_, RulesIdentity)| !last.has_same_code(&rules);
+            self.has_mixed_rules |= self.last_rules.as_ref().is_some_and(differs);
+            self.last_rules = Some((text.into(), rules));
         }
         // Each field is compared only with itself, so a line that lacks one shows no change.
         let fields = [result.fingerprints, result.source_hashes];

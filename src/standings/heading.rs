@@ -6,8 +6,9 @@ use sha2::{Digest, Sha256};
 
 use super::{MatchResult, match_result::is_same_game};
 use crate::{
-    games::{GameKind, Setup},
-    text::shortened,
+    games::GameKind,
+    rules::Rules,
+    text::{printable, shortened},
 };
 
 /// An option value that is longer than this, such as a deck, is shown as a hash.
@@ -29,15 +30,19 @@ impl Heading {
             serde_json::from_str(result.options()).context("cannot read `options`")?;
         let players = result.bots.len();
         let kind = GameKind::ALL.into_iter().find(|kind| kind.name() == result.game);
-        let usual = kind.and_then(|kind| Setup::new(kind, players, &Map::new()).ok());
+        let usual = kind.and_then(|kind| Rules::from(kind).setup(players, &Map::new(), None).ok());
         let is_unusual = |&(key, value): &(&String, &Value)| {
             usual.as_ref().is_none_or(|usual| usual.options().get(key) != Some(value))
         };
         let mut parts = vec![shortened(kind.map_or(result.game.trim(), |kind| kind.title()), 40)];
         parts.extend((players != 2).then(|| format!("{players} players")));
         parts.extend(options.iter().filter(is_unusual).map(setting));
-        let seats = match kind.map(GameKind::roles).filter(|roles| roles.len() == players) {
-            Some(roles) => roles.iter().map(|&role| role.to_owned()).collect(),
+        let roles = match &usual {
+            Some(usual) => usual.facts().roles.clone(),
+            None => result.rules_identity().map(|rules| rules.roles).unwrap_or_default(),
+        };
+        let seats = match roles.get(..players) {
+            Some(roles) => roles.iter().map(|role| printable(&shortened(role, 64))).collect(),
             None => (0..players).map(|seat| format!("seat {seat}")).collect(),
         };
         Ok(Self { game: result.game.trim().to_owned(), title: parts.join(", "), options, seats })

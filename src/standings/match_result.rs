@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use crate::{
     games::GameKind,
     rating::{MAX_SEATS, sprt::share_beaten},
-    record::{Forfeit, Line, ValueHash},
+    record::{Forfeit, Line, RulesIdentity, ValueHash},
     text::count,
 };
 
@@ -35,6 +35,7 @@ pub(crate) struct MatchResult<'a> {
     moves: Option<ValueHash>,
     pub scores: Option<&'a RawValue>,
     pub clock: Option<&'a RawValue>,
+    pub rules: Option<&'a RawValue>,
     pub fingerprints: Option<&'a RawValue>,
     pub source_hashes: Option<&'a RawValue>,
     pub think_us: Option<&'a RawValue>,
@@ -94,6 +95,11 @@ impl<'a> MatchResult<'a> {
     /// Returns the options as the text of a JSON object.
     pub fn options(&self) -> &'a str {
         self.options.map_or("{}", RawValue::get)
+    }
+
+    /// Returns what the line says about the game's rules program, if it has one.
+    pub fn rules_identity(&self) -> Option<RulesIdentity> {
+        serde_json::from_str(self.rules?.get()).ok()
     }
 
     pub fn round(&self) -> Option<u64> {

@@ -120,6 +120,7 @@ impl TableBuilder {
             Warning::repeats(fit.repeats(), matches, &bots),
             Warning::clocks(&self.conditions.clocks),
             Warning::builds(&self.conditions.changed_bots),
+            Warning::rules(self.conditions.has_mixed_rules),
             Warning::lookalikes(&bots),
             Warning::spellings(&self.spellings),
             Warning::no_anchor(anchor, &bots),

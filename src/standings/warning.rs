@@ -100,6 +100,11 @@ impl Warning {
         (!bots.is_empty()).then_some(Self { kind: "builds", text })
     }
 
+    pub(super) fn rules(is_mixed: bool) -> Option<Self> {
+        let text = "This table mixes matches with different versions of the game's rules.".into();
+        is_mixed.then_some(Self { kind: "rules", text })
+    }
+
     pub(super) fn lookalikes(bots: &[Standing]) -> Option<Self> {
         let mut spellings = BTreeMap::<String, Vec<&String>>::new();
         for Standing { name, .. } in bots {

@@ -1,6 +1,7 @@
 //! The built-in bots' side of the protocol, and their use of the clock. Their searches are in
 //! `palestra-games`.
 
+mod asking;
 mod effort;
 mod serve;
 

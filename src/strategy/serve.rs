@@ -10,7 +10,7 @@ use palestra_games::unstable::{Method, Searcher, searcher};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Strategy, effort::budget};
+use super::{Strategy, asking::Asker, effort::budget};
 use crate::seed::Rng;
 
 #[derive(Deserialize)]
@@ -39,22 +39,35 @@ struct Turn<'a> {
     ply: u64,
     #[serde(borrow)]
     state: &'a RawValue,
-    legal: Vec<&'a str>,
+    #[serde(borrow)]
+    legal: Vec<&'a RawValue>,
     time_ms: u64,
 }
 
 /// One seat of one match. Nothing is kept after the match, so a reused process plays as a fresh one
 /// would.
 struct MatchState {
-    /// The random bot has no searcher, so it plays any game.
-    searcher: Option<Searcher>,
+    seat: usize,
+    lookahead: Lookahead,
     move_time: Duration,
     rng: Rng,
 }
 
+/// How a bot learns where moves lead.
+enum Lookahead {
+    /// The random bot has no need to.
+    None,
+    /// The game is one of Palestra's own.
+    Engine(Searcher),
+    /// The game is that of a rules program.
+    WhatIf(Asker),
+}
+
 /// Plays match after match, until standard input ends.
 pub(crate) fn serve(strategy: Strategy, mut output: impl Write) -> Result<()> {
-    let mut send = |line: &str| output.write_all(line.as_bytes()).and_then(|()| output.flush());
+    let send = |output: &mut dyn Write, line: &str| {
+        output.write_all(line.as_bytes()).and_then(|()| output.flush())
+    };
     let (mut line, mut state) = (String::new(), None::<MatchState>);
     while io::stdin().read_line(&mut line).context("cannot read a message")? > 0 {
         // Nearly every message is a turn, so trying that first reads most lines only once.
@@ -62,9 +75,8 @@ pub(crate) fn serve(strategy: Strategy, mut output: impl Write) -> Result<()> {
             Ok(turn) if turn.r#type == "turn" => {
                 let state = state.as_mut().context("a `turn` came before any `start`")?;
                 ensure!(!turn.legal.is_empty(), "`legal` is empty at ply {}", turn.ply);
-                let choice = state.choose(strategy, &turn)?;
-                // A move needs no escaping, since `Turn` can only borrow strings that have none.
-                send(&format!("{{\"ply\":{},\"move\":\"{choice}\"}}\n", turn.ply))?;
+                let choice = state.choose(strategy, &turn, &mut output)?;
+                send(&mut output, &format!("{{\"ply\":{},\"move\":{choice}}}\n", turn.ply))?;
             }
             _ if line.trim().is_empty() => {}
             turn => {
@@ -72,7 +84,7 @@ pub(crate) fn serve(strategy: Strategy, mut output: impl Write) -> Result<()> {
                 if header.r#type == "start" {
                     let start = serde_json::from_str(&line).context("cannot read `start`")?;
                     state = Some(MatchState::new(strategy, &start)?);
-                    send("{\"ready\":true}\n")?;
+                    send(&mut output, "{\"ready\":true}\n")?;
                 } else if header.r#type == "turn" {
                     turn.context("cannot read `turn`")?;
                 }
@@ -85,25 +97,48 @@ pub(crate) fn serve(strategy: Strategy, mut output: impl Write) -> Result<()> {
 
 impl MatchState {
     fn new(strategy: Strategy, start: &Start) -> Result<Self> {
-        let searcher = match strategy {
-            Strategy::Random => None,
-            _ => Some(searcher(start.game.parse()?, start.options.get(), start.seat)?),
+        let lookahead = match (strategy, start.game.parse()) {
+            (Strategy::Random, _) => Lookahead::None,
+            (_, Ok(kind)) => Lookahead::Engine(searcher(kind, start.options.get(), start.seat)?),
+            (_, Err(_)) => Lookahead::WhatIf(Asker::default()),
         };
         let move_time = Duration::from_millis(start.clock.move_ms);
-        Ok(Self { searcher, move_time, rng: Rng::new(u128::from(start.seed).into()) })
+        let rng = Rng::new(u128::from(start.seed).into());
+        Ok(Self { seat: start.seat, lookahead, move_time, rng })
     }
 
-    fn choose(&mut self, strategy: Strategy, turn: &Turn) -> Result<String> {
-        let Some(search) = &self.searcher else {
-            return Ok(turn.legal[self.rng.below(turn.legal.len())].to_owned());
-        };
-        let Strategy::Mcts { iterations, time } = strategy else {
-            return Ok(search(turn.state.get(), Method::Greedy, &mut self.rng)?);
+    /// Returns a move as a JSON string.
+    fn choose(
+        &mut self,
+        strategy: Strategy,
+        turn: &Turn,
+        output: &mut dyn Write,
+    ) -> Result<String> {
+        let (iterations, time) = match strategy {
+            Strategy::Mcts { iterations, time } => (iterations, time),
+            _ => (None, None),
         };
         let allowed = budget(self.move_time, Duration::from_millis(turn.time_ms));
-        let deadline = Instant::now() + time.map_or(allowed, |time| time.min(allowed));
-        let is_late = || iterations.is_none() && Instant::now() >= deadline;
+        let time = time.map_or(allowed, |time| time.min(allowed));
+        let deadline = iterations.is_none().then(|| Instant::now() + time);
+        let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
         let is_done = |done| done >= iterations.unwrap_or(u32::MAX) || is_late();
-        Ok(search(turn.state.get(), Method::Mcts(&is_done), &mut self.rng)?)
+        let method = if matches!(strategy, Strategy::Greedy) {
+            Method::Greedy
+        } else {
+            Method::Mcts(&is_done)
+        };
+        let text = match &self.lookahead {
+            Lookahead::None => {
+                return Ok(turn.legal[self.rng.below(turn.legal.len())].get().into());
+            }
+            Lookahead::Engine(search) => search(turn.state.get(), method, &mut self.rng)?,
+            Lookahead::WhatIf(asker) => {
+                let legal = turn.legal.iter().map(|text| serde_json::from_str(text.get()));
+                let legal = legal.collect::<Result<_, _>>().context("cannot read `legal`")?;
+                asker.choose((self.seat, legal), method, deadline, &mut self.rng, output)?
+            }
+        };
+        Ok(serde_json::to_string(&text)?)
     }
 }

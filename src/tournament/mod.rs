@@ -18,10 +18,10 @@ pub(crate) use self::{
     shard::Shard,
 };
 use crate::{
-    games::Setup,
     record::Clock,
-    referee::{EndlessOpening, draw_opening},
-    roster::{Bot, Roster, SetAside, Sources},
+    referee::{NoResult, draw_opening},
+    roster::{Bot, LoadedGame, Roster, SetAside, Sources},
+    rules::Setup,
     seed::Seed,
 };
 
@@ -31,6 +31,8 @@ pub(crate) struct Tournament {
     /// Without a seed, the league takes the one in its results folder, or else a random one.
     pub seed: Option<Seed>,
     pub plan: Plan,
+    /// There is one for each of the plan's games.
+    pub games: Vec<LoadedGame>,
     pub bots: Vec<Bot>,
     pub set_aside: Vec<SetAside>,
     pub time_limit: Option<Duration>,
@@ -68,20 +70,19 @@ impl Tournament {
 }
 
 /// Refuses an opening so long that few deals survive it.
-pub(crate) fn check_opening(setup: &Setup, plies: usize) -> Result<(), EndlessOpening> {
+pub(crate) fn check_opening(setup: &Setup, plies: usize) -> Result<(), NoResult> {
     (0..3).try_for_each(|seed| draw_opening(setup, Seed::from(seed), plies, 300).map(drop))
 }
 
 /// Estimates how long a match of `entry` takes when every ply uses its whole clock.
-pub(crate) fn time_at_full_clocks(entry: &GameEntry) -> Result<Duration> {
+pub(crate) fn time_at_full_clocks(entry: &GameEntry, setup: &Setup) -> Result<Duration> {
     const SAMPLES: u32 = 20;
-    let setup = entry.setup()?;
     let mut plies = 0;
     for sample in 0..SAMPLES {
         let seed = Seed::from(u128::from(sample));
-        let (mut position, mut rng) = (setup.deal(seed), crate::seed::Rng::new(seed));
+        let (mut position, mut rng) = (setup.deal(seed)?, crate::seed::Rng::new(seed));
         while position.to_move().is_some() {
-            position.play_random(&mut rng);
+            position.play_random(&mut rng)?;
             plies += 1;
         }
     }

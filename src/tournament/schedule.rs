@@ -94,8 +94,8 @@ impl<'a> Schedule<'a> {
         let table = plan.format.deal_names(self.settings, table);
         plan.games.iter().enumerate().any(|(entry, game)| {
             let slot = DealSlot { entry, round: record.round.unwrap_or(0), leg: record.leg };
-            (game.game.name(), &game.options, game.opening_plies)
-                == (&record.game, &record.options, record.opening_plies)
+            (&game.game, &game.options, game.opening_plies, game.max_plies)
+                == (&record.game, &record.options, record.opening_plies, record.max_plies)
                 && self.seed_of_names("match", slot, &seated).label() == record.id
                 && self.seed_of_names("deal", slot, &table) == record.seed
         })

@@ -1,14 +1,14 @@
 //! The settings of a league. Its whole schedule follows from them and from the results so far.
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{formats::FormatKind, shard::Shard};
 use crate::{
-    games::{GameKind, Setup},
-    record::Clock,
+    games::GameKind,
+    record::{Clock, RulesIdentity},
     roster::BotEntry,
+    rules::Setup,
     seed::Seed,
 };
 
@@ -53,22 +53,40 @@ impl Plan {
 /// One of a tournament's games, with its options and its clock.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct GameEntry {
-    pub game: GameKind,
+    pub game: String,
     pub players: usize,
     pub options: Map<String, Value>,
     pub opening_plies: usize,
     pub rounds: u64,
     pub clock: Clock,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_plies: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules: Option<RulesIdentity>,
 }
 
 impl GameEntry {
-    pub fn setup(&self) -> Result<Setup> {
-        Ok(Setup::new(self.game, self.players, &self.options)?)
+    pub fn new(setup: &Setup, opening_plies: usize, rounds: u64, clock: Clock) -> Self {
+        Self {
+            game: setup.name().into(),
+            players: setup.players(),
+            options: setup.options().clone(),
+            opening_plies,
+            rounds,
+            clock,
+            max_plies: setup.max_plies(),
+            rules: setup.rules.identity().cloned(),
+        }
+    }
+
+    /// Returns the name of the game as people are shown it.
+    pub fn title(&self) -> &str {
+        self.game.parse().map_or(self.game.as_str(), |kind: GameKind| kind.title())
     }
 
     /// Says whether the two have the same deals, round for round.
     pub fn deals_like(&self, other: &Self) -> bool {
-        (self.game, self.players, &self.options, self.opening_plies)
-            == (other.game, other.players, &other.options, other.opening_plies)
+        (&self.game, self.players, &self.options, self.opening_plies)
+            == (&other.game, other.players, &other.options, other.opening_plies)
     }
 }

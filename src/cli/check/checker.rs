@@ -6,9 +6,9 @@ use anyhow::Result;
 
 use super::finding::{Finding, Severity, short_time};
 use crate::{
-    games::Setup,
     record::{Clock, Forfeit, ForfeitKind},
     referee::{MatchSpec, PlayedMatch, Player, PlayerKind, Referee, SeatedPlayer},
+    rules::Setup,
     seed::Seed,
     text::count,
 };
@@ -42,12 +42,12 @@ impl<'a, 'r> Checker<'a, 'r> {
         let (mut longest, mut resigned) = (Duration::ZERO, "");
         for seat in 0..setup.players() {
             // One match begins at the game's first position, and the others begin as in a league.
-            let suggested = if seat == 0 { 0 } else { setup.kind().suggested_opening_plies() };
+            let suggested = if seat == 0 { 0 } else { setup.facts().suggested_opening_plies };
             let plies = opening_plies.max(suggested);
             let was_running = self.referee.has_idle(&self.bot.name);
             let played = self.play(setup, seat, plies).await?;
             let (report, forfeit) = (&played.seats[seat], played.record.forfeit(seat));
-            let place = format!("{}, seat {seat}", setup.kind());
+            let place = format!("{}, seat {seat}", setup.name());
 
             let mut found = Finding::of_report(report, self.clock, &self.last_debug);
             self.has_started |= forfeit.is_none_or(|forfeit| forfeit.ply.is_some());
@@ -114,7 +114,7 @@ impl<'a, 'r> Checker<'a, 'r> {
             setup,
             clock,
             opening_plies: opening,
-            seed: self.seed.derive("check", &[setup.kind().name().as_bytes(), &[seat as u8]]),
+            seed: self.seed.derive("check", &[setup.name().as_bytes(), &[seat as u8]]),
             seats: players.map(|player| SeatedPlayer { player, benched: None }).collect(),
         };
         Ok(self.referee.play(&spec).await?)

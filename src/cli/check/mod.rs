@@ -17,7 +17,7 @@ use super::{
 use crate::{
     games::GameKind,
     referee::{Referee, RefereeSettings},
-    roster::{Bot, Roster},
+    roster::{Bot, GameName, LoadedGame, Roster},
     seed::random_seed,
     text::{count, printable},
 };
@@ -35,15 +35,15 @@ Examples:
 pub(super) struct Args {
     /// The command that starts the bot, in quotes
     bot: String,
-    /// Check only this game [default: all]
+    /// Check only this game, which may be rules:COMMAND [default: all of Palestra's own]
     #[arg(long)]
-    game: Option<GameKind>,
+    game: Option<GameName>,
     /// Set one of that game's options
     #[arg(long = "set", value_name = "KEY=VALUE", requires = "game")]
     options: Vec<String>,
-    /// The number of seats in that game
-    #[arg(long, value_name = "N", default_value_t = 2, requires = "game")]
-    players: usize,
+    /// The number of seats in that game [default: the fewest that it allows]
+    #[arg(long, value_name = "N", requires = "game")]
+    players: Option<usize>,
     /// Start a fresh process for every match, as in a league with `restart` or `sandbox`
     #[arg(long)]
     restart: bool,
@@ -56,15 +56,18 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let mut games = Vec::new();
-        for game in self.game.map_or(GameKind::ALL.into(), |game| vec![game]) {
-            let setup = GameArgs { game, options: self.options.clone() }.setup(self.players)?;
-            games.push((self.settings.opening_plies(&setup)?, setup));
+        let (mut games, mut openings) = (Vec::new(), Vec::new());
+        for game in self.game.map_or(GameKind::ALL.map(GameName::Engine).into(), |game| vec![game])
+        {
+            let game = GameArgs { game, options: self.options.clone() };
+            let game = game.load(self.players, self.settings.max_plies)?;
+            openings.push(self.settings.opening_plies(&game.setup)?);
+            games.push(game);
         }
         let (clock, limits) = (self.settings.clock()?, self.settings.limits());
         let bots = Bot::from_arguments([&self.bot], limits)?;
-        check_builtins(&bots)?;
-        let bot = Roster::of_arguments(&bots, self.settings.sandbox, &[])?.remove(0);
+        check_builtins(&bots, &games)?;
+        let bot = Roster::of_arguments(&bots, &games, self.settings.sandbox, &[])?.remove(0);
         let seed = self.settings.seed.map_or_else(random_seed, Ok)?;
 
         if env::var_os("PYTHONUNBUFFERED").is_some() && !self.settings.sandbox {
@@ -79,9 +82,9 @@ impl Args {
             RefereeSettings { cores: limits.cores, restart, trace: self.trace, stop_now };
         let findings = Referee::run_on_this_thread(settings, async |referee| {
             let mut checker = Checker::new(referee, &bot, clock, seed);
-            for (opening_plies, setup) in &games {
+            for (LoadedGame { setup, .. }, opening_plies) in games.iter().zip(&openings) {
                 let summary = checker.check_game(setup, *opening_plies).await?;
-                writeln!(out, "{:<12}{summary}", setup.kind())?;
+                writeln!(out, "{:<11} {summary}", setup.name())?;
                 if !checker.has_started {
                     break;
                 }

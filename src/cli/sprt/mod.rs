@@ -54,9 +54,9 @@ pub(super) struct Args {
     new: String,
     /// The bot to beat
     old: String,
-    /// Seats at the table
-    #[arg(long, value_name = "N", default_value_t = 2)]
-    players: usize,
+    /// Seats at the table [default: the fewest that the game allows]
+    #[arg(long, value_name = "N")]
+    players: Option<usize>,
     /// A bot for the other seats, with three or more; repeated to fill them [default: OLD]
     #[arg(long = "opponent", value_name = "BOT")]
     opponents: Vec<String>,
@@ -109,11 +109,11 @@ impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let hypotheses = Hypotheses::new(self.elo0, self.elo1, self.alpha, self.beta)?;
         let tournament = self.tournament()?;
-        check_builtins(&tournament.bots)?;
-        advise(&tournament)?;
+        check_builtins(&tournament.bots, &tournament.games)?;
+        advise(&tournament);
         let jobs = self.workers.jobs(&tournament.bots)?;
         let dir = self.out.clone().map_or_else(|| default_folder(&tournament), Ok)?;
-        let opening_plies = tournament.plan.games[0].opening_plies;
+        let GameEntry { opening_plies, players, .. } = tournament.plan.games[0];
         let mut copy =
             self.log.as_deref().map(|log| LogWriter::open(log, Sharing::Shared)).transpose()?;
         let is_own = |log: &PathBuf| is_same_file(log, &dir.join(LOG_FILE));
@@ -126,9 +126,9 @@ impl Args {
         note_resume(&league);
         let forfeits = Mutex::new(Forfeits::read(&dir, self.max_forfeits, opening_plies)?);
 
-        let mut sprt = Sprt::new(hypotheses).with_players(self.players);
+        let mut sprt = Sprt::new(hypotheses).with_players(players);
         let progress = Progress::status();
-        let watch = |sprt: &Sprt| progress.show(|| status(sprt, matches_per_deal(self.players)));
+        let watch = |sprt: &Sprt| progress.show(|| status(sprt, matches_per_deal(players)));
         let has_played = AtomicBool::new(false);
         let log = |record: &Record| {
             has_played.store(true, Relaxed);
@@ -143,8 +143,7 @@ impl Args {
             lock(&forfeits).check_at_the_end()?;
         }
 
-        let summary =
-            Summary::new(&sprt, hypotheses, matches_per_deal(self.players), &league, &dir)?;
+        let summary = Summary::new(&sprt, hypotheses, matches_per_deal(players), &league, &dir)?;
         let out = &mut output::stdout();
         if self.json {
             writeln!(out, "{}", serde_json::to_string(&summary)?)?;
@@ -168,7 +167,8 @@ impl Args {
     }
 
     fn tournament(&self) -> Result<Tournament> {
-        let (setup, players) = (self.game.setup(self.players)?, self.players);
+        let game = self.game.load(self.players, self.settings.max_plies)?;
+        let players = game.setup.players();
         let others = if players == 2 { 0 } else { players - 1 };
         let room = count(others, "--opponent", "--opponent bots");
         ensure!(
@@ -185,19 +185,15 @@ impl Args {
         bots.iter_mut()
             .filter(|_| !self.files.is_empty())
             .for_each(|bot| bot.list_files(&self.files));
-        let game = GameEntry {
-            game: setup.kind(),
-            players,
-            options: setup.options().clone(),
-            opening_plies: self.settings.opening_plies(&setup)?,
-            rounds: self.max_matches / deal,
-            clock: self.settings.clock()?,
-        };
-        let (restart, sandbox, games) = (self.restart, self.settings.sandbox, vec![game]);
+        let opening_plies = self.settings.opening_plies(&game.setup)?;
+        let rounds = self.max_matches / deal;
+        let entry = GameEntry::new(&game.setup, opening_plies, rounds, self.settings.clock()?);
+        let (restart, sandbox, games) = (self.restart, self.settings.sandbox, vec![entry]);
         Ok(Tournament {
             name: "sprt".into(),
             seed: self.settings.seed,
             plan: Plan { format: FormatKind::Sprt, restart, sandbox, games, ..Plan::default() },
+            games: vec![game],
             bots,
             set_aside: Vec::new(),
             time_limit: self.time_limit.map(|time| time.0),
@@ -210,8 +206,9 @@ impl Args {
 /// differ only in another source file get the same name, with a number added.
 fn default_folder(tournament: &Tournament) -> Result<PathBuf> {
     let code = Roster::read_code(&tournament.bots, &tournament.private)?;
-    let name =
-        format!("results/sprt-{}-{}", tournament.plan.games[0].game, tournament.label(&code)?);
+    let is_unsafe = |c: char| !c.is_ascii_alphanumeric() && c != '_';
+    let game = tournament.plan.games[0].game.replace(is_unsafe, "-");
+    let name = format!("results/sprt-{game}-{}", tournament.label(&code)?);
     let (mut dir, mut change) = (PathBuf::from(&name), None);
     for number in 2.. {
         let Some(earlier) = Manifest::read(&dir)? else { break };

@@ -53,10 +53,10 @@ pub(super) fn sbatch_options(
 
 /// Returns the most memory that one worker and its bots may hold while every bot keeps its limit.
 /// Returns `None` if no bot has a limit.
-fn worker_memory(Tournament { plan, bots, .. }: &Tournament) -> Option<u64> {
+fn worker_memory(Tournament { plan, games, bots, .. }: &Tournament) -> Option<u64> {
     let seats = plan.games.iter().map(|game| game.players).max().unwrap_or(0);
     let reuses_processes = !plan.restart && !plan.sandbox;
-    let hides_cards = plan.games.iter().any(|game| game.setup().is_ok_and(|it| it.hides_cards()));
+    let hides_cards = games.iter().any(|game| game.setup.has_secret_seed());
     // Where cards are hidden, a bot has a process for each rotation of the seats.
     let processes_per_bot = if reuses_processes && hides_cards { seats } else { 1 };
     let mut processes = Vec::from_iter(bots.iter().flat_map(|bot| {

@@ -55,9 +55,19 @@ impl Scripts {
         flags.extend(request.jobs.map(|jobs| format!(" --jobs {jobs}")));
         flags.extend(manifest.settings.plan.sandbox.then_some(" --sandbox"));
         flags.extend((!request.pin).then_some(" --no-pin"));
-        let merge = format!("merge {results}/{shards} --out {results} --wait {MERGE_WAIT}");
+        let mut merge = format!("merge {results}/{shards} --out {results} --wait {MERGE_WAIT}");
+        // The manifest has just been made from the user's file, and rules run in that file's folder.
+        let rules = manifest.settings.plan.games.iter().filter_map(|game| game.rules.as_ref());
+        let rules = String::from_iter(
+            rules.map(|it| format!(" --rules {}", shell_words::quote(&it.command))),
+        );
+        let mut enter = String::new();
+        if !rules.is_empty() {
+            enter = format!("cd {}\n", quoted(&path::absolute(request.file)?.with_file_name(""))?);
+            merge += &rules;
+        }
         replace_file(&self.shard, format!("#!/bin/sh\nexec {palestra} run {file} {flags}\n"))?;
-        replace_file(&self.merge, format!("#!/bin/sh\nexec {palestra} {merge}\n"))
+        replace_file(&self.merge, format!("#!/bin/sh\n{enter}exec {palestra} {merge}\n"))
     }
 
     /// Returns the log file `stem` in the scripts' folder, as a filename pattern of `sbatch`.

@@ -19,12 +19,11 @@ use anyhow::Result;
 use self::worker::Worker;
 use super::{Ending, League, RunOptions, benching::Bench, match_writer::MatchWriter};
 use crate::{
-    games::Setup,
     process::StartError,
     referee::{Referee, RefereeSettings},
     standings::Standings,
     threads::lock,
-    tournament::{Deal, DealPlayer, Deals, GameEntry, OnDealEnd, Settings},
+    tournament::{Deal, DealPlayer, Deals, OnDealEnd, Settings},
 };
 
 /// The log is written through to the disk this often.
@@ -33,8 +32,6 @@ const SYNC_PERIOD: Duration = Duration::from_secs(1);
 pub(super) struct WorkerPool<'a> {
     league: &'a League,
     options: &'a RunOptions<'a>,
-    /// There is one for each of the plan's games.
-    setups: Vec<Setup>,
     deadline: Option<Instant>,
     writer: MatchWriter<'a>,
     synced: Instant,
@@ -61,11 +58,9 @@ struct Queue<'q> {
 
 impl<'a> WorkerPool<'a> {
     pub fn new(league: &'a League, options: &'a RunOptions<'a>) -> Result<Self> {
-        let games = &league.manifest.settings.plan.games;
         Ok(Self {
             league,
             options,
-            setups: games.iter().map(GameEntry::setup).collect::<Result<_>>()?,
             deadline: league.time_limit.map(|limit| Instant::now() + limit),
             writer: MatchWriter::new(&league.folder, league.players.len())?,
             synced: Instant::now(),

@@ -49,6 +49,9 @@ impl Worker<'_, '_> {
             return interrupted();
         }
         let entry = &pool.league.manifest.settings.plan.games[deal.entry];
+        let game = &pool.league.games[deal.entry];
+        let check_rules =
+            || game.files.watch.check().with_context(|| format!("the rules of {}", entry.game));
         let seat = |&bot: &usize| SeatedPlayer {
             player: &pool.league.players[bot],
             benched: lock(&pool.bench).sits_out(bot, deal.entry),
@@ -56,23 +59,27 @@ impl Worker<'_, '_> {
         let spec = MatchSpec {
             id: id.to_string(),
             round: Some(deal.round),
-            setup: &pool.setups[deal.entry],
+            setup: &game.setup,
             clock: entry.clock,
             opening_plies: entry.opening_plies,
             seed: deal.seed,
             seats: seating.iter().map(seat).collect(),
         };
         let mut outcome = self.referee.play(&spec).await;
+        check_rules()?;
         if self.were_files_rewritten(seating)? {
             // A process may have read a file while it was different, so all start again.
             while self.referee.close_idle().await.is_some() {}
             outcome = self.referee.play(&spec).await;
+            check_rules()?;
             // Only a change counts now, or a bot that saves its own files could never finish.
             self.were_files_rewritten(seating)?;
         }
         let mut played = match outcome {
             Ok(played) => played,
             Err(NoResult::Interrupted) => return interrupted(),
+            // The signal that stops the run may have killed the rules program.
+            Err(NoResult::Rules(_)) if pool.options.stop.now.load(Relaxed) => return interrupted(),
             Err(NoResult::MachineTooBusy) => {
                 lock(&pool.progress).unplayed += 1;
                 return Ok(None);
@@ -89,7 +96,7 @@ impl Worker<'_, '_> {
             if spec.seats[seat].benched.is_none()
                 && lock(&pool.bench).note(bot, deal.entry, moved, forfeit)
             {
-                let (name, game) = (&played.record.bots[seat], entry.game);
+                let (name, game) = (&played.record.bots[seat], &entry.game);
                 tracing::warn!("{name} is benched in {game}: it never gets as far as a move");
             }
         }

@@ -53,7 +53,8 @@ impl Row<'_> {
 pub(super) fn replay_id<'a>(entry: &MatchResult<'a>) -> Option<&'a str> {
     let id = entry.id?.get().strip_prefix('"')?.strip_suffix('"')?;
     let is_plain = (1..=64).contains(&id.len()) && id.bytes().all(|b| b.is_ascii_alphanumeric());
-    let is_ours = GameKind::ALL.iter().any(|kind| kind.name() == entry.game);
+    let is_ours =
+        entry.rules.is_some() || GameKind::ALL.iter().any(|kind| kind.name() == entry.game);
     (is_plain && is_ours && entry.deal.is_some()).then_some(id)
 }
 

@@ -23,6 +23,7 @@ use self::{details::LogDetails, folder::Folder};
 use super::section::{chance, duration, percent, whole};
 use crate::{
     league::Manifest,
+    rules::KnownRules,
     standings::Standings,
     text::{printable, shortened},
 };
@@ -51,18 +52,24 @@ struct League<'a> {
     dir: &'a Path,
     standings: &'a Standings,
     manifest: Option<Manifest>,
+    rules: &'a KnownRules,
     options: Options,
 }
 
 /// Writes the site of the results folder `dir`, whose log gave `standings`. Returns the path of its
 /// first page.
-pub(crate) fn write(dir: &Path, standings: &Standings, options: Options) -> Result<PathBuf> {
+pub(crate) fn write(
+    dir: &Path,
+    standings: &Standings,
+    rules: &KnownRules,
+    options: Options,
+) -> Result<PathBuf> {
     let manifest = Manifest::read(dir)?;
     let name = match &manifest {
         Some(manifest) => manifest.settings.name.clone(),
         None => dir.canonicalize()?.file_name().unwrap_or_default().display().to_string(),
     };
-    let league = League { name: shown(&name), dir, standings, manifest, options };
+    let league = League { name: shown(&name), dir, standings, manifest, rules, options };
 
     let folder = Folder::prepare(dir.join("report"))?;
     let (log, mut list, shortlist) = LogDetails::read(&league, &folder)?;

@@ -4,15 +4,20 @@ use std::{collections::BTreeMap, mem};
 
 use anyhow::Result;
 use serde::Serialize;
-use serde_json::value::RawValue;
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::{League, Options, folder::bot_page, patch::Document, shown};
 use crate::{
     games::{GameKind, Viewer},
+    protocol::Score,
     record::{Forfeit, Line, Record, read_debug},
+    rules::Setup,
     standings::{Heading, MatchResult},
     text::{printable, shortened},
 };
+
+const WITHOUT_RULES: &str = "This replay has only the moves and the result. To see the positions, \
+    write it again with `--rules` and the game's rules program.";
 
 /// The data of one replay. `Replay` in web/frames.js describes the same fields.
 #[derive(Serialize)]
@@ -21,7 +26,10 @@ pub(super) struct Replay<'a> {
     pub title: String,
     about: String,
     seats: Vec<SeatResult>,
-    moves: &'a [String],
+    /// A move is `None` if it is a secret from `only_seat`.
+    moves: Vec<Option<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notice: Option<&'static str>,
     times_us: &'a [u64],
     info: BTreeMap<u64, String>,
     opening_plies: usize,
@@ -36,7 +44,7 @@ struct SeatResult {
     role: String,
     page: Option<String>,
     rank: u32,
-    score: Option<u32>,
+    score: Option<Score>,
     forfeit: Option<Forfeit>,
     debug: Option<String>,
 }
@@ -51,15 +59,19 @@ struct States {
     /// For each seat, the patches that turn a frame into its view, each with the ply from which it
     /// applies. There are no lists if all seats see the same.
     masks: Vec<Vec<(usize, Box<RawValue>)>>,
+    /// Only the mover saw the moves of these plies.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    secret: Vec<usize>,
     ending: Option<String>,
 }
 
 impl<'a> Replay<'a> {
     /// The replay holds only what `viewer` may know. It is part of the site of `league`, or else a
-    /// page of its own.
+    /// page of its own. Without the `setup`, it has no positions.
     pub fn new(
         record: &'a Record,
         line: &Line,
+        setup: Option<&Setup>,
         viewer: Viewer,
         league: Option<&League>,
     ) -> Result<Self> {
@@ -68,23 +80,27 @@ impl<'a> Replay<'a> {
         let options = league.map_or_else(Options::default, |league| league.options);
         let debug_dir = league.filter(|_| options.debug).map(|league| league.dir);
         let only_seat = if let Viewer::Seat(seat) = viewer { Some(seat) } else { None };
-        let states = States::of(record, viewer)?;
+        let states =
+            setup.map_or_else(|| States::unknown(record), |it| States::of(record, it, viewer))?;
 
         let seat = |(seat, role): (usize, String)| SeatResult {
             name: shown(&record.bots[seat]),
             role,
             page: league.map(|_| bot_page(&record.bots[seat])),
             rank: entry.ranks[seat],
-            score: record.scores.as_ref().and_then(|scores| scores.get(seat).copied()),
+            score: record.scores.as_ref().and_then(|scores| scores.get(seat).cloned()),
             forfeit: entry.forfeit(seat).map(|forfeit| Forfeit {
                 detail: options.cause(&forfeit.detail),
                 ..forfeit.clone()
             }),
             debug: debug_dir.and_then(|dir| read_debug(dir, &record.id, seat)),
         };
-        // What a bot says of its move can give its cards away.
         let is_told =
             |ply: usize| only_seat.is_none() || states.to_move.get(ply) == Some(&only_seat);
+        let is_seen = |ply| is_told(ply) || states.secret.binary_search(&ply).is_err();
+        let moves = record.moves.iter().enumerate();
+        let moves = moves.map(|(ply, text)| is_seen(ply).then(|| printable(text))).collect();
+        // What a bot says of its move can give its cards away.
         let mut info = BTreeMap::new();
         for (&ply, value) in record.info.iter().filter(|&(&ply, _)| is_told(ply)) {
             let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
@@ -92,11 +108,16 @@ impl<'a> Replay<'a> {
         }
         let round = record.round.map(|round| format!(" · round {round}")).unwrap_or_default();
         Ok(Self {
-            game: record.game.parse::<GameKind>()?.name(),
+            game: if record.rules.is_some() {
+                "rules"
+            } else {
+                record.game.parse::<GameKind>()?.name()
+            },
             title,
             about: format!("Match {}{round} · {}", shown(&record.id), record.clock),
             seats: roles.into_iter().enumerate().map(seat).collect(),
-            moves: &record.moves,
+            moves,
+            notice: setup.is_none().then_some(WITHOUT_RULES),
             times_us: &record.times_us,
             info,
             opening_plies: record.opening_plies,
@@ -112,16 +133,30 @@ impl<'a> Replay<'a> {
 }
 
 impl States {
-    fn of(record: &Record, viewer: Viewer) -> Result<Self> {
-        let setup = record.setup()?;
-        let seats = if setup.hides_cards() && viewer == Viewer::All { setup.players() } else { 0 };
+    /// Returns a state of null for each position of a match whose rules are not at hand.
+    fn unknown(record: &Record) -> Result<Self> {
+        let to_move = vec![None; record.moves.len() + 1];
+        let (frames, (masks, secret, ending)) = (to_raw_value(&to_move)?, Default::default());
+        Ok(Self { to_move, frames, masks, secret, ending })
+    }
+
+    fn of(record: &Record, setup: &Setup, viewer: Viewer) -> Result<Self> {
+        // The frame of a rules program holds each seat's view already.
+        let has_masks = setup.has_secret_seed() && record.rules.is_none() && viewer == Viewer::All;
+        let seats = if has_masks { setup.players() } else { 0 };
+        let (mut secret, mut frame) = (Vec::new(), Vec::new());
         let mut masks = vec![Vec::<(_, Box<RawValue>)>::new(); seats];
         let (mut state, mut spare) = (Document::default(), Document::default());
         let (mut to_move, mut frames, mut mask) = (Vec::new(), Vec::new(), Vec::new());
-        let last = record.replay(&setup, |ply, position| {
+        let last = record.replay(setup, &mut |ply, position| {
             to_move.push(position.to_move());
             frames.push(if ply == 0 { b'[' } else { b',' });
-            spare.set(&|out| position.write_view(viewer, out), &state, &mut frames);
+            if position.follows_secret_move() {
+                secret.push(ply - 1);
+            }
+            frame.clear();
+            position.write_frame(viewer, &mut frame)?;
+            spare.set(&|out| out.extend_from_slice(&frame), &state, &mut frames);
             mem::swap(&mut state, &mut spare);
             for (seat, masks) in masks.iter_mut().enumerate() {
                 mask.clear();
@@ -133,6 +168,6 @@ impl States {
             Ok(())
         })?;
         let frames = RawValue::from_string(String::from_utf8(frames)? + "]")?;
-        Ok(Self { to_move, frames, masks, ending: last.ending() })
+        Ok(Self { to_move, frames, masks, secret, ending: last.ending() })
     }
 }

@@ -34,9 +34,9 @@ pub(super) fn facts(manifest: &Manifest) -> Vec<(&'static str, String)> {
 }
 
 pub(super) fn title(entry: &GameEntry) -> String {
-    let title = entry.game.title();
+    let title = shown(entry.title());
     match entry.players {
-        2 => title.to_owned(),
+        2 => title,
         players => format!("{title}, {players} players"),
     }
 }

@@ -17,6 +17,7 @@ use super::{
 use crate::{
     games::Viewer,
     record::{Line, Record},
+    rules::RulesError,
     text::{count, printable},
 };
 
@@ -99,8 +100,12 @@ impl Shortlist {
             let line = Line::detached(&candidate.text);
             // A line from another harness has nothing to show, which is not an error.
             let Ok(record) = line.parse::<Record>() else { continue };
-            let script = match Replay::new(&record, &line, Viewer::All, Some(league)) {
+            let replay = league.rules.setup_of(&record).and_then(|setup| {
+                Replay::new(&record, &line, setup.as_ref(), Viewer::All, Some(league))
+            });
+            let script = match replay {
                 Ok(replay) => format!("showReplay({});\n", replay.to_json()?),
+                Err(error) if error.is::<RulesError>() => return Err(error),
                 Err(error) => {
                     errors.push((candidate.line, error));
                     continue;

@@ -17,6 +17,7 @@ use super::{
 use crate::{
     games::Viewer,
     record::{Line, Record},
+    rules::Setup,
 };
 
 #[derive(Template)]
@@ -37,14 +38,19 @@ pub(super) fn write_page(league: &League, folder: &Folder) -> Result<()> {
 }
 
 /// Writes one match as one file, which holds only what `viewer` may know.
-pub(crate) fn write_match(record: &Record, viewer: Viewer, path: &Path) -> Result<()> {
+pub(crate) fn write_match(
+    record: &Record,
+    setup: Option<&Setup>,
+    viewer: Viewer,
+    path: &Path,
+) -> Result<()> {
     ensure!(
         path.extension().is_none_or(|ending| ending != "jsonl"),
         "{} is named like a log, which the page would replace; end its name in .html",
         path.display()
     );
     let line = serde_json::to_string(record)?;
-    let replay = Replay::new(record, &Line::detached(&line), viewer, None)?;
+    let replay = Replay::new(record, &Line::detached(&line), setup, viewer, None)?;
     let page = SinglePage { json: replay.to_json()?, replay }.render()?;
     fs::write(path, page).with_context(|| cannot_write(path))
 }

@@ -12,7 +12,7 @@ use std::{
 };
 
 use anyhow::{Result, ensure};
-use serde_json::{Map, Value};
+use serde_json::Value;
 use toml::Spanned;
 
 pub(crate) use source::Source;
@@ -23,10 +23,9 @@ use super::{
     formats::FormatKey::{Challengers, Tables, UntilError},
 };
 use crate::{
-    games::Setup,
     input,
     record::{Limits, is_same_file},
-    roster::{Bot, Origin, SetAside, check_name, default_name},
+    roster::{Bot, LoadedGame, Origin, SetAside, check_name, default_name},
     text::{count, suggestion},
 };
 use shape::{BotTable, GameTable, Keys};
@@ -76,10 +75,12 @@ impl<'a> TournamentFile<'a> {
 
         let names = bots.iter().map(|bot| &bot.name).chain(set_aside.iter().map(|bot| &bot.name));
         let names = Vec::from_iter(names.map(String::as_str));
+        let (plan, games) = self.plan(&names)?;
         Ok(Tournament {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
             seed: self.keys.seed,
-            plan: self.plan(&names)?,
+            plan,
+            games,
             bots,
             set_aside,
             time_limit: self.keys.time_limit.map(|time| time.0),
@@ -88,7 +89,7 @@ impl<'a> TournamentFile<'a> {
     }
 
     /// `bots` names the submissions that are set aside too. They come last.
-    fn plan(&self, bots: &[&str]) -> Result<Plan> {
+    fn plan(&self, bots: &[&str]) -> Result<(Plan, Vec<LoadedGame>)> {
         let (file, path) = (&self.keys, self.source.path.display());
         let example = "[[games]] with, say, game = \"bloc\"";
         ensure!(!file.games.is_empty(), "{path} has no game; add {example}");
@@ -98,7 +99,8 @@ impl<'a> TournamentFile<'a> {
         let no_format = "an SPRT is a command, `palestra sprt`, not a format";
         self.require(&file.format, format != FormatKind::Sprt, no_format)?;
         let games = file.games.iter().map(|table| self.game(table, bots.len()));
-        let games: Vec<_> = games.collect::<Result<_>>()?;
+        let (games, loaded): (Vec<_>, Vec<_>) = games.collect::<Result<_>>()?;
+        self.check_tables_differ(&games)?;
         let takes = |key| format.own_keys().contains(&key);
         let needs = |name, key| {
             let formats = FormatKind::ALL.into_iter().filter(|it| it.own_keys().contains(&key));
@@ -124,7 +126,27 @@ impl<'a> TournamentFile<'a> {
             games,
         };
         self.source.at(span(&file.format, 0..0), format.check(&plan, bots))?;
-        Ok(plan)
+        Ok((plan, loaded))
+    }
+
+    /// Refuses two rules programs whose matches would be rated in one table.
+    fn check_tables_differ(&self, games: &[GameEntry]) -> Result<()> {
+        for (index, entry) in games.iter().enumerate() {
+            let fingerprint = |entry: &GameEntry| Some(entry.rules.as_ref()?.fingerprint.clone());
+            let is_rival = |other: &GameEntry| {
+                (&other.game, other.players, &other.options)
+                    == (&entry.game, entry.players, &entry.options)
+                    && fingerprint(other) != fingerprint(entry)
+            };
+            if games[..index].iter().any(is_rival) {
+                let cause = format!(
+                    "two rules programs are named `{}`; give each its own `name`",
+                    entry.game
+                );
+                return self.source.at(self.keys.games[index].get_ref().game.span(), Err(cause));
+            }
+        }
+        Ok(())
     }
 
     /// Refuses `key`, if the file sets it, unless the rule `holds`.
@@ -144,11 +166,15 @@ impl<'a> TournamentFile<'a> {
         Ok(Vec::from_iter(names))
     }
 
-    fn game(&self, spanned: &Spanned<GameTable>, bots: usize) -> Result<GameEntry> {
+    fn game(&self, spanned: &Spanned<GameTable>, bots: usize) -> Result<(GameEntry, LoadedGame)> {
         let (Self { source, keys: file, .. }, table) = (self, spanned.get_ref());
-        let (game, players) = (table.game, value(&table.players).unwrap_or(2));
+        let data = Vec::from_iter(table.files.iter().map(|path| self.folder.join(path)));
+        let loaded = table.game.get_ref().load(&self.folder, &data);
+        let (rules, files) = source.at(table.game.span(), loaded)?;
+        let game = &rules.facts.name;
+        let players = value(&table.players).unwrap_or(*rules.facts.players.start());
         let seats = span(&table.players, spanned.span());
-        source.at(seats.clone(), Setup::new(game, players, &Map::new()))?;
+        source.at(seats.clone(), rules.check_players(players))?;
         if bots < players {
             let has = count(bots, "bot", "bots");
             let needs = format!("{game} needs {players} bots to fill its seats");
@@ -157,8 +183,9 @@ impl<'a> TournamentFile<'a> {
 
         let given = table.options.iter().flat_map(Spanned::get_ref);
         let options = given.map(|(key, value)| Ok((key.clone(), self.option(value)?)));
+        let max_plies = table.max_plies.or(file.max_plies);
         let setup =
-            options.collect::<Result<_>>().and_then(|it| Ok(Setup::new(game, players, &it)?));
+            options.collect::<Result<_>>().and_then(|it| rules.setup(players, &it, max_plies));
         let setup = source.at(span(&table.options, spanned.span()), setup)?;
         let opening_plies = value(&table.opening_plies).unwrap_or(0);
         source
@@ -169,14 +196,7 @@ impl<'a> TournamentFile<'a> {
         let clock = Time::clock([move_time, bank, increment, file.margin, file.start_time]);
         let clock = source.at(spanned.span(), clock)?;
         let rounds = table.rounds.or(file.rounds).map_or(1, |rounds| rounds.get().into());
-        Ok(GameEntry {
-            game,
-            players,
-            options: setup.options().clone(),
-            opening_plies,
-            rounds,
-            clock,
-        })
+        Ok((GameEntry::new(&setup, opening_plies, rounds, clock), LoadedGame { setup, files }))
     }
 
     /// Returns an option's value, which is read from a file if it is `{ file = "…" }`.

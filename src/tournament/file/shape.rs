@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use toml::Spanned;
 
 use super::values::{Size, Time, VariableValue, Words};
-use crate::{games::GameKind, seed::Seed, tournament::FormatKind};
+use crate::{roster::GameName, rules::MaxPlies, seed::Seed, tournament::FormatKind};
 
 /// A tournament file describes a Palestra tournament.
 #[derive(Deserialize)]
@@ -34,6 +34,8 @@ pub(super) struct Keys {
     pub seed: Option<Seed>,
     /// No new deal starts after this time.
     pub time_limit: Option<Time>,
+    /// A match is a draw after this many plies. For a rules program, the default is 10000.
+    pub max_plies: Option<MaxPlies>,
     /// Each move may take this long, besides the bank. The default is "1s".
     pub move_time: Option<Time>,
     /// The bank is spare time for the whole match. The default is "0s".
@@ -72,10 +74,13 @@ pub(super) struct Keys {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct GameTable {
-    /// `palestra games` lists the games.
+    /// This is a game that `palestra games` lists, or "rules:COMMAND", or "openspiel:NAME".
     #[cfg_attr(test, schemars(with = "String"))]
-    pub game: GameKind,
-    /// A table has this many seats. The default is 2.
+    pub game: Spanned<GameName>,
+    /// A rules program also reads these files and folders, so they are part of its fingerprint.
+    #[serde(default)]
+    pub files: Vec<PathBuf>,
+    /// A table has this many seats. The default is the fewest that the game allows.
     #[cfg_attr(test, schemars(with = "Option<usize>"))]
     pub players: Option<Spanned<usize>>,
     /// These are the game's own options. Any of them may be `{ file = "name.json" }`.
@@ -86,6 +91,8 @@ pub(super) struct GameTable {
     pub opening_plies: Option<Spanned<usize>>,
     /// This takes the place of the tournament's setting.
     pub rounds: Option<NonZero<u32>>,
+    /// This takes the place of the tournament's setting.
+    pub max_plies: Option<MaxPlies>,
     /// This takes the place of the tournament's setting.
     pub move_time: Option<Time>,
     /// This takes the place of the tournament's setting.

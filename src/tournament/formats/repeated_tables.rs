@@ -55,7 +55,8 @@ impl<T: RepeatedTables> Format for T {
     fn match_count(&self, plan: &Plan, bots: &[&str], entry: usize, shard: Option<Shard>) -> u128 {
         let game = &plan.games[entry];
         let size = T::tables_in_a_round(plan, bots, game.players);
-        let all = size * u128::from(game.rounds);
+        // With 16 seats the count can overflow, and no run comes near this limit.
+        let all = size.saturating_mul(game.rounds.into()).min(1 << 100);
         let deals = shard.map_or(all, |shard| {
             let (each, rest) = (all / u128::from(shard.count), all % u128::from(shard.count));
             each + (all - rest..all).filter(|&number| is_in(shard, entry, number, size)).count()
