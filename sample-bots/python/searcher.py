@@ -8,17 +8,17 @@ import sys
 import time
 from typing import Any
 
-QUESTIONS = 2000  # A search stops after this many, or when half of its time is gone.
-WIN = 1000.0
+QUESTIONS, WIN = 2000, 1000.0  # A search stops after this many questions, or half of its time.
 Json = dict[str, Any]
+unread: list[Json] = []  # A message waits here if it came in place of an answer.
 
 
 def estimate(game: str, seat: int, position: Json) -> float:
     """Guesses how good a position is for `seat`. Better guesses make a better bot."""
     state, scores = position["state"], position["scores"]
     if scores:
-        mine, best = scores[seat], max(scores[:seat] + scores[seat + 1 :])
-        return WIN if mine > best else -WIN if mine < best else 0
+        lead = scores[seat] - max(scores[:seat] + scores[seat + 1 :])
+        return WIN if lead > 0 else -WIN if lead < 0 else 0
     if game == "musketeers":  # They want the rectangle around them to stay large.
         cells = [i for i, c in enumerate("".join(state["board"])) if c == "M"]
         xs, ys = sorted(i % 5 for i in cells), sorted(i // 5 for i in cells)
@@ -44,25 +44,26 @@ def choose(turn: Json) -> str:
             raise TimeoutError
         print(json.dumps({"ply": turn["ply"], "what_if": line}), flush=True)
         position: Json = json.loads(input())
+        if "to_move" not in position:  # This is an error, or a replayed file has no answers.
+            unread.append(position)
+            raise TimeoutError
         return position
 
     def search(node: Json, line: list[str], depth: int, low: float, high: float) -> float:
         if depth == 0 or not node["legal"]:
             return estimate(turn["game"], turn["seat"], node)
-        is_mine = node["to_move"] == turn["seat"]
+        is_mine, after = node["to_move"] == turn["seat"], node.setdefault("after", {})
         for move in list(node["legal"]):
-            node[move] = node.get(move) or ask([*line, move])  # The next pass reuses it.
-            value = search(node[move], [*line, move], depth - 1, low, high)
+            after[move] = after.get(move) or ask([*line, move])  # The next pass reuses it.
+            value = search(after[move], [*line, move], depth - 1, low, high)
             if value > low if is_mine else value < high:
                 low, high = (value, high) if is_mine else (low, value)
-                node["legal"].remove(move)
-                node["legal"].insert(0, move)  # The next pass tries it first.
+                node["legal"].sort(key=move.__ne__)  # The next pass tries it first.
             if low >= high:
                 break
         return low if is_mine else high
 
-    random.shuffle(turn["legal"])
-    root = {**turn, "to_move": turn["seat"]}
+    root = {"to_move": turn["seat"], "legal": random.sample(turn["legal"], len(turn["legal"]))}
     with contextlib.suppress(TimeoutError):
         for depth in range(1, 40):
             if abs(search(root, [], depth, -WIN, WIN)) == WIN:
@@ -70,8 +71,7 @@ def choose(turn: Json) -> str:
     return str(root["legal"][0])
 
 
-for text in sys.stdin:
-    message = json.loads(text)
+while message := unread.pop() if unread else json.loads(sys.stdin.readline() or "null"):
     if message["type"] == "start":
         random.seed(message["seed"])
         print(json.dumps({"ready": True}), flush=True)
