@@ -1,11 +1,13 @@
 //! Measures Palestra's speed, as ratios to yardsticks that are measured in the same run.
 //!
-//! `cargo bench --bench speed -- [plies] [small] [jobs] [restart] [playouts] [scale] [ratings]`
+//! `cargo bench --bench speed -- [GROUP]…`, where [`rows::ALL`] has the groups.
 
 #[cfg(target_os = "linux")]
 mod bots;
 #[cfg(target_os = "linux")]
 mod league;
+#[cfg(target_os = "linux")]
+mod protocols;
 #[cfg(target_os = "linux")]
 mod rows;
 #[cfg(target_os = "linux")]

@@ -11,14 +11,16 @@ use palestra::games::{Bloc, Game};
 
 use crate::{
     league::{Cost, LeagueFolder},
-    yardsticks,
+    protocols, yardsticks,
 };
 
 type Measure = fn() -> Result<()>;
 
-pub const ALL: [(&str, Measure); 7] = [
+pub const ALL: [(&str, Measure); 9] = [
     ("plies", plies),
     ("small", small),
+    ("rules", protocols::rules),
+    ("children", protocols::children),
     ("jobs", jobs),
     ("restart", restart),
     ("playouts", playouts),
@@ -32,7 +34,7 @@ const MIB: f64 = (1 << 20) as f64;
 
 /// Measures a rate and its yardstick in turns, and prints the pair with the median ratio, and the
 /// range of the ratios.
-fn compare(
+pub fn compare(
     work: &str,
     goal: &str,
     mut rate: impl FnMut() -> Result<f64>,
