@@ -28,6 +28,8 @@ struct Size {
     bytes: u32,
     /// The number of values inside this one, plus one for itself.
     values: u32,
+    /// This is an object whose members a patch cannot name, so it is replaced as a whole.
+    has_unclear_keys: bool,
 }
 
 /// One value of the old document, with its `"key":` if it has one, or else a run of such values.
@@ -42,7 +44,7 @@ impl<'a> Iterator for Part<'a> {
 
     /// Splits the first value off a run of values.
     fn next(&mut self) -> Option<Self> {
-        let Size { bytes, values } = *self.sizes.first()?;
+        let Size { bytes, values, .. } = *self.sizes.first()?;
         let (text, rest) = self.text.split_at(bytes as usize);
         let sizes = self.sizes.split_off(..values as usize)?;
         self.text = rest.get(1..).unwrap_or_default();
@@ -74,14 +76,18 @@ impl Differ<'_> {
     fn value(&mut self, old: Option<Part>, new: &[u8], start: usize) -> usize {
         let (patch_start, index) = (self.patch.len(), self.sizes.len());
         self.sizes.push(Size::default());
+        let mut has_unclear_keys = false;
         let end;
         if matches!(new[start], b'{' | b'[') {
-            let old = old.filter(|old| old.text[start] == new[start]);
+            let old =
+                old.filter(|old| old.text[start] == new[start] && !old.sizes[0].has_unclear_keys);
             let inside =
                 old.map(|old| Part { text: &old.text[start + 1..], sizes: &old.sizes[1..] });
             end = self.object_or_list(inside.unwrap_or_default(), new, start);
             let is_longer_than_value = self.patch.len() - patch_start >= end - start + 2;
-            if old.is_none() || is_longer_than_value {
+            let members = Part { text: &new[start + 1..], sizes: &self.sizes[index + 1..] };
+            has_unclear_keys = new[start] == b'{' && are_keys_unclear(members);
+            if old.is_none() || is_longer_than_value || has_unclear_keys {
                 self.patch.truncate(patch_start);
                 self.write(&[b"[", &new[start..end], b"]"]);
             }
@@ -89,7 +95,8 @@ impl Differ<'_> {
             end = start + scalar_length(&new[start..]);
             self.write(&[&new[start..end]]);
         }
-        self.sizes[index] = Size { bytes: end as u32, values: (self.sizes.len() - index) as u32 };
+        let values = (self.sizes.len() - index) as u32;
+        self.sizes[index] = Size { bytes: end as u32, values, has_unclear_keys };
         end
     }
 
@@ -145,6 +152,16 @@ impl Differ<'_> {
     fn write(&mut self, pieces: &[&[u8]]) {
         pieces.iter().for_each(|piece| self.patch.extend_from_slice(piece));
     }
+}
+
+/// Keys are compared as bytes. That fails for a key that comes twice, and for one with an escape
+/// that JSON does not demand, since another text may spell it differently.
+fn are_keys_unclear(members: Part) -> bool {
+    let mut keys = Vec::from_iter(members.map(|member| &member.text[..scalar_length(member.text)]));
+    keys.sort_unstable();
+    let has_optional_escape =
+        |key: &&[u8]| key.array_windows().any(|it| matches!(it, br"\u" | br"\/"));
+    keys.iter().any(has_optional_escape) || keys.array_windows().any(|[a, b]| a == b)
 }
 
 /// Returns the length of the string, number or word with which `json` begins.
@@ -247,14 +264,24 @@ mod tests {
         }
     }
 
-    #[test]
-    fn the_patches_rebuild_any_series_of_values() {
-        let (mut rng, mut value) = (Rng::new(1.into()), json!({}));
-        let next = |_| {
-            (0..=rng.below(3)).for_each(|_| change(&mut value, &mut rng));
-            value.to_string()
+    /// Writes JSON as only a rules program would: keys come twice, in any order and any spelling.
+    fn odd_text(rng: &mut Rng, depth: usize) -> String {
+        const KEYS: [&str; 8] = ["a", "b", "c", "length", "", r"\u0061", "/", r"\/"];
+        const SCALARS: [&str; 4] = ["1", "1.0e1", "null", r#""a long text that is worth keeping""#];
+        let (kind, length) = (if depth == 0 { 0 } else { rng.below(8) }, rng.below(5));
+        let mut item = |has_key: bool| {
+            let key = has_key.then(|| format!(r#""{}":"#, KEYS[rng.below(8).min(rng.below(8))]));
+            key.unwrap_or_default() + &odd_text(rng, depth - 1)
         };
-        let texts = Vec::from_iter((0..3000).map(next));
+        match kind {
+            0 => SCALARS[rng.below(12).min(3)].into(),
+            1 => format!("[{}]", Vec::from_iter((0..length).map(|_| item(false))).join(",")),
+            _ => format!("{{{}}}", Vec::from_iter((0..length).map(|_| item(true))).join(",")),
+        }
+    }
+
+    #[track_caller]
+    fn assert_rebuilt(texts: &[String]) {
         let patches = patches(&Vec::from_iter(texts.iter().map(String::as_str)));
         assert!(patches.iter().filter(|patch| patch.starts_with("{\"")).count() > 1000);
         let mut rebuilt = Value::Null;
@@ -262,5 +289,23 @@ mod tests {
             apply(&mut rebuilt, &serde_json::from_str(patch).unwrap());
             assert_eq!(rebuilt, serde_json::from_str::<Value>(text).unwrap(), "{patch}");
         }
+    }
+
+    #[test]
+    fn the_patches_rebuild_json_in_any_spelling() {
+        let mut rng = Rng::new(1.into());
+        assert_rebuilt(&Vec::from_iter(
+            (0..30_000).map(|index| odd_text(&mut rng, 1 + index / 15_000)),
+        ));
+    }
+
+    #[test]
+    fn the_patches_rebuild_any_series_of_values() {
+        let (mut rng, mut value) = (Rng::new(1.into()), json!({}));
+        let next = |_| {
+            (0..=rng.below(3)).for_each(|_| change(&mut value, &mut rng));
+            value.to_string()
+        };
+        assert_rebuilt(&Vec::from_iter((0..3000).map(next)));
     }
 }
