@@ -27,6 +27,16 @@ fn check_schema(name: &str, value: &Value) {
         .unwrap_or_else(|error| panic!("{name}: {error}"));
 }
 
+#[track_caller]
+fn check_transcript(name: &str, lines: &str) {
+    let path = source(&format!("protocol/transcripts/{name}.txt"));
+    if std::env::var_os("PALESTRA_UPDATE").is_some() {
+        fs::write(&path, lines).unwrap();
+    }
+    let stored = fs::read_to_string(path).unwrap();
+    assert_eq!(lines, stored, "PALESTRA_UPDATE=1 rewrites the transcripts");
+}
+
 /// Returns the lines to and from seat 0, as `--trace` shows them.
 fn traced(ran: &Ran) -> String {
     ran.stderr.split_inclusive('\n').filter_map(|line| line.strip_prefix("seat 0 ")).collect()
@@ -46,15 +56,7 @@ fn the_referee_keeps_to_the_transcripts_and_they_to_the_schemas() {
         let lines = traced(
             &folder.run(&format!("play {game} {talker} {plain} {options} --seed 1 --trace")).ok(),
         );
-        let path = source(&format!("protocol/transcripts/{game}.txt"));
-        if std::env::var_os("PALESTRA_UPDATE").is_some() {
-            fs::write(&path, &lines).unwrap();
-        }
-        assert_eq!(
-            lines,
-            fs::read_to_string(path).unwrap(),
-            "PALESTRA_UPDATE=1 rewrites the transcripts"
-        );
+        check_transcript(game, &lines);
 
         for line in lines.lines() {
             let message: Value = serde_json::from_str(&line[3..]).unwrap();
@@ -65,6 +67,28 @@ fn the_referee_keeps_to_the_transcripts_and_they_to_the_schemas() {
             }
         }
     }
+}
+
+/// The match has every kind of request: `greedy` needs `guess` and `estimate`, and `play` draws.
+#[test]
+#[ignore = "needs Python"]
+fn the_card_game_keeps_to_its_transcript_and_that_to_the_schemas() {
+    let folder = Folder::new();
+    folder.run("new card-game .").ok();
+    let play = "play 'rules:python3 rules.py' builtin:random builtin:greedy --set cards=2";
+    let ran = folder.run(&format!("{play} --seed 1 --move-time 1min -vv")).ok();
+    let lines = ran.stderr.split_inclusive('\n');
+    let lines = String::from_iter(lines.filter_map(|line| line.strip_prefix("debug: rules ")));
+    check_transcript("rules", &lines);
+
+    let messages: Vec<Value> = lines.lines().map(|line| line[3..].parse().unwrap()).collect();
+    for exchange in messages.chunks(2) {
+        check_schema("rules-request", &exchange[0]);
+        let describes = exchange[0]["type"] == "describe";
+        check_schema(if describes { "rules-description" } else { "rules-answer" }, &exchange[1]);
+    }
+    let kinds = HashSet::<_>::from_iter(messages.iter().filter_map(|it| it["type"].as_str()));
+    assert_eq!(kinds, ["describe", "new", "play", "guess", "estimate", "draw"].into());
 }
 
 #[test]
