@@ -1,43 +1,11 @@
 // Uses the pages that tests/cli/report.rs has written into the folder given, as a reader would.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { delimiter, join } from "node:path";
-import { pathToFileURL } from "node:url";
 
-const { chromium } = createRequire(new URL("../../.ci/", import.meta.url))("playwright-core");
+import { address, browser, isSound, lines, open, page, text } from "./page.mjs";
 
-const [folder, markup, ...games] = process.argv.slice(2);
-const address = (path) => pathToFileURL(join(folder, path)).href;
-const lines = (path) => readFileSync(join(folder, path), "utf8").trim().split("\n").map((line) => JSON.parse(line));
-const onPath = (name) => process.env.PATH.split(delimiter).map((each) => join(each, name)).find(existsSync);
+const [markup, ...games] = process.argv.slice(3);
 
-const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? onPath("chromium"),
-  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
-});
-const page = await browser.newPage({ offline: true, reducedMotion: "reduce" });
-const faults = [];
-page.on("console", (message) => faults.push(`console: ${message.text()}`));
-page.on("pageerror", (error) => faults.push(`error: ${error.stack}`));
-page.on("dialog", (dialog) => faults.push("a dialog") && dialog.dismiss());
-page.on("request", (request) => request.url().startsWith(address("")) || faults.push(`request: ${request.url()}`));
-
-const text = (selector) => page.textContent(selector);
 const found = async () => Number((await text("#found")).match(/([\d,]+) match/)[1].replace(",", ""));
-
-async function open(url) {
-  await page.goto("about:blank");
-  await page.goto(url);
-}
-
-async function isSound() {
-  assert.equal(await page.locator("img, b").count(), 0, "markup became elements");
-  await page.setViewportSize({ width: 360, height: 740 });
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, `too wide for a phone: ${page.url()}`);
-  await page.setViewportSize({ width: 1280, height: 800 });
-  assert.deepEqual(faults, []);
-}
 
 /** Steps through every ply, and looks at each as every seat sees it. */
 async function stepToTheEnd() {

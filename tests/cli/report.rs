@@ -1,10 +1,12 @@
 //! Tests `report`, the site that `run` writes, and `replay --html`.
 
-use std::{fs, process::Command};
+mod browser;
+
+use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{BINARY, Folder, Ran, source};
+use crate::support::Folder;
 
 const MARKUP: &str = "</script><img src=x onerror=alert(1)><b>'\"&";
 
@@ -244,36 +246,4 @@ fn one_seats_page_holds_only_what_that_seat_knew() {
     assert!(
         !folder.read("one.html").contains(folder.lines("m.jsonl")[0]["seed"].as_str().unwrap())
     );
-}
-
-#[test]
-#[ignore = "needs Chromium and Node"]
-fn the_pages_work_in_a_browser() {
-    let folder = league();
-    folder.write("bare/matches.jsonl", folder.read("out/matches.jsonl"));
-    folder.run("report bare --replay-budget 0").ok();
-
-    folder.write("spy.sh", format!("tee \"$1\" | {} bot random", shell_words::quote(BINARY)));
-    let games = [
-        ("musketeers", ""),
-        ("bloc", ""),
-        ("abyss", ""),
-        ("cartagena", "builtin:greedy --set max_turns=20"),
-        (
-            "cartagena-open",
-            "--set mode=tortuga --set segments=4 --set pirates=4 --set max_turns=40",
-        ),
-        ("evasion", ""),
-    ];
-    for (name, more) in games {
-        let game = name.trim_end_matches("-open");
-        let bots = format!("builtin:greedy 'sh spy.sh {name}.sent' {more}");
-        folder.run(&format!("play {game} {bots} --seed 3 --move-time 10s --log {name}.jsonl")).ok();
-        folder.run(&format!("replay {name}.jsonl --html {name}.html")).ok();
-    }
-    folder.run("replay evasion.jsonl --as 1 --html evasion-as-1.html").ok();
-
-    let mut node = Command::new("node");
-    node.arg(source("tests/browser/site.mjs")).arg(folder.path("")).arg(MARKUP);
-    Ran::from(node.args(games.map(|(name, _)| name)).output().unwrap()).ok();
 }

@@ -11,6 +11,9 @@
   /** A view can be megabytes long, so a panel shows at most this many cells and values. */
   const MAX_PARTS = 2500;
 
+  /** The cells of a small board are no wider than this. */
+  const MAX_CELL_REM = 5.5;
+
   /**
    * @param {unknown} value
    * @returns {value is Record<string, unknown>}
@@ -83,7 +86,9 @@
       }),
     );
     const description = `The board, by rows from the top: ${rows.map((row) => row.join("")).join(" ")}`;
-    return picture(frame, description, box([...frame, 12], "var(--frame)"), ...cells);
+    const grid = picture(frame, description, box([...frame, 12], "var(--frame)"), ...cells);
+    grid.style.maxWidth = `${rows[0].length * MAX_CELL_REM}rem`;
+    return grid;
   }
 
   /**
