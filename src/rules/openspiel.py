@@ -58,6 +58,9 @@ FEW_SECRETS = """
     coordinated_mp first_sealed_auction kuhn_poker leduc_poker lewis_signaling liars_dice
     liars_dice_ir sheriff tiny_bridge_2p tiny_bridge_4p tiny_hanabi trade_comm
 """
+# These games begin by giving each seat in turn one card, or its `numdice` dice. If `guess` had to
+# hit a seat's own hand by luck, it could run out of attempts.
+DEALT_IN_SEAT_ORDER = ("kuhn_poker", "leduc_poker", "liars_dice", "liars_dice_ir")
 
 
 @functools.cache
@@ -121,6 +124,13 @@ class Game:
             return test(state, self.move_name(state, seat, action))
         return self.name in ALL_MOVES_PUBLIC.split()
 
+    def receiver(self, index: int) -> int:
+        """Returns the seat that chance deals to at this index of the history, or -1 if unknown."""
+        if self.name not in DEALT_IN_SEAT_ORDER:
+            return -1
+        seat: int = index // self.parameters.get("numdice", 1)
+        return seat if seat < self.seats else -1
+
     def move_name(self, state: Any, seat: int, action: int) -> str:
         name = " ".join(state.action_to_string(seat, action).split())
         # The mark of a check would tell the mover where the unseen king stands.
@@ -180,7 +190,8 @@ class Position:
     def apply(self, action: int) -> None:
         game, state, seat = self.game, self.state, self.seat()
         if game.can_guess and not game.is_public(state, seat, action):
-            self.known_only_to[len(self.history)] = seat
+            index = len(self.history)
+            self.known_only_to[index] = seat if seat >= 0 else game.receiver(index)
         self.history.append(action)
         if not state.is_simultaneous_node():
             state.apply_action(action)
@@ -383,11 +394,10 @@ class Rules:
         for _ in range(GUESS_ATTEMPTS):
             position = start.copy()
             for action in view["history"][len(known) :]:
-                if position.state.is_terminal() or action not in [None, *position.actions()]:
+                outcomes = [] if position.state.is_terminal() else position.outcomes()
+                if not outcomes or action not in [None, *dict(outcomes)]:
                     break
-                position.apply(
-                    pick(position.outcomes(), next(numbers)) if action is None else action
-                )
+                position.apply(pick(outcomes, next(numbers)) if action is None else action)
             else:
                 if position.view(request["seat"]) == view:
                     return position.answer()
