@@ -17,6 +17,7 @@ mod layers;
 mod league;
 mod limits;
 mod new;
+mod openspiel;
 mod outputs;
 mod pinning;
 mod protocol;
