@@ -79,7 +79,7 @@ class VectorEnv:
 
     def _observe(self, rewards: NDArray[np.float32], done: NDArray[np.bool_]) -> Step:
         observations = np.empty((self.size, *self.observation_shape), np.uint8)
-        masks = np.zeros((self.size, self.num_actions), np.bool_)
+        masks = np.empty((self.size, self.num_actions), np.uint8)
         seats = np.empty(self.size, np.int64)
         self._batch.observe(observations, masks, seats)
-        return Step(observations, masks, seats, rewards, done)
+        return Step(observations, masks.view(np.bool_), seats, rewards, done)

@@ -137,12 +137,12 @@ impl Batch {
         })
     }
 
-    /// Writes what the seat to move sees and may do in each match. `masks` holds only zeros.
+    /// Overwrites the arrays with what the seat to move sees and may do in each match.
     fn observe(
         &self,
         py: Python<'_>,
         mut observations: PyReadwriteArrayDyn<'_, u8>,
-        mut masks: PyReadwriteArray2<'_, bool>,
+        mut masks: PyReadwriteArray2<'_, u8>,
         mut seats: PyReadwriteArray1<'_, i64>,
     ) -> PyResult<()> {
         let layout = self.dealer.start.position.layout();
@@ -154,7 +154,8 @@ impl Batch {
             for (game, ((observation, mask), seat)) in self.matches.iter().zip(rows) {
                 let mover = game.position.to_move().expect("a finished match is replaced");
                 game.position.observe(mover, observation);
-                game.legal.iter().for_each(|&action| mask[action as usize] = true);
+                mask.fill(0);
+                game.legal.iter().for_each(|&action| mask[action as usize] = 1);
                 *seat = mover as i64;
             }
         });

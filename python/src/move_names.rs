@@ -39,16 +39,25 @@ impl MoveNames {
     ) -> PyResult<Bound<'py, PyList>> {
         let mut table = self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner);
         position.legal_move_numbers(&mut table.listed);
-        if table.listed_names().any(|name| name.is_none()) {
-            table.add_listed(py, &position.legal_moves());
+        if let Some(list) = table.list(py)? {
+            return Ok(list);
         }
-        PyList::new(py, table.listed_names().map(|name| name.expect("it was added").bind(py)))
+        table.add_listed(py, &position.legal_moves());
+        Ok(table.list(py)?.expect("the strings were added"))
     }
 }
 
 impl Table {
-    fn listed_names(&self) -> impl Iterator<Item = Option<&Py<PyString>>> {
-        self.listed.iter().map(|&number| self.by_number.get(number as usize)?.as_ref())
+    /// Returns `None` if one of the listed moves has no string yet.
+    fn list<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyList>>> {
+        let mut is_whole = true;
+        let name = |&number: &u32| {
+            let name = self.by_number.get(number as usize).and_then(Option::as_ref);
+            is_whole &= name.is_some();
+            name
+        };
+        let list = PyList::new(py, self.listed.iter().map(name))?;
+        Ok(is_whole.then_some(list))
     }
 
     fn add_listed(&mut self, py: Python<'_>, texts: &[String]) {
