@@ -1,7 +1,7 @@
 """Learns The Three Musketeers by playing against itself, and then plays it as a bot.
 
     python3 self_play.py train
-    palestra sprt musketeers 'python3 self_play.py' builtin:greedy --elo1 50
+    palestra sprt musketeers 'python3 self_play.py' builtin:greedy --elo1 50 --files weights.npy
 
 It learns the value of a position for the musketeers, from -1 to 1, by temporal differences. For
 each placing of the musketeers and each side to move, it has a weight for each occupied cell. The

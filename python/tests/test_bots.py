@@ -101,4 +101,5 @@ def test_the_self_play_example_beats_greedy(seed):
     run("python3", "self_play.py", "train", seed)
     bots = ["python3 self_play.py", "builtin:greedy"]
     flags = ["--elo1=50", f"--seed={seed}", "--move-time=1min", "--max-forfeits=0"]
+    flags += ["--files", "weights.npy"]
     assert "accepted" in run("palestra", "sprt", "musketeers", *bots, *flags).stdout
