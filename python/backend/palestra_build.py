@@ -7,6 +7,7 @@ directly fails, and cannot make a wheel that lacks the command.
 
 import contextlib
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,9 @@ from typing import Any
 import maturin
 
 Settings = Mapping[str, Any] | None
+
+# Maturin would warn that pip does not use it, which is not true here.
+os.environ["MATURIN_NO_MISSING_BUILD_BACKEND_WARNING"] = "1"
 
 
 @contextlib.contextmanager
