@@ -59,6 +59,17 @@ def test_serve_refuses_a_game_that_it_has_no_engine_for():
     assert done.stdout == "" and done.stderr.startswith("palestra.serve has no engine for 'nim'")
 
 
+def test_a_match_of_a_users_own_game_is_logged_and_read():
+    run("palestra", "new", "card-game", ".")
+    Path("served.py").write_text("import palestra\npalestra.serve(print)")
+    for bot in ["python3 bot.py", "python3 served.py"]:
+        flags = ["--log=log", "--move-time=1min"]
+        run("palestra", "play", "rules:python3 rules.py", bot, "builtin:random", *flags)
+    played, refused = read_matches("log")
+    assert played["game"] not in GAMES and played["moves"] and not played["forfeits"]
+    assert "has no engine" in refused["forfeits"][0]["detail"]
+
+
 def test_the_alpha_beta_starter_passes_check_and_plays_every_game():
     run("palestra", "new", "alphabeta", ".")
     assert "0 faults" in run("palestra", "check", "python3 bot.py", "--move-time=200ms").stdout
