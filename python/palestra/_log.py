@@ -63,9 +63,12 @@ def _parse(line: str, place: str) -> dict[str, Any]:
         raise ValueError(f"{place}: not a match record: {error}") from None
     if not isinstance(match, dict):
         raise ValueError(f"{place}: not a JSON object; a log has one on each line")  # noqa: TRY004
-    if (version := match.get("format", _FORMAT)) not in range(_FORMAT + 1):
+    version = match.get("format")
+    if version is not None and not isinstance(version, int):
+        raise ValueError(f"{place}: not a match record: `format` must be a whole number")
+    if version is not None and version > _FORMAT:
         raise ValueError(
-            f"{place}: format {version!r} is newer than this Palestra reads ({_FORMAT}); "
+            f"{place}: format {version} is newer than this Palestra reads ({_FORMAT}); "
             "upgrade Palestra"
         )
     for field in ("game", "bots", "ranks"):

@@ -92,8 +92,9 @@ def test_a_torn_line_is_what_the_command_calls_one(tail):
         ("[]", "not a JSON object"),
         ("{}", "missing field `game`"),
         ('{"format":2}', "upgrade Palestra"),
+        ('{"format":"1"}', "whole number"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_damage_is_what_the_command_refuses(tail, text):
     with pytest.raises(ValueError, match=f"line 2: .*{text}"):
