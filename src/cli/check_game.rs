@@ -128,5 +128,10 @@ fn send(rules: &Rules, request: &str, players: usize) -> Result<String> {
         Some(path) => fs::read_to_string(path).with_context(|| format!("cannot read {path}"))?,
         None => request.into(),
     };
-    program.try_request(&request, players)
+    let answer = program.try_request(&request, players)?;
+    tracing::info!(
+        "this request works in a fresh process; if it failed in a match, the program may keep \
+         something between requests, which `check-game` without --request looks for"
+    );
+    Ok(answer)
 }

@@ -33,17 +33,22 @@ impl GameArgs {
     }
 
     pub(super) fn options(&self) -> Result<Map<String, Value>> {
-        let mut options = Map::new();
-        for setting in &self.options {
-            let (key, text) = setting
-                .split_once('=')
-                .with_context(|| format!("--set takes KEY=VALUE, not `{setting}`"))?;
-            let key = key.trim();
-            let earlier = options.insert(key.to_owned(), value(text.trim())?);
-            ensure!(earlier.is_none(), "`{key}` is set twice");
-        }
-        Ok(options)
+        read_settings(&self.options, "--set")
     }
+}
+
+/// Reads the `KEY=VALUE` words that were given with `flag`.
+pub(super) fn read_settings(settings: &[String], flag: &str) -> Result<Map<String, Value>> {
+    let mut values = Map::new();
+    for setting in settings {
+        let (key, text) = setting
+            .split_once('=')
+            .with_context(|| format!("{flag} takes KEY=VALUE, not `{setting}`"))?;
+        let key = key.trim();
+        let earlier = values.insert(key.to_owned(), value(text.trim())?);
+        ensure!(earlier.is_none(), "`{key}` is set twice");
+    }
+    Ok(values)
 }
 
 /// Reads `@FILE` as the JSON in that file. Any other text is JSON if it can be, or else a string.

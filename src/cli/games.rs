@@ -22,6 +22,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let mut out = output::stdout();
+        let is_list = self.game.is_none();
         let games = match self.game {
             Some(GameName::Engine(game)) => {
                 write!(out, "{}", page(game))?;
@@ -37,6 +38,9 @@ impl Args {
         for rules in &games {
             let facts = &rules.facts;
             row([&facts.name, &facts.title, &facts.players_text(), &defaults(rules)?])?;
+        }
+        if !is_list {
+            return Ok(Exit::Done);
         }
         writeln!(out, "\n`palestra games GAME` shows a game's rules, options and notation.")?;
         writeln!(

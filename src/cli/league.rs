@@ -1,15 +1,20 @@
-//! The steps that `run`, `demo`, `sprt` and `merge` share.
+//! The steps that `run`, `demo`, `sprt`, `tune` and `merge` share.
 
 use std::{
+    collections::HashSet,
     io::{self, Write},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Result, bail};
 
-use super::{Exit, interrupt, output, progress::Progress, ratings};
+use super::{
+    Exit, interrupt, output,
+    progress::{Progress, ProgressFormat},
+    ratings,
+};
 use crate::{
-    league::{Ending, League, Manifest, Observer, RunOptions},
+    league::{Ending, League, Manifest, Observer, RunOptions, Stop},
     report::{self, TableFormat, site},
     roster::{Bot, Roster},
     rules::KnownRules,
@@ -29,6 +34,9 @@ pub(super) struct WorkerArgs {
     /// Let the kernel place the matches, instead of giving each a core
     #[arg(long)]
     pub no_pin: bool,
+    /// How to show the progress, on stderr
+    #[arg(long, value_enum, value_name = "FORMAT", default_value = "text")]
+    progress: ProgressFormat,
 }
 
 impl WorkerArgs {
@@ -37,9 +45,23 @@ impl WorkerArgs {
         Ok(self.jobs.map_or(fitting, usize::from))
     }
 
+    /// `matches` has how many were played before and how many there are in all, if that is known.
+    pub fn progress(&self, matches: Option<(u64, u64)>) -> Progress {
+        Progress::new(self.progress, matches)
+    }
+
     /// Runs `play` with these options, and tells it of Ctrl-C.
     pub fn run(&self, jobs: usize, observer: Observer, play: Play) -> Result<Ending> {
-        interrupt::stoppable(|stop| play(&RunOptions { jobs, pin: !self.no_pin, stop, observer }))?
+        interrupt::stoppable(|stop| play(&self.options(jobs, observer, stop)))?
+    }
+
+    pub fn options<'a>(
+        &self,
+        jobs: usize,
+        observer: Observer<'a>,
+        stop: &'a Stop,
+    ) -> RunOptions<'a> {
+        RunOptions { jobs, pin: !self.no_pin, stop, observer }
     }
 }
 
@@ -47,7 +69,7 @@ type Play<'a> = &'a mut dyn FnMut(&RunOptions) -> Result<Ending>;
 
 /// Warns of settings that are allowed, but seldom meant.
 pub(super) fn advise(Tournament { plan, games, seed, bots, .. }: &Tournament) {
-    for (GameEntry { game, opening_plies, players, rounds, .. }, loaded) in
+    for (GameEntry { game, opening_plies, openings, players, rounds, .. }, loaded) in
         plan.games.iter().zip(games)
     {
         if plan.tables.is_some_and(|tables| tables * rounds < bots.len().div_ceil(*players) as u64)
@@ -55,7 +77,7 @@ pub(super) fn advise(Tournament { plan, games, seed, bots, .. }: &Tournament) {
             tracing::warn!("in {game}, some bots get no seat at all; raise `tables` or `rounds`");
         }
         let suggested = loaded.setup.facts().suggested_opening_plies;
-        if *opening_plies < suggested {
+        if *opening_plies < suggested && openings.is_none() {
             tracing::warn!(
                 "in {game}, the first seat can force a draw by its opening; set opening_plies = {suggested}"
             );
@@ -77,13 +99,13 @@ pub(super) fn play(
     format: TableFormat,
 ) -> Result<Exit> {
     note_resume(&league);
-    let progress = Progress::matches(league.logged().len() as u64, league.match_count());
+    let progress = workers.progress(Some((league.logged().len() as u64, league.match_count())));
     let advance = |_: &_| {
         progress.advance();
         Ok(())
     };
     let ending = workers.run(jobs, &advance, &mut |options| league.play(options))?;
-    drop(progress);
+    progress.finish(|| progress.matches_status());
     if ending != Ending::Interrupted {
         publish(league.dir(), &league.known_rules(), format)?;
     }
@@ -98,10 +120,19 @@ pub(super) fn note_resume(league: &League) {
 }
 
 /// Rates logs and results folders. If a merge has left one incomplete, each table says so.
-pub(super) fn read_standings(paths: &[PathBuf], anchor: Option<&Anchor>) -> Result<Standings> {
-    let mut standings = Standings::read(paths, anchor)?;
+/// A ladder's retired bots are marked.
+pub(super) fn read_standings(paths: &[PathBuf], anchors: &[Anchor]) -> Result<Standings> {
+    let mut standings = Standings::read(paths, anchors)?;
     // The tables need only the log, so a league.json that cannot be read does not stop them.
-    if paths.iter().filter_map(|dir| Manifest::read(dir).ok()?).any(|it| it.outcome.is_incomplete) {
+    let manifests = Vec::from_iter(paths.iter().filter_map(|dir| Manifest::read(dir).ok()?));
+    let ladders = manifests.iter().filter(|it| it.settings.plan.format.is_open_ended());
+    let retired =
+        HashSet::<_>::from_iter(ladders.flat_map(|it| &it.state.withdrawn).map(|bot| &bot.name));
+    let overall = standings.overall.iter_mut().flat_map(|overall| &mut overall.bots);
+    for bot in standings.tables.iter_mut().flat_map(|table| &mut table.bots).chain(overall) {
+        bot.retired = retired.contains(&bot.name);
+    }
+    if manifests.iter().any(|it| it.outcome.is_incomplete) {
         let text =
             "This league is incomplete: some shards were missing or unfinished when it was merged.";
         for table in &mut standings.tables {
@@ -111,16 +142,21 @@ pub(super) fn read_standings(paths: &[PathBuf], anchor: Option<&Anchor>) -> Resu
     Ok(standings)
 }
 
-/// Writes all that a results folder derives from its log, and prints the tables.
-pub(super) fn publish(dir: &Path, rules: &KnownRules, format: TableFormat) -> Result<()> {
-    let standings = read_standings(&[dir.to_owned()], None)?;
+/// Writes all that a results folder derives from its log. Returns the tables and the report's page.
+pub(super) fn save_results(dir: &Path, rules: &KnownRules) -> Result<(Standings, PathBuf)> {
+    let standings = read_standings(&[dir.to_owned()], &[])?;
     let manifest = Manifest::read(dir)?;
     report::save_tables(&standings, dir)?;
     if let Some(manifest) = &manifest {
         crate::class::save_grades(manifest, &standings, dir)?;
     }
     let page = site::write(dir, &standings, rules, site::Options::default())?;
+    Ok((standings, page))
+}
 
+/// Saves the results, and prints the tables.
+pub(super) fn publish(dir: &Path, rules: &KnownRules, format: TableFormat) -> Result<()> {
+    let ((standings, page), manifest) = (save_results(dir, rules)?, Manifest::read(dir)?);
     ratings::print(&standings, format)?;
     match (&manifest, format) {
         (Some(manifest), TableFormat::Table) => write_placings(manifest, &mut output::stdout())?,
@@ -129,7 +165,7 @@ pub(super) fn publish(dir: &Path, rules: &KnownRules, format: TableFormat) -> Re
         (None, _) => {}
     }
     tracing::info!("the results are in {}; open {}", dir.display(), page.display());
-    Ok(())
+    rules.check()
 }
 
 fn write_placings(manifest: &Manifest, out: &mut impl Write) -> io::Result<()> {
@@ -152,7 +188,7 @@ fn write_placings(manifest: &Manifest, out: &mut impl Write) -> io::Result<()> {
 /// Says why a league stopped short, if it did.
 pub(super) fn conclude(ending: Ending) -> Result<Exit> {
     match ending {
-        Ending::Complete => {}
+        Ending::Complete | Ending::Changed => {}
         Ending::Precise => tracing::info!("every error bar is within `until_error`"),
         Ending::OutOfTime => tracing::info!("the time limit is reached; the same command plays on"),
         Ending::Interrupted => {

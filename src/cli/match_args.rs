@@ -77,12 +77,14 @@ pub(super) fn check_builtins<'a>(
     for bot in bots {
         let Some(arguments) = bot.command.builtin() else { continue };
         ensure!(!bot.command.is_person(), "builtin:human can sit only in `palestra play`");
-        let parsed = super::bot::Args::try_parse_from(arguments).map_err(|error| {
-            let error = error.to_string().replace("subcommand", "built-in bot");
-            let cause = error.split("\n\nUsage").next().unwrap_or_default().replace("\n\n ", ";");
-            let cause = cause.trim_start_matches("error: ");
-            anyhow!("bot `{}`: {cause} (`palestra bot --help` lists them)", bot.name)
-        })?;
+        let parsed =
+            super::bot::Args::try_parse_from(bot.params.fill_in(&arguments)).map_err(|error| {
+                let error = error.to_string().replace("subcommand", "built-in bot");
+                let cause =
+                    error.split("\n\nUsage").next().unwrap_or_default().replace("\n\n ", ";");
+                let cause = cause.trim_start_matches("error: ");
+                anyhow!("bot `{}`: {cause} (`palestra bot --help` lists them)", bot.name)
+            })?;
         for facts in games.iter().map(|game| game.setup.facts()) {
             let lacking = match parsed.strategy {
                 Strategy::Greedy | Strategy::Mcts { .. } if !facts.can_look_ahead => "guess",

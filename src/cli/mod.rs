@@ -1,14 +1,18 @@
 //! Reads the arguments and prints the results. Each command has a file of its own.
 
+mod add;
 mod bot;
 mod check;
 mod check_game;
 mod completions;
 mod demo;
+mod experiment;
 mod export;
 mod game_args;
 mod games;
+mod help;
 mod interrupt;
+mod ladder;
 mod league;
 mod logging;
 mod match_args;
@@ -20,6 +24,7 @@ mod perft;
 mod play;
 mod progress;
 mod ratings;
+mod rename;
 mod replay;
 mod report;
 mod rules_args;
@@ -27,12 +32,13 @@ mod run;
 mod schema;
 mod slurm;
 mod sprt;
+mod tune;
 mod verify;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::{process::keeper, text::printable_lines};
 
@@ -74,7 +80,13 @@ enum Command {
     /// Test a game's rules program, and name what is wrong
     CheckGame(check_game::Args),
     /// Test whether a new bot is stronger than an old one
-    Sprt(sprt::Args),
+    Sprt(Box<sprt::Args>),
+    /// Look for the best values of a bot's parameters
+    Tune(tune::Args),
+    /// Save the bot in this folder as a version, and add it to a tournament
+    Add(add::Args),
+    /// Rename a bot of a tournament, and keep its matches
+    Rename(rename::Args),
     /// Show a logged match, or feed it to a bot again
     Replay(replay::Args),
     /// Play logged matches through their rules again, and check their results
@@ -115,6 +127,9 @@ impl Command {
             Self::Check(args) => args.run(),
             Self::CheckGame(args) => args.run(),
             Self::Sprt(args) => args.run(),
+            Self::Tune(args) => args.run(),
+            Self::Add(args) => args.run(),
+            Self::Rename(args) => args.run(),
             Self::Replay(args) => args.run(),
             Self::Verify(args) => args.run(),
             Self::Keep => {
@@ -146,7 +161,8 @@ enum Exit {
 
 /// Runs the `palestra` command on this process's arguments.
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let arguments = help::with_groups(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
     logging::start(cli.verbose);
     let exit = cli.command.run().unwrap_or_else(|error| {
         tracing::error!("{}", printable_lines(&format!("{error:#}")));

@@ -2,7 +2,7 @@
 
 use std::{io::Write, path::PathBuf, sync::atomic::AtomicBool};
 
-use anyhow::Result;
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{
     Exit,
@@ -17,6 +17,7 @@ use crate::{
     referee::{MatchSpec, Referee, RefereeSettings, SeatedPlayer},
     roster::{Bot, Roster},
     seed::random_seed,
+    tournament::parse_opening,
 };
 
 const EXAMPLES: &str = "\
@@ -37,6 +38,9 @@ pub(super) struct Args {
     /// One bot for each seat, in order
     #[arg(value_name = "BOT", required = true)]
     bots: Vec<String>,
+    /// Start after these moves, written as a line of a book
+    #[arg(long, value_name = "MOVES", default_value = "", hide_default_value = true)]
+    moves: String,
     /// Append the match's record to this log
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
@@ -58,6 +62,15 @@ impl Args {
         let games = [self.game.load(Some(self.bots.len()), self.settings.max_plies)?];
         let setup = &games[0].setup;
         let (clock, opening_plies) = (self.settings.clock()?, self.settings.opening_plies(setup)?);
+        let mut opening = parse_opening(&self.moves).context("--moves")?.unwrap_or_default();
+        ensure!(
+            opening.seed.and(self.settings.seed).is_none(),
+            "give a seed in --moves or --seed, not both"
+        );
+        let seed = *opening.seed.get_or_insert(self.settings.seed.map_or_else(random_seed, Ok)?);
+        if !opening.moves.is_empty() {
+            opening.play(setup, seed)?.map_err(|cause| anyhow!("--moves: {cause}"))?;
+        }
         let limits = self.settings.limits();
         let bots = Bot::from_arguments(&self.bots, limits)?;
         check_builtins(bots.iter().filter(|bot| !bot.command.is_person()), &games)?;
@@ -66,17 +79,19 @@ impl Args {
         let players =
             Roster::of_arguments(&bots, &games, self.settings.sandbox, self.log.as_slice())?;
 
-        let seed = self.settings.seed.map_or_else(random_seed, Ok)?;
         let names: Vec<_> = bots.iter().map(|bot| bot.name.as_str()).collect();
         let key = serde_json::json!([setup.name(), setup.options(), opening_plies, names]);
+        let key = key.to_string() + &opening.moves.join(" ");
         let spec = MatchSpec {
-            id: seed.derive("match", &[key.to_string().as_bytes()]).label(),
+            id: seed.derive("match", &[key.as_bytes()]).label(),
             round: None,
             setup,
             clock,
+            opening: &opening,
+            shares_cards: false,
             opening_plies,
             seed,
-            seats: players.iter().map(|player| SeatedPlayer { player, benched: None }).collect(),
+            seats: players.iter().map(SeatedPlayer::from).collect(),
         };
         let cores = if self.no_pin { 0 } else { limits.cores };
         let settings = RefereeSettings {

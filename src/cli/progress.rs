@@ -1,14 +1,15 @@
-//! Shows the progress of a long run on stderr: as a bar in a terminal, and elsewhere as a line now
-//! and then.
+//! Shows the progress of a long run on stderr, for people or as JSON.
 
 use std::{
+    io::Write,
     sync::Mutex,
     time::{Duration, Instant},
 };
 
 use indicatif::{HumanDuration, ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::{Value, json};
 
-use super::logging::BARS;
+use super::{logging::BARS, output};
 
 const REDRAW_PERIOD: Duration = Duration::from_millis(200);
 const LINE_PERIOD: Duration = Duration::from_secs(30);
@@ -23,60 +24,106 @@ pub(super) fn rough_time(seconds: f64) -> String {
     }
 }
 
+/// A line of JSON is written this often.
+const JSON_PERIOD: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub(super) enum ProgressFormat {
+    /// A bar in a terminal, and elsewhere a line every 30 seconds
+    Text,
+    /// A JSON object on a line every second, and one at the end
+    Json,
+}
+
+/// Where a run stands, in words and as the fields of a JSON object.
+pub(super) struct Status {
+    pub text: String,
+    pub fields: Value,
+}
+
 pub(super) struct Progress {
     bar: ProgressBar,
+    format: ProgressFormat,
     /// Earlier runs played this many matches.
     resumed: u64,
     shown: Mutex<Instant>,
 }
 
 impl Progress {
-    /// `done` of `total` matches were played before; they do not count toward the time left.
-    pub fn matches(done: u64, total: u64) -> Self {
-        let progress = Self::new("{wide_bar} {human_pos}/{human_len} matches{msg}", done);
-        progress.bar.set_length(total);
-        progress.bar.set_position(done);
-        progress
-    }
-
-    /// Makes a status line, for a run whose length is not known.
-    pub fn status() -> Self {
-        Self::new("{spinner} {wide_msg}", 0)
-    }
-
-    fn new(template: &str, resumed: u64) -> Self {
+    /// If the length of the run is known, `matches` has how many were played before, which do not
+    /// count toward the time left, and how many there are in all.
+    pub fn new(format: ProgressFormat, matches: Option<(u64, u64)>) -> Self {
+        let template = match matches {
+            Some(_) => "{wide_bar} {human_pos}/{human_len} matches{msg}",
+            None => "{spinner} {wide_msg}",
+        };
         let style = ProgressStyle::with_template(template).expect("the template is constant");
-        let bar = BARS
-            .add(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear));
+        let bar = match format {
+            ProgressFormat::Text => BARS.add(ProgressBar::no_length()),
+            ProgressFormat::Json => ProgressBar::hidden(),
+        };
+        let (bar, (resumed, total)) = (
+            bar.with_style(style).with_finish(ProgressFinish::AndClear),
+            matches.unwrap_or_default(),
+        );
+        bar.set_length(total);
+        bar.set_position(resumed);
         if !bar.is_hidden() {
             bar.enable_steady_tick(REDRAW_PERIOD);
         }
-        Self { bar, resumed, shown: Mutex::new(Instant::now()) }
+        Self { bar, format, resumed, shown: Mutex::new(Instant::now()) }
     }
 
+    /// Counts a match of a run whose length is known.
     pub fn advance(&self) {
         self.bar.inc(1);
-        self.show(|| {
-            // This uses the mean of the whole run, since one game can be a hundred times slower than another.
-            let (done, total) = (self.bar.position(), self.bar.length().unwrap_or(0));
-            let share_left = total.saturating_sub(done) as f64 / (done - self.resumed) as f64;
-            let seconds = self.bar.elapsed().as_secs_f64() * share_left;
-            let count = self.bar.is_hidden().then(|| format!("{done}/{total} matches"));
-            format!("{}, {} left", count.unwrap_or_default(), rough_time(seconds))
-        });
+        self.show(|| self.matches_status());
+    }
+
+    pub fn matches_status(&self) -> Status {
+        // This uses the mean of the whole run, since one game can be a hundred times slower than another.
+        let (done, total) = (self.bar.position(), self.bar.length().unwrap_or(0));
+        let share_left = total.saturating_sub(done) as f64 / (done - self.resumed).max(1) as f64;
+        let seconds = self.bar.elapsed().as_secs_f64() * share_left;
+        let count = self.bar.is_hidden().then(|| format!("{done}/{total} matches"));
+        let text = format!("{}, {} left", count.unwrap_or_default(), rough_time(seconds));
+        Status {
+            text,
+            fields: json!({"matches": done, "total_matches": total, "seconds_left": seconds.round()}),
+        }
     }
 
     /// `status` is called only when there is something to show it on.
-    pub fn show(&self, status: impl FnOnce() -> String) {
+    pub fn show(&self, status: impl FnOnce() -> Status) {
         match self.is_due() {
-            true if self.bar.is_hidden() => tracing::info!("{}", status()),
-            true => self.bar.set_message(status()),
+            true if self.format == ProgressFormat::Json => self.write_json(status()),
+            true if self.bar.is_hidden() => tracing::info!("{}", status().text),
+            true => self.bar.set_message(status().text),
             false => {}
         }
     }
 
+    /// Clears the bar, or writes the last line of JSON.
+    pub fn finish(&self, status: impl FnOnce() -> Status) {
+        if self.format == ProgressFormat::Json {
+            self.write_json(status());
+        }
+        self.bar.finish_and_clear();
+    }
+
+    fn write_json(&self, Status { mut fields, .. }: Status) {
+        fields["type"] = "progress".into();
+        fields["seconds"] = (self.bar.elapsed().as_millis() as f64 / 1000.0).into();
+        // A run goes on if nobody can be told of its progress.
+        let _ = output::stderr().write_all(format!("{fields}\n").as_bytes());
+    }
+
     fn is_due(&self) -> bool {
-        let period = if self.bar.is_hidden() { LINE_PERIOD } else { REDRAW_PERIOD };
+        let period = match self.format {
+            ProgressFormat::Json => JSON_PERIOD,
+            ProgressFormat::Text if self.bar.is_hidden() => LINE_PERIOD,
+            ProgressFormat::Text => REDRAW_PERIOD,
+        };
         let due = self.shown.lock().ok().filter(|shown| shown.elapsed() >= period);
         due.map(|mut shown| *shown = Instant::now()).is_some()
     }

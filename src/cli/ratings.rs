@@ -30,14 +30,14 @@ pub(super) struct Args {
     /// How to write the tables
     #[arg(long, value_enum, ignore_case = true, default_value_t = TableFormat::Table)]
     format: TableFormat,
-    /// Give one bot this rating, instead of putting the mean at 0
-    #[arg(long, value_name = "NAME=ELO")]
-    anchor: Option<Anchor>,
+    /// Give one bot this rating, instead of putting the mean at 0; several fix their own mean
+    #[arg(long = "anchor", value_name = "NAME=ELO")]
+    anchors: Vec<Anchor>,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        print(&read_standings(&self.paths, self.anchor.as_ref())?, self.format)?;
+        print(&read_standings(&self.paths, &self.anchors)?, self.format)?;
         Ok(Exit::Done)
     }
 }

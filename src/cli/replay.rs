@@ -23,7 +23,7 @@ use crate::{
     },
     referee::{self, PlayerKind, Referee, RefereeSettings, SeatReplay},
     report::site,
-    roster::{Bot, Roster},
+    roster::{Bot, LoadedGame, Roster},
     rules::{KnownRules, Setup},
     text::{count, printable},
 };
@@ -121,7 +121,8 @@ impl Args {
         if self.path.is_dir() { &self.path } else { self.path.parent().unwrap_or(Path::new("")) }
     }
 
-    /// Refuses an output file that the match or the bot of `--bot` is read from, and makes its folder.
+    /// Refuses an output file that the match, its rules or the bot of `--bot` is read from, and makes
+    /// its folder.
     fn prepare_output(&self, file: &Path, record: &Record) -> Result<()> {
         let dir = self.folder();
         let mut inputs = vec![self.path.clone(), dir.join(LOG_FILE), dir.join(MANIFEST_FILE)];
@@ -129,6 +130,7 @@ impl Args {
         for bot in Bot::from_arguments(&self.bot, Limits::default())? {
             inputs.extend(bot.files_in_use(&[]));
         }
+        inputs.extend(self.rules.files()?.iter().flat_map(|files| files.code.clone()));
         // The folders come first, because `new/../log` names no file until `new` exists.
         create_parent(file)?;
         output::check_not_an_input(file, &inputs)
@@ -255,7 +257,7 @@ impl Args {
 
     fn remark(&self, record: &Record, ply: usize, seat: usize) -> String {
         if ply < record.opening_plies {
-            return " (random opening)".into();
+            return " (opening)".into();
         }
         if record.has_left(seat, ply) {
             return " (the referee plays for it)".into();
@@ -276,7 +278,8 @@ impl Args {
         sent: &mut Option<Vec<u8>>,
     ) -> Result<String> {
         let bots = Bot::from_arguments([bot], Limits::default())?;
-        let games = self.rules.games_for(setup)?;
+        let game = |files| LoadedGame { setup: setup.clone(), files };
+        let games = Vec::from_iter(self.rules.files()?.into_iter().map(game));
         check_builtins(&bots, &games)?;
         let player =
             Roster::of_arguments(&bots, &games, self.sandbox, std::slice::from_ref(&self.path))?

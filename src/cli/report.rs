@@ -35,7 +35,7 @@ impl Args {
         let Self { dir, replay_budget, debug, rules } = self;
         let advice = format!("give the folder that holds the log, which must be named {LOG_FILE}");
         ensure!(!dir.is_file(), "{} is a file; {advice}", dir.display());
-        let standings = read_standings(std::slice::from_ref(&dir), None)?;
+        let standings = read_standings(std::slice::from_ref(&dir), &[])?;
         report::save_tables(&standings, &dir)?;
         let options = site::Options { replay_budget, debug };
         let page = rules.with(|rules| site::write(&dir, &standings, rules, options))?;

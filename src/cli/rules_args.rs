@@ -1,12 +1,12 @@
 //! The flag that names the rules programs of logged matches.
 
-use std::env;
+use std::{env, sync::Arc};
 
 use anyhow::Result;
 
 use crate::{
-    roster::{GameName, LoadedGame},
-    rules::{KnownRules, Setup},
+    roster::{GameName, RulesFiles},
+    rules::KnownRules,
     text::printable,
 };
 
@@ -24,14 +24,12 @@ impl RulesArgs {
         let known = KnownRules::new(loaded.collect::<Result<Vec<_>>>()?);
         let result = work(&known);
         advise(&known.missing());
-        result
+        result.and_then(|value| known.check().map(|()| value))
     }
 
-    /// Returns `setup` once with the files of each named program, for a sandbox to hide them all.
-    pub fn games_for(&self, setup: &Setup) -> Result<Vec<LoadedGame>> {
-        let game =
-            |name: &GameName| Ok(LoadedGame { setup: setup.clone(), files: name.load_here()?.1 });
-        self.games.iter().map(game).collect()
+    /// Returns the files of each program that is named.
+    pub fn files(&self) -> Result<Vec<Arc<RulesFiles>>> {
+        self.games.iter().map(|game| Ok(game.load_here()?.1)).collect()
     }
 }
 
@@ -42,8 +40,8 @@ fn advise(missing: &[String]) {
     let typed = env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
     let flags = missing.iter().flat_map(|game| ["--rules".into(), printable(game)]);
     tracing::warn!(
-        "these matches were played with a rules program, and Palestra never runs a command from a \
-         log; if you trust it, run this in the folder that the program was run in:\n  palestra {}",
+        "the positions of these matches are left out, also of a report that had them: they need a \
+         rules program, and Palestra never runs a command from a log; if you trust it, run this in the folder that the program was run in:\n  palestra {}",
         shell_words::join(typed.chain(flags))
     );
 }

@@ -8,7 +8,7 @@ use std::{
 use anyhow::Result;
 
 use super::{
-    Exit,
+    Exit, ladder,
     league::{WorkerArgs, advise, play},
     match_args::check_builtins,
     output,
@@ -66,11 +66,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
-        let mut tournament = TournamentFile::new(Source::read(&self.file)?)?
-            .tournament(self.out.as_deref(), find_entries)?;
-        tournament.seed = self.seed.or(tournament.seed);
-        tournament.plan.sandbox |= self.sandbox;
-        check_builtins(&tournament.bots, &tournament.games)?;
+        let tournament = self.read()?;
         advise(&tournament);
         if self.dry_run {
             tournament.check(self.shard)?;
@@ -87,12 +83,35 @@ impl Args {
         if let Some(request) = self.slurm.request(&self.file, &dir, &self.workers, &self.redo) {
             return slurm::submit(tournament, &request, self.format);
         }
+        let is_open_ended = tournament.plan.format.is_open_ended();
+        let (league, jobs) = self.open(tournament, &dir, &self.redo)?;
+        if !is_open_ended {
+            return play(league, jobs, &self.workers, self.format);
+        }
+        let open_again = |played| {
+            let mut tournament = self.read()?;
+            tournament.time_limit = tournament.time_limit.map(|limit| limit.saturating_sub(played));
+            self.open(tournament, &dir, &[])
+        };
+        ladder::play((league, jobs), &open_again, &self.workers, self.format)
+    }
+
+    fn read(&self) -> Result<Tournament> {
+        let file = TournamentFile::new(Source::read(&self.file)?)?;
+        let mut tournament = file.tournament(self.out.as_deref(), find_entries)?;
+        tournament.seed = self.seed.or(tournament.seed);
+        tournament.plan.sandbox |= self.sandbox;
+        check_builtins(&tournament.bots, &tournament.games)?;
+        Ok(tournament)
+    }
+
+    /// Returns the league with the number of jobs that suits it.
+    fn open(&self, tournament: Tournament, dir: &Path, redo: &[String]) -> Result<(League, usize)> {
         let mut jobs = self.workers.jobs(&tournament.bots)?;
         if self.workers.jobs.is_none() {
             jobs = jobs_within_memory(&tournament, jobs);
         }
-        let league = League::open(tournament, &dir, self.shard, &self.redo)?;
-        play(league, jobs, &self.workers, self.format)
+        Ok((League::open(tournament, dir, self.shard, redo)?, jobs))
     }
 
     fn default_folder(&self, name: &str) -> PathBuf {
@@ -104,6 +123,13 @@ impl Args {
     fn forecast(&self, tournament: &Tournament, jobs: usize) -> Result<()> {
         let (plan, bots) = (&tournament.plan, tournament.names());
         let out = &mut output::stdout();
+        if plan.format.is_open_ended() {
+            let bots = count(bots.len(), "bot", "bots");
+            return Ok(writeln!(
+                out,
+                "A ladder of {bots}, which plays until `until_error`, `time_limit` or Ctrl-C."
+            )?);
+        }
         let (mut total, mut seconds, mut games) = (0, 0.0, String::new());
         for (index, entry) in plan.games.iter().enumerate() {
             let matches = plan.format.match_count(plan, &bots, index, self.shard);

@@ -67,13 +67,16 @@ impl Verifier<'_> {
     fn check_path(&mut self, path: &Path) -> Result<()> {
         let manifest = Manifest::read(path)?;
         let schedule = manifest.as_ref().map(|it| Schedule::new(&it.settings));
+        let bots = manifest.iter().flat_map(Manifest::all_bots);
+        let renamed = Vec::from_iter(bots.filter(|bot| bot.original_name.is_some()));
         let mut logged = LoggedMatches::default();
         let mut reader = LogReader::open(path)?;
         while let Some(line) = reader.next_line()? {
             let record: Record = line.parse()?;
             self.matches += 1;
             logged.add(&record.id, &record.ranks, record.round);
-            if let Err(fault) = self.check(&record, schedule.as_ref()) {
+            let is_dealt = schedule.as_ref().is_none_or(|it| it.has_dealt(&record, &renamed));
+            if let Err(fault) = self.check(&record, is_dealt) {
                 if fault.is::<RulesError>() {
                     return Err(fault.context(line.place()));
                 }
@@ -100,7 +103,7 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    fn check(&mut self, record: &Record, schedule: Option<&Schedule>) -> Result<()> {
+    fn check(&mut self, record: &Record, is_dealt: bool) -> Result<()> {
         match self.rules.setup_of(record)? {
             Some(setup) => record.verify(&setup, &mut |_, _| Ok(()))?,
             None => {
@@ -109,7 +112,7 @@ impl Verifier<'_> {
             }
         }
         ensure!(
-            schedule.is_none_or(|schedule| schedule.has_dealt(record)),
+            is_dealt,
             "it is not this league's: the id and the deal are not those of its game, round and bots"
         );
         Ok(())

@@ -1,6 +1,6 @@
 //! Goes through a league's schedule without playing it, to find what its log lacks.
 
-use std::ops::ControlFlow;
+use std::{ops::ControlFlow, path::PathBuf};
 
 use anyhow::Result;
 
@@ -74,5 +74,9 @@ impl DealPlayer for Auditor<'_> {
 
     fn is_precise(&mut self, _: u64, _: f64) -> Result<bool> {
         Ok(false)
+    }
+
+    fn log(&mut self) -> Result<Option<PathBuf>> {
+        Ok(None)
     }
 }

@@ -6,11 +6,12 @@ mod folder;
 mod logged;
 mod manifest;
 mod match_writer;
+mod names;
 mod options;
 pub(crate) mod resume;
 mod workers;
 
-use std::{path::Path, time::Duration};
+use std::{path::Path, sync::Mutex, time::Duration};
 
 use anyhow::{Result, ensure};
 
@@ -23,13 +24,16 @@ pub(crate) use self::{
 };
 use self::{manifest::State, workers::WorkerPool};
 use crate::{
-    rating::sprt::Sprt,
+    rating::{sprt::Sprt, spsa::Spsa},
     referee::Player,
-    roster::{CodeWatch, LoadedGame, Roster},
+    roster::{CodeWatch, FolderWatch, LoadedGame, Roster},
     rules::KnownRules,
     seed::random_seed,
     text::count,
-    tournament::{Schedule, Settings, Shard, Tournament, sprt::play_until_verdict},
+    threads::lock,
+    tournament::{
+        Book, Schedule, Settings, Shard, Tournament, sprt::play_until_verdict, tune::play_and_tune,
+    },
 };
 
 /// A tournament in its results folder, which it keeps locked.
@@ -38,9 +42,12 @@ pub(crate) struct League {
     folder: ResultsFolder,
     /// There is one for each of the plan's games.
     games: Vec<LoadedGame>,
+    books: Vec<Option<Book>>,
     players: Vec<Player>,
     /// There is one for each player.
     watches: Vec<CodeWatch>,
+    /// These watch what a ladder was made from.
+    inputs: (FolderWatch, Vec<CodeWatch>),
     logged: LoggedMatches,
     time_limit: Option<Duration>,
 }
@@ -59,17 +66,27 @@ impl League {
             shard.is_none() || tournament.seed.is_some(),
             "shards need a seed that they all share; set `seed` in the tournament file, or pass --seed"
         );
-        let Tournament { name, seed, plan, games, bots, mut set_aside, time_limit, mut private } =
-            tournament;
+        let Tournament {
+            name,
+            seed,
+            plan,
+            games,
+            mut books,
+            bots,
+            mut set_aside,
+            time_limit,
+            mut private,
+            inputs,
+        } = tournament;
         let folder = ResultsFolder::lock(dir, Duration::ZERO)?;
-        let earlier = match folder.manifest()? {
+        let mut earlier = match folder.manifest()? {
             // A task reads the file when it starts, and must not play it as edited since.
             None if shard.is_some() => Manifest::read(dir)?.filter(|it| it.state.is_submitted),
             earlier => earlier,
         };
         private.push(dir.to_owned());
         private.extend(shard.iter().flat_map(|_| folder.relatives()));
-        let roster = Roster::prepare(&bots, &games, plan.sandbox, &private, &folder.builds())?;
+        let mut roster = Roster::prepare(&bots, &games, plan.sandbox, &private, &folder.builds())?;
         // The builds may have taken minutes.
         folder.check_still_locked()?;
         set_aside.extend(roster.set_aside);
@@ -81,6 +98,19 @@ impl League {
         let can_fill = roster.entries.len() >= seats;
         ensure!(can_fill, "only {ready} can play, and a table has {seats} seats");
 
+        let mut renamings = names::Renamings::new();
+        if let Some(earlier) = &mut earlier {
+            renamings = names::rename(earlier, &roster.entries)?;
+            if plan.format.is_open_ended() {
+                roster.entries = names::as_versions(earlier, &roster.entries);
+                roster
+                    .players
+                    .iter_mut()
+                    .zip(&roster.entries)
+                    .for_each(|(it, entry)| it.name.clone_from(&entry.name));
+            }
+        }
+        names::note_order_of_joining(earlier.as_ref(), &mut roster.entries);
         let earlier_seed = earlier.as_ref().map(|earlier| earlier.settings.seed);
         let seed = seed.or(earlier_seed).map_or_else(random_seed, Ok)?;
         let settings = Settings { name, seed, plan, bots: roster.entries, shard };
@@ -89,14 +119,29 @@ impl League {
         let mut manifest =
             Manifest::new(settings, State { set_aside, is_submitted, ..State::default() });
         let stale = resume::reconcile(earlier.as_ref(), &mut manifest, redo, dir)?;
+        if has_matches(dir) {
+            names::rename_in_log(&folder.log(), &renamings)?;
+        }
         folder.move_matches_aside(&stale)?;
         let logged = folder.logged()?;
         if let Some(earlier) = &earlier {
             resume::check_rounds(earlier, &manifest, logged.last_round(), dir)?;
         }
         manifest.write(dir)?;
-        let Roster { players, watches, .. } = roster;
-        Ok(Self { manifest, folder, games, players, watches, logged, time_limit })
+        let schedule = Schedule::new(&manifest.settings);
+        for (entry, book) in books.iter_mut().enumerate() {
+            book.iter_mut().for_each(|book| book.shuffle(schedule.game_seed(entry)));
+        }
+        let Roster { players, watches, source_watches, .. } = roster;
+        let inputs = (inputs, source_watches);
+        Ok(Self { manifest, folder, games, books, players, watches, inputs, logged, time_limit })
+    }
+
+    /// Says whether this is a ladder whose file or bots have changed since it was opened.
+    pub fn is_outdated(&self) -> bool {
+        let (files, sources) = &self.inputs;
+        self.manifest.settings.plan.format.is_open_ended()
+            && (files.has_changed() || sources.iter().any(|watch| watch.check().is_err()))
     }
 
     pub fn dir(&self) -> &Path {
@@ -146,6 +191,20 @@ impl League {
         let (ending, _) = pool.close()?;
         tested?;
         self.conclude(ending, Some(sprt.deals()))
+    }
+
+    /// Plays the deals of a tuning, and shows `spsa` to `watch` after each.
+    pub fn tune(
+        &mut self,
+        options: &RunOptions,
+        spsa: &Mutex<Spsa>,
+        watch: &(dyn Fn(&Spsa) + Sync),
+    ) -> Result<Ending> {
+        let mut pool = WorkerPool::new(self, options)?;
+        let tuned = play_and_tune(&Schedule::new(&self.manifest.settings), &mut pool, spsa, watch);
+        let (ending, _) = pool.close()?;
+        tuned?;
+        self.conclude(ending, (ending == Ending::OutOfTime).then(|| lock(spsa).deals()))
     }
 
     fn conclude(&mut self, ending: Ending, cut_after_deals: Option<u64>) -> Result<Ending> {

@@ -33,6 +33,8 @@ pub(crate) enum Ending {
     Precise,
     OutOfTime,
     Interrupted,
+    /// The file or the bots of a ladder have changed, so it must be opened again.
+    Changed,
     /// The machine never gave the bots of this many matches their time.
     Unplayed(u64),
 }

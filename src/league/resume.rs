@@ -30,7 +30,7 @@ pub(crate) fn reconcile(
     if let Some(change) = difference(earlier, now) {
         bail!("{} was played with {change}; change that back to go on, or {afresh}", dir.display());
     }
-    let may_redo = redo.is_empty() || !format.follows_results();
+    let may_redo = redo.is_empty() || !format.follows_results() || format.is_open_ended();
     ensure!(may_redo, "--redo would change who meets whom in a {format}; {afresh}");
 
     let (mut stale, mut changes, mut flags) = (Vec::new(), Vec::new(), Vec::new());
@@ -50,9 +50,14 @@ pub(crate) fn reconcile(
         } else if let Some(change) = change {
             changes.push(format!("bot `{name}` has changed ({change})"));
             flags.push(format!("--redo {}", shell_words::quote(name)));
+        } else if new.is_none() && format.is_open_ended() {
+            if earlier.settings.names().contains(&name.as_str()) {
+                tracing::info!("{name} is retired, and its matches still count");
+            }
+            now.state.withdrawn.push(old.clone());
         } else if new.is_none() {
             tracing::warn!(
-                "{name} no longer plays, but its matches still count; `--redo` takes them out"
+                "{name} no longer plays, but its matches still count; `--redo` takes them out, and `palestra rename` keeps them for a bot with a new name"
             );
             now.state.withdrawn.push(old.clone());
         }
@@ -105,12 +110,16 @@ pub(crate) fn excess(part: &Manifest, whole: &Manifest) -> Option<String> {
 }
 
 /// Names what has changed about a bot, if anything has.
-fn change(old: &BotEntry, new: &BotEntry) -> Option<String> {
+pub(super) fn change(old: &BotEntry, new: &BotEntry) -> Option<String> {
     let is_same_fingerprint = old.fingerprint == new.fingerprint;
     let sources = old.sources.as_ref().zip(new.sources.as_ref());
     let files = sources.and_then(|(old, new)| old.changed_files(new, is_same_fingerprint));
     let changes = [
+        (old.params != new.params, "its `params`".into()),
         (old.command != new.command, "its command".into()),
+        (old.schedule_name() != new.schedule_name(), "its `original_name`".into()),
+        (old.odds != new.odds, "its `move_time`, `bank` or `increment`".into()),
+        (old.snapshot != new.snapshot, "its `snapshot`".into()),
         (old.env != new.env, "its `env`".into()),
         (files.is_some(), format!("its files: {}", files.unwrap_or_default())),
         (!is_same_fingerprint, "its files or its build command".into()),
@@ -123,7 +132,8 @@ fn change(old: &BotEntry, new: &BotEntry) -> Option<String> {
 fn difference(earlier: &Manifest, now: &Manifest) -> Option<String> {
     let (Settings { seed, shard, plan: old, .. }, new) = (&earlier.settings, &now.settings.plan);
     let has_other_bots = earlier.settings.names() != now.settings.names();
-    let needs_same_bots = old.format.follows_results() || old.tables.is_some();
+    let needs_same_bots =
+        old.format.follows_results() && !old.format.is_open_ended() || old.tables.is_some();
     let other_bots = "another list of bots, and in this format that decides the schedule";
     let lacks_challenger = old.challengers.iter().any(|name| !new.challengers.contains(name));
     let tables = old.tables.map_or("no `tables`".into(), |tables| format!("tables = {tables}"));
@@ -135,6 +145,7 @@ fn difference(earlier: &Manifest, now: &Manifest) -> Option<String> {
         (old.sandbox != new.sandbox, format!("sandbox = {}", old.sandbox)),
         (old.restart != new.restart, format!("restart = {}", old.restart)),
         (old.tables != new.tables, tables),
+        (old.tuning != new.tuning, "other parameters, --deals, --step or --spread".into()),
         (lacks_challenger, format!("the challengers {}", old.challengers.join(", "))),
         (needs_same_bots && has_other_bots, other_bots.into()),
     ];
@@ -179,6 +190,15 @@ fn game_difference(earlier: &Manifest, now: &Manifest, index: usize) -> Option<S
             "{game} for {players} players, with the options {options} and opening_plies = {opening_plies}"
         ));
     };
+    if old.openings != new.openings {
+        return Some(format!(
+            "{} `openings` for {game}",
+            if old.openings.is_some() { "other" } else { "no" }
+        ));
+    }
+    if old.same_deals != new.same_deals {
+        return Some(format!("same_deals = {} for {game}", old.same_deals));
+    }
     if old.max_plies != new.max_plies {
         let limit = old.max_plies.map(|plies| format!("max_plies = {plies}"));
         return Some(format!("{} for {game}", limit.as_deref().unwrap_or("no `max_plies`")));

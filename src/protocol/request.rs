@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Score;
+use super::{Params, Score};
 use crate::games::write_json;
 
 /// A line from the referee to a bot.
@@ -20,6 +20,9 @@ pub(crate) enum Request<'a> {
         /// The bot can use this for its own random choices. It is below 2^31.
         seed: u32,
         clock: ToldClock,
+        /// This is left out if the bot has no parameters.
+        #[cfg_attr(test, serde(skip_serializing_if = "Params::is_empty"))]
+        params: &'a Params,
     },
     /// It is the bot's turn. Answer with a move, a resignation or a `what_if`.
     Turn {
@@ -129,17 +132,19 @@ impl Request<'_> {
     pub fn write_line(&self, out: &mut Vec<u8>) {
         let mut line = Line(out);
         match self {
-            Self::Start { protocol, game, options, players, seat, seed, clock } => line
-                .value(r#"{"type":"start","protocol":"#, protocol)
-                .value(r#","game":"#, game)
-                .json(r#","options":"#, options)
-                .value(r#","players":"#, players)
-                .value(r#","seat":"#, seat)
-                .value(r#","seed":"#, seed)
-                .value(r#","clock":{"move_ms":"#, &clock.move_ms)
-                .value(r#","bank_ms":"#, &clock.bank_ms)
-                .value(r#","increment_ms":"#, &clock.increment_ms)
-                .text("}"),
+            Self::Start { protocol, game, options, players, seat, seed, clock, params } => {
+                line.value(r#"{"type":"start","protocol":"#, protocol)
+                    .value(r#","game":"#, game)
+                    .json(r#","options":"#, options)
+                    .value(r#","players":"#, players)
+                    .value(r#","seat":"#, seat)
+                    .value(r#","seed":"#, seed)
+                    .value(r#","clock":{"move_ms":"#, &clock.move_ms)
+                    .value(r#","bank_ms":"#, &clock.bank_ms)
+                    .value(r#","increment_ms":"#, &clock.increment_ms)
+                    .text("}");
+                if params.is_empty() { &mut line } else { line.value(r#","params":"#, params) }
+            }
             Self::Turn { game, seat, ply, moves, state, legal, time_ms } => line
                 .value(r#"{"type":"turn","game":"#, game)
                 .value(r#","seat":"#, seat)

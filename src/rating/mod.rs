@@ -1,9 +1,10 @@
-//! The Elo fit and the sequential test. They take numbers and return numbers, with no I/O.
+//! The Elo fit, the sequential test, the ladder's matchmaking and the tuner. They take numbers and return numbers, with no I/O.
 //!
 //! docs/statistics.md describes the methods.
 
 mod chains;
 mod fit;
+pub(crate) mod matchmaking;
 mod matrix;
 mod model;
 mod profile;
@@ -12,6 +13,7 @@ mod seat_sweeps;
 #[cfg(test)]
 mod simulation;
 pub(crate) mod sprt;
+pub(crate) mod spsa;
 mod strengths;
 #[cfg(test)]
 mod tests;

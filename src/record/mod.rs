@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-pub(crate) use clock::Clock;
+pub(crate) use clock::{Clock, Odds};
 pub(crate) use debug::{copy_debug, debug_path, move_debug_aside, read_debug, write_debug};
 pub(crate) use file_stamp::{FileStamp, is_same_file};
 pub(crate) use forfeit::{Forfeit, ForfeitKind, ranks};
@@ -28,7 +28,10 @@ pub(crate) use rules_identity::RulesIdentity;
 pub(crate) use value_hash::ValueHash;
 pub(crate) use writer::{LogWriter, Sharing, copy_log};
 
-use crate::{protocol::Score, seed::Seed};
+use crate::{
+    protocol::{Params, Score},
+    seed::Seed,
+};
 
 /// The version of the stored formats. Every earlier one must stay readable.
 pub(crate) const FORMAT: u32 = 1;
@@ -41,7 +44,7 @@ pub(crate) const MANIFEST_FILE: &str = "league.json";
 
 /// A finished match: one line of a log, with all that it takes to replay it.
 ///
-/// Its lists have an item for each seat, except `moves` and `times_us`, which have one for each ply.
+/// Its lists have an item for each seat, except `moves`, `movers` and `times_us`, which have one for each ply.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Record {
     pub format: u32,
@@ -65,6 +68,9 @@ pub(crate) struct Record {
     pub leg: u64,
     #[serde(default)]
     pub opening_plies: usize,
+    /// The opening is from this line of the book.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub opening_line: Option<usize>,
     /// The match was to end as a draw after this many plies.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_plies: Option<usize>,
@@ -73,6 +79,14 @@ pub(crate) struct Record {
     pub rules: Option<RulesIdentity>,
     #[serde(default)]
     pub clock: Clock,
+    /// If a bot had odds, this has each seat's own clock.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub clocks: Vec<Clock>,
+    #[serde(default, skip_serializing_if = "have_no_params")]
+    pub params: Vec<Params>,
+    /// The match began at this time, in RFC 3339 and UTC.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub started_at: String,
     #[serde(default)]
     pub bot_seeds: Vec<u32>,
     #[serde(default)]
@@ -95,6 +109,10 @@ pub(crate) struct Record {
     /// This holds what the bots said about their moves, by ply.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub info: BTreeMap<usize, Value>,
+    /// If there is any `info`, this has the seat of each ply, so that no rules are needed to tell
+    /// whose it is.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub movers: Vec<usize>,
     /// This version of Palestra wrote the line.
     #[serde(default)]
     pub version: String,
@@ -113,6 +131,10 @@ impl Record {
 
 fn are_all_empty(texts: &[String]) -> bool {
     texts.iter().all(String::is_empty)
+}
+
+fn have_no_params(seats: &[Params]) -> bool {
+    seats.iter().all(Params::is_empty)
 }
 
 fn are_all_zero(numbers: &[u64]) -> bool {

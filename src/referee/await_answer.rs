@@ -8,6 +8,7 @@ use super::{
     fault::{BotFault, OutputSoFar, RequestError, quote},
     match_state::MatchState,
     timeout::{Deadline, Verdict},
+    what_if::Question,
 };
 use crate::{
     process::{Child, Event, Stopwatch},
@@ -64,10 +65,12 @@ impl Referee<'_> {
                         watch.count_referee_work();
                     }
                     match read_answer(line, awaited) {
-                        Ok(Some(Answer::WhatIf(question))) => {
+                        Ok(Some(Answer::WhatIf(asked))) => {
                             watch.count_referee_work();
                             output = OutputSoFar { asked_what_if: true, printed: None };
-                            self.queue_line(bot, |out| state.write_what_if(seat, &question, out))?;
+                            let deadline = watch.started.checked_add(allowance.limit);
+                            let question = Question { seat, asked: &asked, deadline };
+                            self.queue_line(bot, |out| state.write_what_if(&question, out))?;
                         }
                         Ok(None) => output.printed = Some(quote(pipes.keep_line_as_debug())),
                         Ok(last) => {

@@ -1,6 +1,6 @@
 //! Starts the bots' processes, keeps them between matches, and ends them.
 
-use std::time::Duration;
+use std::{collections::HashSet, time::Duration};
 
 use super::{
     NoResult, Referee,
@@ -36,11 +36,31 @@ pub(super) struct BotProcess {
     pub has_moved: bool,
     pub has_memory_limit: bool,
     is_sandboxed: bool,
-    /// The last deal with hidden cards or dice that it played. The matches of one deal come in a row, so
-    /// no earlier deal can return.
-    pub hidden_deal: Option<Seed>,
+    pub seen: SeenCards,
+    /// It was started with these arguments, which may hold the values of parameters.
+    arguments: Vec<String>,
     /// While there is a buffer here, every line for the bot is copied to it.
     pub sent: Option<Vec<u8>>,
+}
+
+/// The deals with hidden cards or dice that a process has played, by the seeds of their cards.
+#[derive(Default)]
+pub(super) struct SeenCards {
+    /// The matches of one deal come in a row, so mostly only the last one can return.
+    last: Option<Seed>,
+    /// These came from a book or were shared among tables, so they may return at any time.
+    recurring: HashSet<Seed>,
+}
+
+impl SeenCards {
+    pub fn add(&mut self, cards: Seed, may_recur: bool) {
+        self.last = Some(cards);
+        self.recurring.extend(may_recur.then_some(cards));
+    }
+
+    fn contains(&self, cards: Seed) -> bool {
+        self.last == Some(cards) || self.recurring.contains(&cards)
+    }
 }
 
 impl Referee<'_> {
@@ -60,7 +80,8 @@ impl Referee<'_> {
             has_moved: false,
             has_memory_limit: program.limits.memory.is_some(),
             is_sandboxed: program.sandbox.is_some(),
-            hidden_deal: None,
+            seen: SeenCards::default(),
+            arguments: program.arguments.clone(),
             sent: None,
         })
     }
@@ -100,11 +121,18 @@ impl Referee<'_> {
         Some(self.host.close(bot.child, EXIT_TIME).await)
     }
 
-    /// Takes an idle process of the bot called `name`. For a `deal` with hidden cards, it never
-    /// takes one that has played that deal, which could remember the cards of another seat.
-    pub(super) fn take_idle(&mut self, name: &str, deal: Option<Seed>) -> Option<BotProcess> {
-        let has_seen = |bot: &BotProcess| deal.is_some() && bot.hidden_deal == deal;
-        let index = self.idle.iter().position(|bot| bot.player_name == name && !has_seen(bot))?;
+    /// Takes an idle process of the bot called `name` that runs `program`. It never takes one that
+    /// has played with the `hidden` cards, which could remember those of another seat.
+    pub(super) fn take_idle(
+        &mut self,
+        name: &str,
+        program: &Program,
+        hidden: Option<Seed>,
+    ) -> Option<BotProcess> {
+        let index = self.idle.iter().position(|bot| {
+            let has_seen = hidden.is_some_and(|cards| bot.seen.contains(cards));
+            bot.player_name == name && bot.arguments == program.arguments && !has_seen
+        })?;
         self.idle.remove(index)
     }
 

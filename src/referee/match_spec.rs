@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use super::Opening;
 use crate::{
     process::Program,
-    record::{Clock, Forfeit, Record},
+    protocol::Params,
+    record::{Clock, Forfeit, Odds, Record},
     rules::Setup,
     seed::Seed,
 };
@@ -14,6 +16,8 @@ pub(crate) struct Player {
     pub fingerprint: String,
     /// A hash of the code that the bot's script imports, or "" if there is none.
     pub source_hash: String,
+    pub odds: Odds,
+    pub params: Params,
     pub kind: PlayerKind,
 }
 
@@ -31,6 +35,14 @@ pub(crate) struct SeatedPlayer<'a> {
     pub player: &'a Player,
     /// A benched bot is not started, and this forfeit is logged for it.
     pub benched: Option<Forfeit>,
+    /// A tuner chooses these for each deal, and otherwise they are the player's own.
+    pub params: &'a Params,
+}
+
+impl<'a> From<&'a Player> for SeatedPlayer<'a> {
+    fn from(player: &'a Player) -> Self {
+        Self { player, benched: None, params: &player.params }
+    }
 }
 
 pub(crate) struct MatchSpec<'a> {
@@ -38,8 +50,13 @@ pub(crate) struct MatchSpec<'a> {
     pub round: Option<u64>,
     pub setup: &'a Setup,
     pub clock: Clock,
+    pub opening: &'a Opening,
+    /// This many random plies follow the given opening.
     pub opening_plies: usize,
-    /// The cards, the opening and the bots' seeds all come from this seed of the deal.
+    /// This is true if other tables may get the same cards.
+    pub shares_cards: bool,
+    /// The bots' seeds and the random plies come from this seed of the deal. So do the cards, unless
+    /// the opening has its own.
     pub seed: Seed,
     pub seats: Vec<SeatedPlayer<'a>>,
 }

@@ -4,46 +4,50 @@ use std::time::Duration;
 
 use super::{
     clock::{Allowance, bank_after_move, starting_bank_ms},
-    what_if::{self, Lookahead},
+    what_if::{Lookahead, Question},
 };
 use crate::{
     games::Viewer,
-    protocol::{Awaited, Json, Ply, Request, ToldClock, VERSION, WhatIf},
+    protocol::{Awaited, Json, Params, Ply, Request, ToldClock, VERSION},
     record::Clock,
     rules::{Checked, Position, RulesError, Setup},
     seed::{Rng, Seed},
 };
 
+/// What `start` tells one seat about itself.
+pub(super) struct SeatTerms {
+    pub seed: u32,
+    pub clock: Clock,
+    pub params: Params,
+}
+
 /// A match so far: its position, its plies and the seats' clocks.
 pub(super) struct MatchState<'a> {
     pub setup: &'a Setup,
-    clock: Clock,
+    pub seats: Vec<SeatTerms>,
     pub position: Position,
     lookahead: Option<Lookahead>,
     /// Each seat has asked this many `what_if`s.
     pub what_ifs: Vec<u64>,
     pub plies: Vec<Ply>,
     pub times_us: Vec<u64>,
-    /// Each seat is sent its seed in `start`.
-    pub bot_seeds: Vec<u32>,
     banks_us: Vec<u64>,
     /// Each seat has been sent this many plies.
     plies_told: Vec<usize>,
 }
 
 impl<'a> MatchState<'a> {
-    pub fn new(setup: &'a Setup, seed: Seed, clock: Clock) -> Result<Self, RulesError> {
-        let bot_seed = |seat| seed.derive("bot", &[&[seat as u8]]).bits() as u32 >> 1;
+    pub fn new(setup: &'a Setup, seed: Seed, seats: Vec<SeatTerms>) -> Result<Self, RulesError> {
+        let bank_us = |seat: &SeatTerms| starting_bank_ms(seat.clock).saturating_mul(1000);
         Ok(Self {
             setup,
-            clock,
             position: setup.deal(seed)?,
             lookahead: None,
             what_ifs: vec![0; setup.players()],
             plies: Vec::with_capacity(32),
             times_us: Vec::with_capacity(32),
-            bot_seeds: (0..setup.players()).map(bot_seed).collect(),
-            banks_us: vec![starting_bank_ms(clock).saturating_mul(1000); setup.players()],
+            banks_us: seats.iter().map(bank_us).collect(),
+            seats,
             plies_told: vec![0; setup.players()],
         })
     }
@@ -56,7 +60,8 @@ impl<'a> MatchState<'a> {
         }
         let time_us = time.map(|time| time.as_micros() as u64);
         if let Some(time_us) = time_us {
-            self.banks_us[seat] = bank_after_move(self.clock, self.banks_us[seat], time_us);
+            self.banks_us[seat] =
+                bank_after_move(self.seats[seat].clock, self.banks_us[seat], time_us);
         }
         self.add_ply(seat, text.into(), time_us.unwrap_or(0));
         Ok(Ok(()))
@@ -71,8 +76,10 @@ impl<'a> MatchState<'a> {
     /// Returns the time that `seat` has for the awaited answer.
     pub fn allowance(&self, seat: usize, awaited: Awaited) -> Allowance {
         match awaited {
-            Awaited::Ready => Allowance::for_start(self.clock),
-            Awaited::Move { .. } => Allowance::for_move(self.clock, self.banks_us[seat]),
+            Awaited::Ready => Allowance::for_start(self.seats[seat].clock),
+            Awaited::Move { .. } => {
+                Allowance::for_move(self.seats[seat].clock, self.banks_us[seat])
+            }
         }
     }
 
@@ -80,11 +87,13 @@ impl<'a> MatchState<'a> {
     pub fn write_request(&mut self, seat: usize, awaited: Awaited, out: &mut Vec<u8>) {
         let game = self.setup.name();
         let Awaited::Move { ply } = awaited else {
-            let Clock { move_ms, increment_ms, .. } = self.clock;
-            let clock = ToldClock { move_ms, bank_ms: starting_bank_ms(self.clock), increment_ms };
+            let SeatTerms { seed, clock, ref params } = self.seats[seat];
+            let Clock { move_ms, increment_ms, .. } = clock;
+            let clock = ToldClock { move_ms, bank_ms: starting_bank_ms(clock), increment_ms };
             let options = Json(&|out| out.extend(self.setup.sent_options().get().as_bytes()));
-            let (protocol, players, seed) = (VERSION, self.setup.players(), self.bot_seeds[seat]);
-            let start = Request::Start { protocol, game, options, players, seat, seed, clock };
+            let (protocol, players) = (VERSION, self.setup.players());
+            let start =
+                Request::Start { protocol, game, options, players, seat, seed, clock, params };
             return start.write_line(out);
         };
         let first_untold = self.mark_as_told(seat);
@@ -96,12 +105,11 @@ impl<'a> MatchState<'a> {
 
     pub fn write_what_if(
         &mut self,
-        seat: usize,
-        question: &WhatIf,
+        question: &Question,
         out: &mut Vec<u8>,
     ) -> Result<(), RulesError> {
-        self.what_ifs[seat] += 1;
-        what_if::write_answer(&self.position, seat, question, &mut self.lookahead, out)
+        self.what_ifs[question.seat] += 1;
+        question.write_answer(&self.position, &mut self.lookahead, out)
     }
 
     pub fn write_end(&mut self, seat: usize, ranks: &[u32], out: &mut Vec<u8>) {

@@ -20,7 +20,7 @@ mod timeout;
 mod what_if;
 
 use std::{
-    collections::VecDeque,
+    collections::{HashMap, VecDeque},
     io,
     pin::Pin,
     sync::atomic::{AtomicBool, Ordering},
@@ -37,7 +37,7 @@ pub(crate) use bot_process::MAX_IDLE;
 use bot_process::{BotProcess, EXIT_TIME};
 use fairness::Fairness;
 pub(crate) use match_spec::*;
-pub(crate) use opening::draw_opening;
+pub(crate) use opening::Opening;
 pub(crate) use replay_seat::{SeatReplay, messages};
 
 /// A referee plays one match after another on one core, and keeps the bots' processes for reuse.
@@ -48,6 +48,8 @@ pub(crate) struct Referee<'a> {
     /// One timer serves every request, because making a timer costs more than resetting one.
     alarm: Pin<Box<Sleep>>,
     fairness: Fairness,
+    /// It has finished this many matches of each game.
+    finished: HashMap<String, u64>,
     settings: RefereeSettings<'a>,
 }
 
@@ -76,6 +78,8 @@ pub(crate) enum NoResult {
     Rules(#[from] RulesError),
     #[error("{0} random plies nearly always end the game; lower `opening_plies`")]
     EndlessOpening(usize),
+    #[error("the opening cannot be played: {0}")]
+    IllegalOpening(String),
 }
 
 impl<'a> Referee<'a> {
@@ -88,8 +92,8 @@ impl<'a> Referee<'a> {
         let host = Host::new(settings.cores)?;
         Ok(runtime.block_on(async {
             let alarm = Box::pin(tokio::time::sleep(Duration::ZERO));
-            let (idle, fairness) = Default::default();
-            let mut referee = Self { host, idle, alarm, fairness, settings };
+            let (idle, fairness, finished) = Default::default();
+            let mut referee = Self { host, idle, alarm, fairness, finished, settings };
             let result = work(&mut referee).await;
             while !referee.is_interrupted() && referee.close_idle().await.is_some() {}
             result

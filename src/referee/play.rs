@@ -1,23 +1,23 @@
 //! The course of a match: the start, the plies, the forfeits and the end.
 
-use std::collections::BTreeMap;
+use std::{borrow::Cow, collections::BTreeMap, time::SystemTime};
 
 use serde_json::Value;
 
 use super::{
     BotProcess, EXIT_TIME, MatchSpec, NoResult, PlayedMatch, PlayerKind, Referee, SeatedPlayer,
     bank_loss::BankLoss,
-    draw_opening,
     fault::{BotFault, RequestError},
     match_spec::{Restart, SeatReport},
-    match_state::MatchState,
+    match_state::{MatchState, SeatTerms},
     person,
 };
 use crate::{
     process::{Program, StartError},
     protocol::{Answer, Awaited, Info},
     record::{self, Forfeit, ForfeitKind, Record},
-    seed::Rng,
+    rules::RulesError,
+    seed::{Rng, Seed},
 };
 
 /// On a machine that is too busy, a match is begun this many times before it is left unplayed.
@@ -28,7 +28,13 @@ const OPENING_TRIES: usize = 100_000;
 
 impl Referee<'_> {
     pub async fn play(&mut self, spec: &MatchSpec<'_>) -> Result<PlayedMatch, NoResult> {
-        let opening = draw_opening(spec.setup, spec.seed, spec.opening_plies, OPENING_TRIES)?;
+        let (cards, opening) =
+            spec.opening.draw(spec.setup, spec.seed, spec.opening_plies, OPENING_TRIES)?;
+        let terms = |(seat, seated): (usize, &SeatedPlayer)| SeatTerms {
+            seed: spec.seed.derive("bot", &[&[seat as u8]]).bits() as u32 >> 1,
+            clock: spec.clock.with(seated.player.odds),
+            params: seated.params.clone(),
+        };
         // An idle process gets its `end` now, unless its bot plays on and a `start` will follow.
         for bot in self.idle.iter_mut().filter(|bot| !bot.child.pipes.outbox.is_empty()) {
             let is_seated =
@@ -42,7 +48,13 @@ impl Referee<'_> {
             let in_play = MatchInPlay {
                 referee: self,
                 spec,
-                state: MatchState::new(spec.setup, spec.seed, spec.clock)?,
+                state: MatchState::new(
+                    spec.setup,
+                    cards,
+                    spec.seats.iter().enumerate().map(terms).collect(),
+                )?,
+                cards,
+                started_at: SystemTime::now(),
                 bots: spec.seats.iter().map(|_| None).collect(),
                 reports: spec.seats.iter().map(|_| SeatReport::default()).collect(),
                 forfeits: Vec::new(),
@@ -61,6 +73,9 @@ struct MatchInPlay<'a, 'r> {
     referee: &'a mut Referee<'r>,
     spec: &'a MatchSpec<'a>,
     state: MatchState<'a>,
+    /// The match was dealt with this seed.
+    cards: Seed,
+    started_at: SystemTime,
     /// A seat has a process here from when it is ready until it fails or the match ends.
     bots: Vec<Option<BotProcess>>,
     reports: Vec<SeatReport>,
@@ -104,20 +119,37 @@ impl MatchInPlay<'_, '_> {
                 self.forfeits.push(forfeit);
             }
         }
-        self.spec.setup.confirm_answers()?;
-        Ok(self.finish().await)
+        self.check_rules()?;
+        Ok(self.finish(opening.len()).await)
+    }
+
+    /// Makes sure that a rules program has not caused this result by a bug. Asking everything twice
+    /// would halve the speed, so that is done after a forfeit, and otherwise ever more seldom.
+    fn check_rules(&mut self) -> Result<(), RulesError> {
+        let setup = self.spec.setup;
+        if setup.rules.program().is_none() {
+            return Ok(());
+        }
+        let finished = self.referee.finished.entry(setup.name().into()).or_default();
+        *finished += 1;
+        let is_due = *finished < 4 || finished.is_power_of_two() || !self.forfeits.is_empty();
+        if is_due { setup.confirm_repeatable() } else { setup.confirm_answers() }
     }
 
     /// Gets a bot ready, in a process from an earlier match if there is one, or returns its forfeit.
     async fn start(&mut self, seat: usize, program: &Program) -> Result<Option<Forfeit>, NoResult> {
         let name = &self.spec.seats[seat].player.name;
-        let hidden_deal = self.spec.setup.has_secret_seed().then_some(self.spec.seed);
-        let mut idle = self.referee.take_idle(name, hidden_deal);
+        let (params, mut program) = (self.spec.seats[seat].params, Cow::Borrowed(program));
+        if !params.is_empty() {
+            program.to_mut().arguments = params.fill_in(&program.arguments);
+        }
+        let hidden = self.spec.setup.has_secret_seed().then_some(self.cards);
+        let mut idle = self.referee.take_idle(name, &program, hidden);
         loop {
             let is_reused = idle.is_some();
             let started = match idle.take() {
                 Some(bot) => Ok(bot),
-                None => self.referee.start_process(name, program).await,
+                None => self.referee.start_process(name, &program).await,
             };
             let bot = match started {
                 Ok(bot) => self.bots[seat].insert(bot),
@@ -128,7 +160,9 @@ impl MatchInPlay<'_, '_> {
                 Err(error) => return Err(NoResult::Start(error)),
             };
             (bot.seat, bot.earlier_cpu, bot.bank_loss) = (seat, bot.cpu, BankLoss::default());
-            bot.hidden_deal = hidden_deal.or(bot.hidden_deal);
+            if let Some(cards) = hidden {
+                bot.seen.add(cards, self.spec.shares_cards || self.spec.opening.seed.is_some());
+            }
             let forfeit =
                 match self.referee.await_answer(bot, &mut self.state, Awaited::Ready).await {
                     Ok((_, time)) => {
@@ -200,7 +234,7 @@ impl MatchInPlay<'_, '_> {
         self.forfeits.push(Forfeit { seat, ply, kind, detail: "resigned".into(), benched: false });
     }
 
-    async fn finish(mut self) -> PlayedMatch {
+    async fn finish(mut self, opening_plies: usize) -> PlayedMatch {
         let (spec, scores) = (self.spec, self.state.position.scores());
         let ranks = record::ranks(self.bots.len(), scores.as_deref(), &self.forfeits);
         for mut bot in self.bots.into_iter().flatten() {
@@ -222,13 +256,16 @@ impl MatchInPlay<'_, '_> {
 
         let players = || spec.seats.iter().map(|seat| seat.player);
         let reports = || self.reports.iter();
+        let (seats, has_odds) = (self.state.seats, players().any(|player| !player.odds.is_none()));
+        let movers = self.state.plies.iter().filter(|_| !self.info.is_empty()).map(|ply| ply.seat);
         let record = Record {
+            movers: movers.collect(),
             format: record::FORMAT,
             id: spec.id.clone(),
             game: spec.setup.name().into(),
             options: spec.setup.options().clone(),
             deal: spec.seed.derive("name", &[]).label(),
-            seed: spec.seed,
+            seed: self.cards,
             bots: players().map(|player| player.name.clone()).collect(),
             moves: self.state.plies.into_iter().map(|ply| ply.text).collect(),
             scores,
@@ -236,11 +273,18 @@ impl MatchInPlay<'_, '_> {
             forfeits: self.forfeits,
             round: spec.round,
             leg: 0,
-            opening_plies: spec.opening_plies,
+            opening_plies,
+            opening_line: spec.opening.line,
             max_plies: spec.setup.max_plies(),
             rules: spec.setup.rules.identity().cloned(),
             clock: spec.clock,
-            bot_seeds: self.state.bot_seeds,
+            clocks: seats.iter().filter(|_| has_odds).map(|seat| seat.clock).collect(),
+            bot_seeds: seats.iter().map(|seat| seat.seed).collect(),
+            params: seats.into_iter().map(|seat| seat.params).collect(),
+            started_at: humantime::format_rfc3339_millis(
+                self.started_at.max(SystemTime::UNIX_EPOCH),
+            )
+            .to_string(),
             fingerprints: players().map(|player| player.fingerprint.clone()).collect(),
             source_hashes: players().map(|player| player.source_hash.clone()).collect(),
             times_us: self.state.times_us,

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use super::{
     EXIT_TIME, Referee,
     fault::{BotFault, RequestError},
-    match_state::MatchState,
+    match_state::{MatchState, SeatTerms},
 };
 use crate::{
     process::Program,
@@ -35,8 +35,12 @@ struct LogCursor<'a> {
 
 impl<'a> LogCursor<'a> {
     fn new(record: &'a Record, setup: &'a Setup, seat: usize) -> Result<Self> {
-        let mut state = MatchState::new(setup, record.seed, record.clock)?;
-        state.bot_seeds.fill(record.bot_seeds.get(seat).copied().unwrap_or_default());
+        let terms = |seat| SeatTerms {
+            seed: record.bot_seeds.get(seat).copied().unwrap_or_default(),
+            clock: record.clocks.get(seat).copied().unwrap_or(record.clock),
+            params: record.params.get(seat).cloned().unwrap_or_default(),
+        };
+        let state = MatchState::new(setup, record.seed, (0..setup.players()).map(terms).collect())?;
         Ok(Self { record, seat, state, asked: None })
     }
 
@@ -91,6 +95,8 @@ impl Referee<'_> {
         sent: &mut Option<Vec<u8>>,
     ) -> Result<(SeatReplay, String)> {
         let mut cursor = LogCursor::new(record, setup, seat)?;
+        let arguments = cursor.state.seats[seat].params.fill_in(&program.arguments);
+        let program = &Program { arguments, ..program.clone() };
         let mut bot = self.start_process(&record.bots[seat], program).await.context("--bot")?;
         (bot.seat, bot.sent) = (seat, sent.take());
         let (mut awaited, mut turns) = (Awaited::Ready, 0);

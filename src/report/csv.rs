@@ -11,7 +11,7 @@ use crate::{
 
 const HEADER: &str = "game,players,options,name,elo,error,pool,matches,wins,draws,losses,forfeits,\
     rank,best_rank,worst_rank,stronger_than_next,unbounded,score,seat_scores,forfeit_kinds,\
-    think_us,cpu_us,warnings,expected_score,elo_low,elo_high";
+    think_us,cpu_us,warnings,expected_score,elo_low,elo_high,clock,retired";
 
 pub(super) fn write(standings: &Standings, out: &mut dyn Write) -> io::Result<()> {
     let mut sheet = Sheet::new(out, HEADER)?;
@@ -42,6 +42,8 @@ fn cells(bot: &Standing, warnings: &str) -> Vec<Cell> {
         ("worst_rank", _) => Cell::bare(bot.rank_range[1]),
         ("seat_scores", _) => Cell::text(&Vec::from_iter(seat_scores.clone()).join(" ")),
         ("forfeit_kinds", _) => Cell::text(&Vec::from_iter(kinds.clone()).join(" ")),
+        ("clock", _) => bot.clock.as_deref().map(Cell::text).unwrap_or_default(),
+        ("retired", _) => Cell::bare(bot.retired),
         ("warnings", _) => Cell::text(warnings),
         (_, Value::Bool(flag)) => Cell::bare(flag),
         (_, number) => Cell::optional(number.as_f64()),

@@ -36,7 +36,7 @@ struct PositionLine<'a> {
 #[serde(rename_all = "snake_case")]
 enum Chooser {
     Bot,
-    /// The move is a random one of the opening.
+    /// The move is part of the opening.
     Opening,
     /// The move is a random one for a seat that had forfeited.
     Referee,

@@ -82,7 +82,12 @@ fn of_bots(bots: &[Standing], summary: &str, warnings: &[Warning]) -> Section {
 /// The rows are numbered straight through, as the crosstable's columns are.
 fn names(bots: &[Standing]) -> Vec<Column> {
     let places = Vec::from_iter(1..=bots.len());
-    let names = Column { is_text: true, ..Column::new("bot", bots, |bot| bot.name.clone()) };
+    let names = Column {
+        is_text: true,
+        ..Column::new("bot", bots, |bot| {
+            bot.name.clone() + if bot.retired { " (retired)" } else { "" }
+        })
+    };
     vec![Column::new("#", &places, usize::to_string), names]
 }
 
@@ -134,7 +139,15 @@ fn remarks(bots: &[Standing], warnings: &[Warning]) -> Vec<(&'static str, String
         "sweep" => ("Sweep (*)", warning.text.clone()),
         _ => ("Warning", warning.text.clone()),
     };
-    forfeits.into_iter().chain(warnings.iter().map(warning)).collect()
+    let odds = bots.iter().filter_map(|bot| {
+        Some(format!("{} had {}", shortened(&bot.name, 40), bot.clock.as_ref()?))
+    });
+    let odds = Some(Vec::from_iter(odds).join("; ")).filter(|odds| !odds.is_empty());
+    forfeits
+        .into_iter()
+        .chain(odds.map(|odds| ("Odds", odds + ".")))
+        .chain(warnings.iter().map(warning))
+        .collect()
 }
 
 pub(super) fn whole(number: f64) -> i64 {

@@ -13,7 +13,12 @@ use super::{
     neighbours,
     shell_syntax::{check_shell_syntax, sets_variable, shell_syntax_hint},
 };
-use crate::{process::Program, record::Limits, text::shortened};
+use crate::{
+    process::Program,
+    protocol::Params,
+    record::{Limits, Odds},
+    text::shortened,
+};
 
 /// A submission is named after its folder, and no folder's name is longer than this.
 const MAX_NAME_CHARACTERS: usize = 255;
@@ -35,6 +40,12 @@ pub(crate) struct Bot {
     /// commands name.
     pub files: Option<Vec<PathBuf>>,
     pub limits: Limits,
+    pub odds: Odds,
+    pub params: Params,
+    /// A renamed bot played its first matches under this name.
+    pub original_name: Option<String>,
+    /// The bot runs from the snapshot with this id.
+    pub snapshot: Option<String>,
 }
 
 /// Whose folder a bot's `dir` is.
@@ -52,8 +63,22 @@ impl Bot {
     /// Returns a bot that shares `dir` with others, and has no build and no settings of its own.
     pub fn new(name: String, command: Command, dir: PathBuf, limits: Limits) -> Self {
         let (build, files, origin) = (None, None, Origin::Shared);
-        let (env, read) = Default::default();
-        Self { name, command, build, dir, env, origin, read, files, limits }
+        let (env, read, odds, params, original_name, snapshot) = Default::default();
+        Self {
+            name,
+            command,
+            build,
+            dir,
+            env,
+            origin,
+            read,
+            files,
+            limits,
+            odds,
+            params,
+            original_name,
+            snapshot,
+        }
     }
 
     /// Reads `BOT` and `NAME=BOT` arguments. A repeated name gets `#2`.
@@ -76,6 +101,14 @@ impl Bot {
             bots.push(Self::new(free, command, dir.clone(), limits));
         }
         Ok(bots)
+    }
+
+    /// Gives the bot parameters that never change. They go into its command at once, since one may
+    /// name a file that is part of the bot.
+    pub fn set_params(&mut self, params: Params) -> Result<()> {
+        self.command = params.fill_in(self.command.words()).try_into()?;
+        self.params = params;
+        Ok(())
     }
 
     /// Returns the file or folder that holds its code, if its command names one.
@@ -161,7 +194,7 @@ pub(crate) fn free_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
 }
 
 /// Splits `NAME=BOT`. In `python3 bot.py --depth=3` there is no name, and the `=` is the bot's own.
-fn split_name(argument: &str) -> (Option<&str>, &str) {
+pub(crate) fn split_name(argument: &str) -> (Option<&str>, &str) {
     let is_word = |&at: &usize| !argument[..at].contains([' ', '\'', '"']);
     match argument.find(&format!("={BUILTIN}")).or(argument.find('=').filter(is_word)) {
         Some(at) => (Some(&argument[..at]), &argument[at + 1..]),

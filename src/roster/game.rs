@@ -43,7 +43,7 @@ pub(crate) struct RulesFiles {
     pub watch: CodeWatch,
     /// This is the folder of the program's code. No path here has a link.
     pub(super) folder: Option<PathBuf>,
-    pub(super) code: BTreeSet<PathBuf>,
+    pub code: BTreeSet<PathBuf>,
 }
 
 /// A game that is ready to be played.
@@ -85,7 +85,8 @@ struct FoundProgram {
     files: RulesFiles,
 }
 
-/// Finds a user's rules program and its files, as those of a bot are found.
+/// Finds a user's rules program and its files, as those of a bot are found. The fingerprint also
+/// covers the command and `data`, which `--rules` cannot repeat, so the files get a hash of their own.
 fn find_own_program(command: &Command, dir: &Path, data: &[PathBuf]) -> Result<FoundProgram> {
     ensure!(command.builtin().is_none(), "that is a bot, and not a rules program");
     let mut rules = Bot::new(String::new(), command.clone(), dir.to_owned(), Limits::default());

@@ -12,6 +12,7 @@ mod fingerprint;
 mod game;
 mod neighbours;
 mod shell_syntax;
+mod snapshots;
 mod watch;
 
 use std::{
@@ -22,13 +23,14 @@ use std::{
 use anyhow::{Context, Error, Result, ensure};
 
 pub(crate) use self::{
-    bot::{Bot, Origin, check_name, default_name, free_name},
+    bot::{Bot, Origin, check_name, default_name, free_name, split_name},
     build::BUILD_MEMORY,
     code::Sources,
     command::Command,
     entry::{BotEntry, SetAside},
-    game::{GameName, LoadedGame},
-    watch::CodeWatch,
+    game::{GameName, LoadedGame, RulesFiles},
+    snapshots::{SnapshotRequest, SnapshotStore},
+    watch::{CodeWatch, FolderWatch},
 };
 use crate::{
     process::{self, StartError},
@@ -47,6 +49,8 @@ pub(crate) struct Roster {
     pub entries: Vec<BotEntry>,
     /// There is one for each of the same bots.
     pub watches: Vec<CodeWatch>,
+    /// These watch what the listed bots were built or copied from.
+    pub source_watches: Vec<CodeWatch>,
     pub set_aside: Vec<SetAside>,
 }
 
@@ -168,6 +172,10 @@ impl Roster {
         access: &AccessRules,
     ) -> Result<()> {
         let (name, sources) = (bot.name.clone(), code.sources(&bot.dir));
+        if bot.origin != Origin::Submitted {
+            let files = code.files().cloned().collect();
+            self.source_watches.push(CodeWatch::new(files, Vec::new(), &code.links));
+        }
         let (kind, fingerprint) = if bot.command.is_person() {
             (PlayerKind::Person, String::new())
         } else {
@@ -184,9 +192,16 @@ impl Roster {
             sources: bot.command.builtin().is_none().then_some(sources),
             limits: bot.limits,
             submitted: bot.origin == Origin::Submitted,
+            odds: bot.odds,
+            params: bot.params.clone(),
+            original_name: bot.original_name.clone(),
+            snapshot: bot.snapshot.clone(),
+            joined: None,
+            version: None,
         });
+        let (odds, params) = (bot.odds, bot.params.clone());
         self.watches.push(watch);
-        self.players.push(Player { name, fingerprint, source_hash, kind });
+        self.players.push(Player { name, fingerprint, source_hash, odds, params, kind });
         Ok(())
     }
 }

@@ -1,13 +1,14 @@
 //! Notices when a bot's code changes while it plays, with one `stat` for each file.
 
 use std::{
+    fs,
     path::{Path, PathBuf},
     sync::Mutex,
 };
 
 use anyhow::{Result, bail};
 
-use super::fingerprint::HashedFile;
+use super::{files, fingerprint::HashedFile};
 use crate::{record::FileStamp, threads::lock};
 
 /// The files of one bot, as they were when its fingerprint was taken.
@@ -59,6 +60,44 @@ impl CodeWatch {
             *rewrites += 1;
         }
         Ok(*rewrites)
+    }
+}
+
+/// Some files and folders as they were at one moment. It notices files that come and go too.
+#[derive(Default)]
+pub(crate) struct FolderWatch {
+    roots: Vec<PathBuf>,
+    skipped: Vec<PathBuf>,
+    stamps: Vec<(PathBuf, Option<FileStamp>)>,
+}
+
+impl FolderWatch {
+    /// Watches all that is at or below `roots`, apart from what is `skipped` inside them.
+    pub fn new(roots: Vec<PathBuf>, skipped: Vec<PathBuf>) -> Self {
+        let mut watch = Self { roots, skipped, stamps: Vec::new() };
+        watch.stamps = watch.look();
+        watch
+    }
+
+    pub fn has_changed(&self) -> bool {
+        self.look() != self.stamps
+    }
+
+    fn look(&self) -> Vec<(PathBuf, Option<FileStamp>)> {
+        let real = |paths: &[PathBuf]| {
+            Vec::from_iter(paths.iter().filter_map(|it| it.canonicalize().ok()))
+        };
+        let (mut paths, skipped) = (Vec::new(), real(&self.skipped));
+        for root in real(&self.roots) {
+            let entries = fs::read_dir(&root).into_iter().flatten().flatten().map(|it| it.path());
+            // Each entry is listed by itself, because the limits on a folder are for one bot.
+            for entry in entries.filter(|entry| !skipped.contains(entry)) {
+                paths.extend(files::list(&entry, &skipped).unwrap_or_else(|_| vec![entry]));
+            }
+            paths.extend(root.is_file().then_some(root));
+        }
+        paths.sort();
+        paths.into_iter().map(|path| (path.clone(), FileStamp::of(&path))).collect()
     }
 }
 

@@ -1,6 +1,9 @@
 //! Plays random matches to find the bugs in a game's rules.
 
-use std::collections::{BTreeSet, HashSet};
+use std::{
+    collections::{BTreeSet, HashSet},
+    time::Duration,
+};
 
 use super::{Position, RulesError, RulesProgram, Setup};
 use crate::{
@@ -31,7 +34,7 @@ impl GameCheck {
     /// Plays one random match, and then makes all of its requests again.
     pub fn play(&mut self, setup: &Setup, seed: Seed) -> Result<(), RulesError> {
         let program = setup.rules.program();
-        program.inspect(|program| program.start_recording());
+        program.inspect(|program| program.keep_whole_history());
         let mut rng = Rng::new(seed.derive("moves", &[]));
         let (mut position, mut plies) = (setup.deal(seed)?, 0);
         while let Some(seat) = position.to_move() {
@@ -49,7 +52,7 @@ impl GameCheck {
         }
         position.write_frame(Viewer::All, &mut Vec::new())?;
         if let Some(program) = program {
-            program.check_repeatable(setup.players(), self.matches < FRESH_PROCESSES)?;
+            program.check_repeatable(self.matches < FRESH_PROCESSES, Duration::MAX)?;
         }
         self.matches += 1;
         self.plies += plies;

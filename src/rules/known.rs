@@ -3,7 +3,7 @@
 
 use std::{collections::BTreeSet, sync::Mutex};
 
-use anyhow::Result;
+use anyhow::{Error, Result};
 use serde_json::{Map, Value};
 
 use super::{MaxPlies, Rules, Setup};
@@ -25,6 +25,7 @@ pub(crate) struct KnownRules {
     missing: Mutex<BTreeSet<String>>,
     /// The user has been told that these games were logged with other rules.
     changed: Mutex<BTreeSet<String>>,
+    failure: Mutex<Option<Error>>,
 }
 
 /// The parts of a record that decide its setup.
@@ -68,6 +69,21 @@ impl KnownRules {
         setups.insert(0, (key, setup.clone()));
         setups.truncate(KEPT_SETUPS);
         Ok(Some(setup))
+    }
+
+    /// Keeps the first failure of a rules program, so that a report can be finished without it.
+    pub fn note_failure(&self, error: Error) {
+        lock(&self.failure).get_or_insert(error);
+    }
+
+    pub fn has_failed(&self) -> bool {
+        lock(&self.failure).is_some()
+    }
+
+    /// Returns the failure that was noted, if any.
+    pub fn check(&self) -> Result<()> {
+        let context = "the tables are saved, but some replays have only their moves";
+        lock(&self.failure).take().map_or(Ok(()), |error| Err(error.context(context)))
     }
 
     /// Returns the logged commands of the programs that [`Self::setup_of`] has lacked so far.

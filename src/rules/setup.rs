@@ -1,6 +1,6 @@
 //! A game whose number of players and options have been checked.
 
-use std::{str::FromStr, sync::Arc};
+use std::{str::FromStr, sync::Arc, time::Duration};
 
 use anyhow::{Context, Error, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -8,6 +8,8 @@ use serde_json::{Map, Value, value::RawValue};
 
 use super::{Dealer, Facts, Position, Rules, RulesError, Source, engine, program};
 use crate::seed::Seed;
+
+const REPEAT_TIME: Duration = Duration::from_millis(200);
 
 /// A match is a draw after this many plies.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -128,6 +130,12 @@ impl Setup {
              palestra check-game {}",
             shell_words::quote(game)
         ))
+    }
+
+    /// Works like [`Self::confirm_answers`], and also makes the latest requests again, for up to
+    /// [`REPEAT_TIME`], to see whether they get the same answers.
+    pub fn confirm_repeatable(&self) -> Result<(), RulesError> {
+        self.rules.program().map_or(Ok(()), |program| program.check_repeatable(false, REPEAT_TIME))
     }
 
     /// Makes sure that each answer so far belonged to its request. Call it on the thread that

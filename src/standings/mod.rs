@@ -30,6 +30,7 @@ pub(crate) use interval::Interval;
 pub(crate) use match_result::{Finish, MatchResult};
 pub(crate) use reader::MatchReader;
 use table_set::TableSet;
+pub(crate) use table_set::{TableResults, read_results};
 pub(crate) use warning::Warning;
 
 use crate::record::{ForfeitKind, ValueHash};
@@ -141,6 +142,12 @@ pub(crate) struct Standing {
     pub think_us: Option<u64>,
     /// This is the mean processor time for a match, over the lines that record it.
     pub cpu_us: Option<u64>,
+    /// This describes the bot's clock, if it had odds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clock: Option<String>,
+    /// This is true if a ladder's bot no longer plays. The log does not say so, but league.json does.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub retired: bool,
 }
 
 /// How often one bot finished above, level with and below another.
@@ -153,13 +160,13 @@ pub(crate) struct HeadToHead {
 
 impl Standings {
     /// Rates the matches of logs and results folders.
-    pub fn read(paths: &[PathBuf], anchor: Option<&Anchor>) -> Result<Self> {
-        TableSet::read(paths)?.finish(anchor)
+    pub fn read(paths: &[PathBuf], anchors: &[Anchor]) -> Result<Self> {
+        TableSet::read(paths)?.finish(anchors)
     }
 
     /// Rates the matches of one results folder.
     pub fn of_folder(dir: &Path) -> Result<Self> {
-        Self::read(&[dir.to_owned()], None)
+        Self::read(&[dir.to_owned()], &[])
     }
 
     /// Returns the largest `error` of any bot in any game. The overall table is left out.

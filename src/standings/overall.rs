@@ -12,7 +12,7 @@ use crate::rating::Strengths;
 pub(super) fn combine(
     tables: &[&TableBuilder],
     pools: &[Ranking],
-    anchor: Option<&Anchor>,
+    anchors: &[Anchor],
 ) -> Option<Overall> {
     let places = Vec::from_iter(pools.iter().map(Ranking::places));
     let names: BTreeSet<&str> = tables.iter().flat_map(|table| table.names()).collect();
@@ -28,11 +28,12 @@ pub(super) fn combine(
         let totals = tables.iter().filter_map(|table| table.totals(name));
         totals.fold(BotTotals::default(), BotTotals::joined).standing(name)
     };
-    let ranking = Ranking::new(shared.iter().map(standing).collect(), &strengths, anchor);
+    let ranking = Ranking::new(shared.iter().map(standing).collect(), &strengths, anchors);
     let warnings = [
         Warning::left_out(&left_out),
         Warning::sweeps_in_some_table(&ranking.bots),
-        Warning::no_anchor(anchor, &ranking.bots),
+        Warning::no_anchor(anchors, &ranking.bots),
+        Warning::anchors_disagree(anchors, &ranking.bots),
     ];
     Some(Overall {
         method: format!("the mean of each bot's Elo in {} tables, weighted equally", tables.len()),

@@ -20,7 +20,7 @@ pub(super) struct Ranking<'a> {
 
 impl<'a> Ranking<'a> {
     /// Gives `bots` their ratings and ranks. `strengths` lists the same bots in the same order.
-    pub fn new(bots: Vec<Standing>, strengths: &Strengths<'a>, anchor: Option<&Anchor>) -> Self {
+    pub fn new(bots: Vec<Standing>, strengths: &Strengths<'a>, anchors: &[Anchor]) -> Self {
         let elo = |place: usize| rounded(strengths.elo(place));
         let mut order = Vec::from_iter(0..bots.len());
         order.sort_by(|&a, &b| elo(b).total_cmp(&elo(a)).then(bots[a].name.cmp(&bots[b].name)));
@@ -28,9 +28,12 @@ impl<'a> Ranking<'a> {
         let strengths = strengths.select(&order);
 
         let place_of = |anchor: &Anchor| bots.iter().position(|bot| bot.name == anchor.name);
-        let anchor = anchor.and_then(|anchor| Some((vec![place_of(anchor)?], anchor.elo)));
-        let is_anchored = anchor.is_some();
-        let (baseline, baseline_elo) = anchor.unwrap_or_else(|| (strengths.main_group(), 0.0));
+        // The matches decide the gaps, so several anchors can fix only their mean.
+        let (anchored, elos): (Vec<_>, Vec<_>) =
+            anchors.iter().filter_map(|anchor| Some((place_of(anchor)?, anchor.elo))).unzip();
+        let is_anchored = !anchored.is_empty();
+        let baseline_elo = elos.iter().sum::<f64>() / elos.len().max(1) as f64;
+        let baseline = if is_anchored { anchored } else { strengths.main_group() };
         let ratings = strengths.ratings(&baseline, baseline_elo);
         let (rank_ranges, scores) = (strengths.rank_ranges(), strengths.expected_scores());
         for (place, (bot, rating)) in bots.iter_mut().zip(ratings).enumerate() {

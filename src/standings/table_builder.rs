@@ -95,7 +95,7 @@ impl TableBuilder {
     }
 
     /// Makes the table from the fit of `results`. It also returns the table's largest pool.
-    pub fn table<'a>(&self, fit: &'a Fit<'a>, anchor: Option<&Anchor>) -> (Table, Ranking<'a>) {
+    pub fn table<'a>(&self, fit: &'a Fit<'a>, anchors: &[Anchor]) -> (Table, Ranking<'a>) {
         let mut pools = fit.pools();
         pools.sort_by_cached_key(|bots| {
             (Reverse(bots.len()), bots.iter().map(|&bot| &self.bots[bot].0).min())
@@ -103,10 +103,10 @@ impl TableBuilder {
         let rank = |(pool, bots): (usize, Vec<usize>)| {
             let standing = |&bot: &usize| {
                 let (name, totals) = &self.bots[bot];
-                Standing { pool, ..totals.standing(name) }
+                Standing { pool, clock: self.conditions.odds_of(bot), ..totals.standing(name) }
             };
             let standings = bots.iter().map(standing).collect();
-            Ranking::new(standings, &Strengths::of_bots(fit, bots), anchor)
+            Ranking::new(standings, &Strengths::of_bots(fit, bots), anchors)
         };
         let mut pools: Vec<Ranking> = pools.into_iter().enumerate().map(rank).collect();
         let bots: Vec<Standing> = pools.iter().flat_map(|pool| pool.bots.clone()).collect();
@@ -114,16 +114,18 @@ impl TableBuilder {
         let advantages = Strengths::of_seats(fit).ratings(&[players - 1], 0.0);
         let seats = self.seats(&advantages);
         let warnings = [
-            Warning::pools(pools.len(), anchor, &bots),
+            Warning::pools(pools.len(), anchors, &bots),
             Warning::sweeps(&bots),
             Warning::one_sided(&seats, matches),
             Warning::repeats(fit.repeats(), matches, &bots),
             Warning::clocks(&self.conditions.clocks),
+            Warning::changed_odds(&self.conditions.changed_odds),
             Warning::builds(&self.conditions.changed_bots),
             Warning::rules(self.conditions.has_mixed_rules),
             Warning::lookalikes(&bots),
             Warning::spellings(&self.spellings),
-            Warning::no_anchor(anchor, &bots),
+            Warning::no_anchor(anchors, &bots),
+            Warning::anchors_disagree(anchors, &bots),
         ];
         let scope = if pools.len() > 1 { "In the first pool: " } else { "" };
         let table = Table {

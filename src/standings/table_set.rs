@@ -10,9 +10,29 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{
     Anchor, Heading, MatchReader, MatchResult, Standings, overall, table_builder::TableBuilder,
 };
-use crate::{rating::Fit, record::ValueHash, text::suggestion};
+use crate::{
+    rating::{Fit, Results},
+    record::ValueHash,
+    text::suggestion,
+};
 
 const MAX_TABLES: usize = 1000;
+
+/// The matches of one table, before they are rated.
+pub(crate) struct TableResults {
+    pub heading: Heading,
+    /// These are the bots, in the order of their numbers in `results`.
+    pub names: Vec<String>,
+    pub results: Results,
+}
+
+pub(crate) fn read_results(paths: &[PathBuf]) -> Result<Vec<TableResults>> {
+    let results = |table: TableBuilder| {
+        let names = table.names().map(str::to_owned).collect();
+        TableResults { heading: table.heading, names, results: table.results }
+    };
+    Ok(TableSet::read(paths)?.0.into_values().map(results).collect())
+}
 
 #[derive(Default)]
 pub(super) struct TableSet(HashMap<ValueHash, TableBuilder>);
@@ -41,10 +61,14 @@ impl TableSet {
         builder.add(result)
     }
 
-    pub fn finish(self, anchor: Option<&Anchor>) -> Result<Standings> {
+    pub fn finish(self, anchors: &[Anchor]) -> Result<Standings> {
         let mut builders: Vec<&TableBuilder> = self.0.values().collect();
         builders.sort_by_cached_key(|builder| builder.heading.order());
-        if let Some(Anchor { name, .. }) = anchor {
+        for (index, Anchor { name, .. }) in anchors.iter().enumerate() {
+            ensure!(
+                anchors[..index].iter().all(|it| it.name != *name),
+                "`{name}` is anchored twice"
+            );
             let mut names = Vec::from_iter(builders.iter().flat_map(|builder| builder.names()));
             if !names.is_empty() && !names.contains(&name.as_str()) {
                 names.sort_unstable();
@@ -56,7 +80,7 @@ impl TableSet {
             fits.push(Fit::new(&builder.results).with_context(|| builder.heading.title.clone())?);
         }
         let (tables, largest_pools): (Vec<_>, Vec<_>) =
-            builders.iter().zip(&fits).map(|(builder, fit)| builder.table(fit, anchor)).unzip();
-        Ok(Standings { overall: overall::combine(&builders, &largest_pools, anchor), tables })
+            builders.iter().zip(&fits).map(|(builder, fit)| builder.table(fit, anchors)).unzip();
+        Ok(Standings { overall: overall::combine(&builders, &largest_pools, anchors), tables })
     }
 }

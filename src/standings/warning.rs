@@ -20,16 +20,17 @@ pub(crate) struct Warning {
 }
 
 impl Warning {
-    pub(super) fn pools(pools: usize, anchor: Option<&Anchor>, bots: &[Standing]) -> Option<Self> {
+    pub(super) fn pools(pools: usize, anchors: &[Anchor], bots: &[Standing]) -> Option<Self> {
         let mut text = format!(
             "The bots form {pools} pools that never played each other. Ratings in different pools \
              cannot be compared."
         );
-        if let Some(bot) = anchor.and_then(|a| bots.iter().find(|bot| bot.name == a.name)) {
-            text += &format!(
-                " The anchor holds only for pool {}. Each other pool has a mean of 0.",
-                bot.pool
-            );
+        let anchored = bots.iter().filter(|bot| anchors.iter().any(|it| it.name == bot.name));
+        let anchored = BTreeSet::from_iter(anchored.map(|bot| bot.pool));
+        if (1..pools).contains(&anchored.len()) {
+            let subject = if anchors.len() == 1 { "The anchor holds" } else { "The anchors hold" };
+            let list = listed(anchored.iter().map(|pool| format!("pool {pool}")));
+            text += &format!(" {subject} only for {list}. Each other pool has a mean of 0.");
         }
         (pools > 1).then_some(Self { kind: "pools", text })
     }
@@ -127,10 +128,32 @@ impl Warning {
         (spellings.len() > 1).then_some(Self { kind: "spellings", text })
     }
 
-    pub(super) fn no_anchor(anchor: Option<&Anchor>, bots: &[Standing]) -> Option<Self> {
-        let Anchor { name, .. } = anchor.filter(|a| bots.iter().all(|bot| bot.name != a.name))?;
-        let text = format!("The anchor {} is not in this table, so the mean is 0.", names(&[name]));
-        Some(Self { kind: "no_anchor", text })
+    pub(super) fn no_anchor(anchors: &[Anchor], bots: &[Standing]) -> Option<Self> {
+        let given = Vec::from_iter(anchors.iter().map(|anchor| anchor.name.as_str()));
+        let text = match given.len() {
+            1 => format!("The anchor {} is not in this table, so the mean is 0.", names(&given)),
+            _ => "None of the anchors is in this table, so the mean is 0.".into(),
+        };
+        let is_missing = !given.is_empty() && bots.iter().all(|bot| !given.contains(&&*bot.name));
+        is_missing.then_some(Self { kind: "no_anchor", text })
+    }
+
+    pub(super) fn anchors_disagree(anchors: &[Anchor], bots: &[Standing]) -> Option<Self> {
+        let misplaced = |Anchor { name, elo }: &Anchor| {
+            let bot = bots.iter().find(|bot| bot.name == *name && (bot.elo - elo).abs() >= 0.5)?;
+            Some(format!("{} is at {:.0} and not {elo}", names(&[name]), bot.elo))
+        };
+        let list = listed(anchors.iter().filter_map(misplaced));
+        let text =
+            format!("The matches decide the gaps, so only the anchors' mean is fixed: {list}.");
+        (!list.is_empty()).then_some(Self { kind: "anchors", text })
+    }
+
+    pub(super) fn changed_odds(bots: &BTreeSet<String>) -> Option<Self> {
+        let bots = Vec::from_iter(bots.iter().map(String::as_str));
+        let text =
+            format!("These bots played with different odds under one name: {}.", names(&bots));
+        (!bots.is_empty()).then_some(Self { kind: "odds", text })
     }
 
     pub(super) fn left_out(bots: &[&str]) -> Option<Self> {

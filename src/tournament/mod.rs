@@ -1,5 +1,6 @@
 //! What is to be played: the tournament file and its checks, the formats and the schedule.
 
+mod book;
 mod file;
 mod formats;
 mod schedule;
@@ -11,16 +12,17 @@ use std::{path::PathBuf, time::Duration};
 use anyhow::{Result, ensure};
 
 pub(crate) use self::{
-    file::{Size, Source, Time, TournamentFile, Words},
-    formats::{FormatKind, Placing, sprt},
+    book::{Book, parse_line as parse_opening},
+    file::{Size, Source, Time, TournamentFile, Words, edit},
+    formats::{FormatKind, Placing, sprt, tune},
     schedule::{Deal, DealPlayer, Deals, MatchId, OnDealEnd, Schedule},
     settings::{GameEntry, Plan, Settings},
     shard::Shard,
 };
 use crate::{
     record::Clock,
-    referee::{NoResult, draw_opening},
-    roster::{Bot, LoadedGame, Roster, SetAside, Sources},
+    referee::{NoResult, Opening},
+    roster::{Bot, FolderWatch, LoadedGame, Roster, SetAside, Sources},
     rules::Setup,
     seed::Seed,
 };
@@ -33,11 +35,15 @@ pub(crate) struct Tournament {
     pub plan: Plan,
     /// There is one for each of the plan's games.
     pub games: Vec<LoadedGame>,
+    /// Each of those games may have a book.
+    pub books: Vec<Option<Book>>,
     pub bots: Vec<Bot>,
     pub set_aside: Vec<SetAside>,
     pub time_limit: Option<Duration>,
     /// No sandboxed bot may read these paths, nor the results.
     pub private: Vec<PathBuf>,
+    /// A ladder watches its file and its submissions, as they were when they were read.
+    pub inputs: FolderWatch,
 }
 
 impl Tournament {
@@ -53,6 +59,17 @@ impl Tournament {
             ensure!(!format.follows_results(), "a {format} schedule {depends}");
             ensure!(until_error.is_none(), "`until_error` {depends}");
         }
+        for (bot, game) in
+            self.bots.iter().flat_map(|bot| self.plan.games.iter().map(move |it| (bot, it)))
+        {
+            let has_time = game.clock.with(bot.odds).has_time_to_move();
+            ensure!(
+                has_time,
+                "with its odds, bot `{}` has no time to move in {}",
+                bot.name,
+                game.game
+            );
+        }
         Roster::check(&self.bots, self.plan.sandbox)
     }
 
@@ -63,7 +80,13 @@ impl Tournament {
         let plan = Plan { games: games.collect(), ..self.plan.clone() };
         let bots =
             self.bots.iter().zip(code.iter().map(|(own, sources)| own.clone() + &sources.hash));
-        let bots = Vec::from_iter(bots.map(|(bot, label)| (&bot.name, bot.limits, label)));
+        // A bot with no odds and no parameters must keep the label that it has always had.
+        let terms = |bot: &Bot| match bot.odds.is_none() && bot.params.is_empty() {
+            true => String::new(),
+            false => serde_json::json!([bot.odds, bot.params]).to_string(),
+        };
+        let bots =
+            Vec::from_iter(bots.map(|(bot, label)| (&bot.name, bot.limits, label + &terms(bot))));
         let key = serde_json::to_vec(&(plan, self.seed, bots))?;
         Ok(Seed::from(0).derive("tournament", &[&key]).label()[..8].into())
     }
@@ -71,7 +94,8 @@ impl Tournament {
 
 /// Refuses an opening so long that few deals survive it.
 pub(crate) fn check_opening(setup: &Setup, plies: usize) -> Result<(), NoResult> {
-    (0..3).try_for_each(|seed| draw_opening(setup, Seed::from(seed), plies, 300).map(drop))
+    (0..3)
+        .try_for_each(|seed| Opening::default().draw(setup, Seed::from(seed), plies, 300).map(drop))
 }
 
 /// Estimates how long a match of `entry` takes when every ply uses its whole clock.

@@ -3,12 +3,12 @@
 //! A resume works the schedule out again and looks its matches up by id, so neither the seeds nor
 //! the choices made here may change between releases.
 
-use std::{fmt, num::ParseIntError, ops::ControlFlow, str::FromStr};
+use std::{fmt, num::ParseIntError, ops::ControlFlow, path::PathBuf, str::FromStr};
 
 use anyhow::Result;
 
-use super::{GameEntry, Placing, Settings};
-use crate::{record::Record, seed::Seed};
+use super::{GameEntry, Placing, Settings, book::BookTurn};
+use crate::{protocol::Params, record::Record, roster::BotEntry, seed::Seed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct MatchId(u64);
@@ -36,6 +36,9 @@ pub(crate) struct Deal {
     pub seed: Seed,
     /// Each match has its id and the bot of each seat.
     pub matches: Vec<(MatchId, Vec<usize>)>,
+    pub book_turn: BookTurn,
+    /// A tuner gives each bot its parameters here. Otherwise the bots have their own.
+    pub params: Vec<Params>,
 }
 
 pub(crate) type Deals<'a> = &'a mut (dyn Iterator<Item = Deal> + Send);
@@ -51,6 +54,10 @@ pub(crate) trait DealPlayer {
 
     /// Says whether, after `round`, no rating's error is over `goal`.
     fn is_precise(&mut self, round: u64, goal: f64) -> Result<bool>;
+
+    /// Returns the path of the log, which then holds every match so far. It is `None` if this
+    /// player plays no new matches.
+    fn log(&mut self) -> Result<Option<PathBuf>>;
 }
 
 pub(crate) struct Schedule<'a> {
@@ -79,6 +86,11 @@ impl<'a> Schedule<'a> {
         Self { settings, seeds: games.iter().enumerate().map(seed).collect() }
     }
 
+    /// Returns the seed of the plan's game number `entry`.
+    pub fn game_seed(&self, entry: usize) -> Seed {
+        self.seeds[entry]
+    }
+
     /// Plays until the end, or until `player` stops. Where the format has placings, returns those
     /// of the games that are finished.
     pub(crate) fn play(&self, player: &mut dyn DealPlayer) -> Result<Vec<Vec<Placing>>> {
@@ -86,18 +98,32 @@ impl<'a> Schedule<'a> {
     }
 
     /// Says whether this league gives the record's id and deal to its game, round and bots.
-    pub fn has_dealt(&self, record: &Record) -> bool {
+    /// `renamed` has the bots, playing or not, that have had another name.
+    pub fn has_dealt(&self, record: &Record, renamed: &[&BotEntry]) -> bool {
         let plan = &self.settings.plan;
-        let seated = Vec::from_iter(record.bots.iter().map(String::as_str));
+        let seated = Vec::from_iter(record.bots.iter().map(|name| {
+            renamed
+                .iter()
+                .find(|bot| bot.name == *name)
+                .map_or(name.as_str(), |bot| bot.schedule_name())
+        }));
         let mut table = seated.clone();
         table.sort_unstable();
         let table = plan.format.deal_names(self.settings, table);
         plan.games.iter().enumerate().any(|(entry, game)| {
             let slot = DealSlot { entry, round: record.round.unwrap_or(0), leg: record.leg };
-            (&game.game, &game.options, game.opening_plies, game.max_plies)
-                == (&record.game, &record.options, record.opening_plies, record.max_plies)
+            let seed = self.seed_of_deal(slot, &table);
+            // A book, which is not at hand here, adds plies and may choose the cards.
+            let has_its_opening = match game.openings {
+                Some(_) => {
+                    record.opening_line.is_some() && seed.derive("name", &[]).label() == record.deal
+                }
+                None => (game.opening_plies, seed) == (record.opening_plies, record.seed),
+            };
+            (&game.game, &game.options, game.max_plies)
+                == (&record.game, &record.options, record.max_plies)
                 && self.seed_of_names("match", slot, &seated).label() == record.id
-                && self.seed_of_names("deal", slot, &table) == record.seed
+                && has_its_opening
         })
     }
 
@@ -107,8 +133,9 @@ impl<'a> Schedule<'a> {
 
     /// Returns a table's deal, with a match for each rotation of its seats.
     pub(super) fn deal(&self, slot: DealSlot, mut table: Vec<usize>) -> Deal {
-        table.sort_by_key(|&bot| self.name(bot));
-        let seed = self.seed("deal", slot, &table);
+        table = self.sorted(table);
+        let names = table.iter().map(|&bot| self.settings.bots[bot].schedule_name());
+        let seed = self.seed_of_deal(slot, &Vec::from_iter(names));
         // Rotations keep who follows whom, so the rounds go through all of those orders in turn.
         let mut order = slot.round - 1 + slot.leg;
         for seat in 1..table.len() {
@@ -119,17 +146,48 @@ impl<'a> Schedule<'a> {
         self.deal_to(slot, seed, rotations(&table))
     }
 
+    /// Works like [`Self::deal`], for a format that has several deals in a round.
+    pub(super) fn numbered_deal(
+        &self,
+        slot: DealSlot,
+        table: Vec<usize>,
+        book_turn: BookTurn,
+    ) -> Deal {
+        let deal = self.deal(slot, table);
+        if self.settings.plan.games[slot.entry].same_deals {
+            deal
+        } else {
+            Deal { book_turn, ..deal }
+        }
+    }
+
+    /// Puts a table in the order that its deal's seed is made from.
+    pub(super) fn sorted(&self, mut table: Vec<usize>) -> Vec<usize> {
+        table.sort_by_key(|&bot| self.settings.bots[bot].schedule_name());
+        table
+    }
+
     /// Returns a deal that has one match for each of the `seatings`.
     pub(super) fn deal_to(&self, slot: DealSlot, seed: Seed, seatings: Vec<Vec<usize>>) -> Deal {
         let with_id = |seating: Vec<usize>| {
             (MatchId(self.seed("match", slot, &seating).bits() as u64), seating)
         };
         let DealSlot { entry, round, leg } = slot;
-        Deal { entry, round, leg, seed, matches: seatings.into_iter().map(with_id).collect() }
+        let matches = seatings.into_iter().map(with_id).collect();
+        let book_turn = BookTurn { number: round.saturating_sub(1).into(), cycle: 1 };
+        Deal { entry, round, leg, seed, matches, book_turn, params: Vec::new() }
     }
 
     pub(super) fn seed(&self, label: &str, slot: DealSlot, bots: &[usize]) -> Seed {
-        self.seed_of_names(label, slot, &Vec::from_iter(bots.iter().map(|&bot| self.name(bot))))
+        let names = bots.iter().map(|&bot| self.settings.bots[bot].schedule_name());
+        self.seed_of_names(label, slot, &Vec::from_iter(names))
+    }
+
+    fn seed_of_deal(&self, slot: DealSlot, table: &[&str]) -> Seed {
+        if self.settings.plan.games[slot.entry].same_deals {
+            return self.seed_of_names("deal", DealSlot { leg: 0, ..slot }, &[]);
+        }
+        self.seed_of_names("deal", slot, table)
     }
 
     fn seed_of_names(&self, label: &str, slot: DealSlot, names: &[&str]) -> Seed {

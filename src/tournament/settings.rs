@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{formats::FormatKind, shard::Shard};
+use super::{Book, formats::FormatKind, shard::Shard};
 use crate::{
     games::GameKind,
+    rating::spsa::Tuning,
     record::{Clock, RulesIdentity},
     roster::BotEntry,
     rules::Setup,
@@ -41,6 +42,8 @@ pub(crate) struct Plan {
     pub restart: bool,
     pub sandbox: bool,
     pub games: Vec<GameEntry>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tuning: Option<Tuning>,
 }
 
 impl Plan {
@@ -63,10 +66,22 @@ pub(crate) struct GameEntry {
     pub max_plies: Option<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rules: Option<RulesIdentity>,
+    /// This is the fingerprint of the game's book.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub openings: Option<String>,
+    /// If this is true, all the tables of a round get the same deal.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub same_deals: bool,
 }
 
 impl GameEntry {
-    pub fn new(setup: &Setup, opening_plies: usize, rounds: u64, clock: Clock) -> Self {
+    pub fn new(
+        setup: &Setup,
+        book: Option<&Book>,
+        opening_plies: usize,
+        rounds: u64,
+        clock: Clock,
+    ) -> Self {
         Self {
             game: setup.name().into(),
             players: setup.players(),
@@ -76,6 +91,8 @@ impl GameEntry {
             clock,
             max_plies: setup.max_plies(),
             rules: setup.rules.identity().cloned(),
+            openings: book.map(Book::fingerprint),
+            same_deals: false,
         }
     }
 

@@ -36,3 +36,4 @@ mod slurm;
 mod sprt;
 mod support;
 mod training_data;
+mod workbench;

@@ -31,7 +31,8 @@ bots = [
 pub fn matches(folder: &Folder, dir: &str) -> BTreeMap<String, Value> {
     let mut matches = BTreeMap::new();
     for mut line in folder.lines(&format!("{dir}/matches.jsonl")) {
-        line.as_object_mut().unwrap().retain(|key, _| !key.ends_with("_us"));
+        let fields = line.as_object_mut().unwrap();
+        fields.retain(|key, _| !key.ends_with("_us") && key != "started_at");
         let repeat = matches.insert(line["id"].as_str().unwrap().to_owned(), line);
         assert_eq!(repeat, None);
     }

@@ -13,6 +13,7 @@ use self::{file_names::FileNames, history::History};
 use crate::{
     league::Manifest,
     record::replace_file,
+    roster::BotEntry,
     standings::{Standing, Standings},
 };
 
@@ -52,15 +53,17 @@ pub(crate) fn save_grades(manifest: &Manifest, standings: &Standings, dir: &Path
     };
     let mut histories = History::read(dir)?;
     let mut file_names = FileNames::default();
-    let entry = |(name, set_aside): (_, Option<_>)| {
+    let entry = |(version, set_aside): (_, Option<_>)| {
+        // In a ladder, an entry is graded by its latest version.
+        let name = manifest.bot(version).map_or(version, BotEntry::family);
         // An entry that broke after an earlier run has matches that are no longer its own.
-        let row = |bots| find(bots, name).filter(|_| set_aside.is_none());
+        let row = |bots| find(bots, version).filter(|_| set_aside.is_none());
         Entry {
             name,
             set_aside,
             overall: row(overall),
             rows: standings.tables.iter().map(|table| row(&table.bots)).collect(),
-            history: histories.remove(name).filter(|_| set_aside.is_none()).unwrap_or_default(),
+            history: histories.remove(version).filter(|_| set_aside.is_none()).unwrap_or_default(),
             feedback_file: format!("{FEEDBACK_FOLDER}/{}.txt", file_names.take(name)),
         }
     };

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::finding::{Finding, Severity, short_time};
 use crate::{
     record::{Clock, Forfeit, ForfeitKind},
-    referee::{MatchSpec, PlayedMatch, Player, PlayerKind, Referee, SeatedPlayer},
+    referee::{MatchSpec, Opening, PlayedMatch, Player, PlayerKind, Referee, SeatedPlayer},
     rules::Setup,
     seed::Seed,
     text::count,
@@ -99,9 +99,9 @@ impl<'a, 'r> Checker<'a, 'r> {
     }
 
     async fn play(&mut self, setup: &Setup, seat: usize, opening: usize) -> Result<PlayedMatch> {
-        let (name, fingerprint, source_hash) = Default::default();
+        let (name, fingerprint, source_hash, odds, params) = Default::default();
         let kind = PlayerKind::RandomOpponent { resign_after: RESIGN_AFTER };
-        let opponent = Player { name, fingerprint, source_hash, kind };
+        let opponent = Player { name, fingerprint, source_hash, odds, params, kind };
         let players = (0..setup.players()).map(|it| if it == seat { self.bot } else { &opponent });
         let mut clock = self.clock;
         // With a bank, only the referee knows how much time each ply had, so it must judge.
@@ -113,9 +113,11 @@ impl<'a, 'r> Checker<'a, 'r> {
             round: None,
             setup,
             clock,
+            opening: &Opening::default(),
+            shares_cards: false,
             opening_plies: opening,
             seed: self.seed.derive("check", &[setup.name().as_bytes(), &[seat as u8]]),
-            seats: players.map(|player| SeatedPlayer { player, benched: None }).collect(),
+            seats: players.map(SeatedPlayer::from).collect(),
         };
         Ok(self.referee.play(&spec).await?)
     }

@@ -1,62 +1,67 @@
 //! `palestra sprt` tests whether a new bot is stronger than an old one.
 
-mod forfeits;
+mod from_log;
+mod sides;
 mod summary;
 
 use std::{
     io::Write,
     iter,
-    path::PathBuf,
-    sync::{
-        Mutex,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
-    time::Duration,
+    path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 
-use super::{
-    Exit,
-    game_args::GameArgs,
-    league::{WorkerArgs, advise, conclude, note_resume},
-    match_args::{MatchArgs, check_builtins},
-    output,
-    progress::Progress,
+use self::{
+    sides::{NewFlags, OldFlags},
+    summary::{Summary, status},
 };
+use super::{Exit, experiment::ExperimentArgs, game_args::GameArgs, league::conclude, output};
 use crate::{
-    input,
-    league::{Ending, League, Manifest, ResultsFolder},
+    league::Ending,
     rating::sprt::{Hypotheses, Sprt, Verdict},
     record::{LOG_FILE, LogWriter, Record, Sharing, is_same_file},
-    roster::{Bot, Roster},
+    roster::{Bot, Command, split_name},
     text::count,
-    threads::lock,
-    tournament::{FormatKind, GameEntry, Plan, Time, Tournament, sprt::matches_per_deal},
+    tournament::{FormatKind, Tournament, sprt::matches_per_deal},
 };
-use forfeits::Forfeits;
-use summary::{Summary, status};
 
 const EXAMPLES: &str = "\
 Exits with 0 when NEW is stronger, 1 when it is not, 2 when the test is void or cannot run,
 and 3 when it is undecided. The same command resumes it.
 
+With a folder, a revision or a build for either side, both play from snapshots of their folders.
+
 Examples:
   palestra sprt bloc ./new ./old --move-time 50ms --opening-plies 4
-  palestra sprt cartagena ./new ./old --players 4 --opponent builtin:greedy --json";
+  palestra sprt bloc ./bot ./bot --build make --old-rev main --openings book.txt
+  palestra sprt bloc ./bot ./bot --new-param depth=4 --old-param depth=3 --old-move-time 2s
+  palestra sprt cartagena ./new ./old --players 4 --opponent builtin:greedy --json
+  palestra sprt --from matches.jsonl new old";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(
+    override_usage = "palestra sprt [OPTIONS] <GAME> <NEW> <OLD>\n       palestra sprt [OPTIONS] --from <LOG> [[GAME] NEW OLD]"
+)]
 pub(super) struct Args {
-    #[command(flatten)]
-    game: GameArgs,
+    /// The game: one that `palestra games` lists, rules:COMMAND or openspiel:NAME
+    #[arg(required_unless_present = "from")]
+    game: Option<String>,
     /// The bot to test
-    new: String,
+    #[arg(required_unless_present = "from")]
+    new: Option<String>,
     /// The bot to beat
-    old: String,
-    /// Seats at the table [default: the fewest that the game allows]
-    #[arg(long, value_name = "N")]
-    players: Option<usize>,
+    #[arg(required_unless_present = "from")]
+    old: Option<String>,
+    /// Play nothing, and test the matches of this log; NEW and OLD are then names in it
+    #[arg(long, value_name = "LOG")]
+    #[arg(conflicts_with_all = ["options", "opponents", "build", "log", "out", "fresh", "openings", "NewFlags", "OldFlags"])]
+    from: Option<PathBuf>,
+    /// Set one of the game's options; a VALUE of @FILE is read from that JSON file
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    options: Vec<String>,
     /// A bot for the other seats, with three or more; repeated to fill them [default: OLD]
     #[arg(long = "opponent", value_name = "BOT")]
     opponents: Vec<String>,
@@ -75,99 +80,110 @@ pub(super) struct Args {
     /// Stop undecided after this many matches
     #[arg(long, value_name = "N", default_value_t = 1_000_000)]
     max_matches: u64,
-    /// Void the test once more than this many matches are forfeited [default: no limit]
-    #[arg(long, value_name = "N")]
-    max_forfeits: Option<u64>,
-    /// The files and folders that are the bots' code, besides their scripts and what those import
-    #[arg(long, value_name = "PATH", num_args = 1..)]
-    files: Vec<PathBuf>,
-    /// Move this test's earlier matches aside, and start again
-    #[arg(long)]
-    fresh: bool,
-    /// Start no new deal after this
-    #[arg(long, value_name = "TIME")]
-    time_limit: Option<Time>,
-    /// The results folder [default: one in results/, named for these bots and settings]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
+    /// The command that builds each side
+    #[arg(long, value_name = "CMD")]
+    build: Option<Command>,
     /// Also append each match that this run plays to this log
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
-    /// Print the result as JSON
-    #[arg(long)]
-    json: bool,
-    /// Start a fresh process for every match
-    #[arg(long)]
-    restart: bool,
     #[command(flatten)]
-    workers: WorkerArgs,
+    experiment: ExperimentArgs,
     #[command(flatten)]
-    settings: MatchArgs,
+    new_flags: NewFlags,
+    #[command(flatten)]
+    old_flags: OldFlags,
 }
 
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let hypotheses = Hypotheses::new(self.elo0, self.elo1, self.alpha, self.beta)?;
-        let tournament = self.tournament()?;
-        check_builtins(&tournament.bots, &tournament.games)?;
-        advise(&tournament);
-        let jobs = self.workers.jobs(&tournament.bots)?;
-        let dir = self.out.clone().map_or_else(|| default_folder(&tournament), Ok)?;
-        let GameEntry { opening_plies, players, .. } = tournament.plan.games[0];
+        let words =
+            Vec::from_iter([&self.game, &self.new, &self.old].into_iter().flatten().cloned());
+        let names = words.last_chunk().cloned();
+        let game = words.first().filter(|_| words.len() != 2).map(String::as_str);
+        match (&self.from, game, names) {
+            (Some(log), game, names) => {
+                self.test_log(from_log::read(log, game, names)?, log, hypotheses)
+            }
+            (None, Some(game), Some(bots)) => self.play(self.tournament(game, &bots)?, hypotheses),
+            _ => bail!("name a GAME, NEW and OLD"),
+        }
+    }
+
+    fn test_log(
+        &self,
+        test: from_log::LoggedTest,
+        log: &Path,
+        hypotheses: Hypotheses,
+    ) -> Result<Exit> {
+        let (mut sprt, mut matches) = (Sprt::new(hypotheses).with_players(test.players), 0);
+        for (score, size) in test.deals {
+            if sprt.verdict().is_none() && matches + size <= self.max_matches {
+                sprt.add(score);
+                matches += size;
+            }
+        }
+        self.print(&Summary::new(&sprt, hypotheses, matches, test.names, log)?, &sprt)?;
+        Ok(exit_of(&sprt).unwrap_or(Exit::Undecided))
+    }
+
+    fn play(&self, tournament: Tournament, hypotheses: Hypotheses) -> Result<Exit> {
+        let (dir, players) =
+            (self.experiment.folder(&tournament)?, tournament.plan.games[0].players);
+        let names = [0, 1].map(|side| tournament.bots[side].name.clone());
         let mut copy =
             self.log.as_deref().map(|log| LogWriter::open(log, Sharing::Shared)).transpose()?;
         let is_own = |log: &PathBuf| is_same_file(log, &dir.join(LOG_FILE));
         copy.take_if(|_| self.log.as_ref().is_some_and(is_own));
-        if self.fresh {
-            tournament.check(None)?;
-            ResultsFolder::lock(&dir, Duration::ZERO)?.start_afresh(FormatKind::Sprt)?;
-        }
-        let mut league = League::open(tournament, &dir, None, &[])?;
-        note_resume(&league);
-        let forfeits = Mutex::new(Forfeits::read(&dir, self.max_forfeits, opening_plies)?);
+        let mut experiment = self.experiment.open(tournament, &dir)?;
 
-        let mut sprt = Sprt::new(hypotheses).with_players(players);
-        let progress = Progress::status();
-        let watch = |sprt: &Sprt| progress.show(|| status(sprt, matches_per_deal(players)));
+        let (mut sprt, workers) =
+            (Sprt::new(hypotheses).with_players(players), &self.experiment.workers);
+        let progress = workers.progress(None);
+        let matches = |sprt: &Sprt| sprt.deals() * matches_per_deal(players);
+        let watch = |sprt: &Sprt| progress.show(|| status(sprt, matches(sprt)));
         let has_played = AtomicBool::new(false);
         let log = |record: &Record| {
             has_played.store(true, Relaxed);
-            copy.as_ref().map_or(Ok(()), |copy| copy.append(record))?;
-            lock(&forfeits).add(&record.bots, &record.forfeits)
+            copy.as_ref().map_or(Ok(()), |copy| copy.append(record))
         };
-        let ending =
-            self.workers.run(jobs, &log, &mut |options| league.test(options, &mut sprt, &watch))?;
-        drop(progress);
+        let ending = experiment
+            .run(workers, &log, &mut |league, options| league.test(options, &mut sprt, &watch));
+        progress.finish(|| status(&sprt, matches(&sprt)));
+        let ending = ending?;
         copy.as_ref().map_or(Ok(()), LogWriter::sync)?;
-        if ending != Ending::Interrupted {
-            lock(&forfeits).check_at_the_end()?;
-        }
 
-        let summary = Summary::new(&sprt, hypotheses, matches_per_deal(players), &league, &dir)?;
-        let out = &mut output::stdout();
-        if self.json {
-            writeln!(out, "{}", serde_json::to_string(&summary)?)?;
-        } else {
-            summary.write(&sprt, out)?;
+        self.print(&Summary::new(&sprt, hypotheses, matches(&sprt), names, &dir)?, &sprt)?;
+        if !self.experiment.json {
             tracing::info!("the matches are in {}", dir.display());
         }
-        summary.warn();
         if sprt.verdict().is_some() && !has_played.load(Relaxed) {
             tracing::warn!(
                 "no new match was played: this verdict comes from the matches in {}; pass --fresh to play the test again",
                 dir.display()
             );
         }
-        match sprt.verdict() {
-            Some(Verdict::Accept) => Ok(Exit::Done),
-            Some(Verdict::Reject) => Ok(Exit::Fault),
+        match exit_of(&sprt) {
+            Some(exit) => Ok(exit),
             None => conclude(ending)
                 .map(|exit| if ending == Ending::Interrupted { exit } else { Exit::Undecided }),
         }
     }
 
-    fn tournament(&self) -> Result<Tournament> {
-        let game = self.game.load(self.players, self.settings.max_plies)?;
+    fn print(&self, summary: &Summary, sprt: &Sprt) -> Result<()> {
+        let out = &mut output::stdout();
+        if self.experiment.json {
+            writeln!(out, "{}", serde_json::to_string(summary)?)?;
+        } else {
+            summary.write(sprt, out)?;
+        }
+        summary.warn();
+        Ok(())
+    }
+
+    fn tournament(&self, game: &str, arguments: &[String; 2]) -> Result<Tournament> {
+        let game = GameArgs { game: game.parse()?, options: self.options.clone() };
+        let game = game.load(self.experiment.players, self.experiment.settings.max_plies)?;
         let players = game.setup.players();
         let others = if players == 2 { 0 } else { players - 1 };
         let room = count(others, "--opponent", "--opponent bots");
@@ -178,51 +194,47 @@ impl Args {
         let deal = matches_per_deal(players);
         ensure!(self.max_matches >= deal, "--max-matches must allow one deal of {deal} matches");
 
-        let opponents = self.opponents.iter().cycle().chain(iter::repeat(&self.old));
-        let bots = [&self.new, &self.old].into_iter().chain(opponents.take(others));
-        let mut bots = Bot::from_arguments(bots, self.settings.limits())?;
-        self.files.iter().try_for_each(|path| input::find(path).map(drop)).context("--files")?;
-        bots.iter_mut()
-            .filter(|_| !self.files.is_empty())
-            .for_each(|bot| bot.list_files(&self.files));
-        let opening_plies = self.settings.opening_plies(&game.setup)?;
-        let rounds = self.max_matches / deal;
-        let entry = GameEntry::new(&game.setup, opening_plies, rounds, self.settings.clock()?);
-        let (restart, sandbox, games) = (self.restart, self.settings.sandbox, vec![entry]);
-        Ok(Tournament {
-            name: "sprt".into(),
-            seed: self.settings.seed,
-            plan: Plan { format: FormatKind::Sprt, restart, sandbox, games, ..Plan::default() },
-            games: vec![game],
-            bots,
-            set_aside: Vec::new(),
-            time_limit: self.time_limit.map(|time| time.0),
-            private: self.log.iter().cloned().chain(["results".into()]).collect(),
-        })
+        let bots = self.bots(arguments, others)?;
+        let mut tournament =
+            self.experiment.tournament(FormatKind::Sprt, game, bots, self.max_matches / deal)?;
+        tournament.private.extend(self.log.clone());
+        Ok(tournament)
+    }
+
+    /// Returns NEW, OLD and `others` more bots for the remaining seats.
+    fn bots(&self, arguments: &[String; 2], others: usize) -> Result<Vec<Bot>> {
+        let sides =
+            [self.new_flags.side(self.build.as_ref()), self.old_flags.side(self.build.as_ref())];
+        let uses_versions = sides.iter().any(|side| side.asks_for_a_version());
+        // The two versions mostly have one command, which would give them one name.
+        let [new, old] = [0, 1].map(|side| match split_name(&arguments[side]) {
+            (None, command) if uses_versions => format!("{}={command}", sides[side].name),
+            _ => arguments[side].clone(),
+        });
+        let opponents = self.opponents.iter().cycle().chain(iter::repeat(&old)).take(others);
+        let mut bots = Bot::from_arguments(
+            [&new, &old].into_iter().chain(opponents),
+            self.experiment.settings.limits(),
+        )?;
+        let skipped = Vec::from_iter(self.log.iter().chain(&self.experiment.out).cloned());
+        for (side, bot) in sides.iter().zip(&mut bots) {
+            side.apply(bot, uses_versions, &skipped)?;
+        }
+        let [new, old] = [0, 1].map(|side| {
+            (&bots[side].snapshot, &bots[side].command, &bots[side].params, bots[side].odds)
+        });
+        if uses_versions && new == old {
+            tracing::warn!(
+                "NEW and OLD have the same files and settings, so this tests a bot against itself"
+            );
+        }
+        for seat in (2..bots.len()).filter(|_| self.opponents.is_empty()) {
+            bots[seat] = Bot { name: bots[seat].name.clone(), ..bots[1].clone() };
+        }
+        Ok(bots)
     }
 }
 
-/// Returns the folder of this test. Its name depends on the files that the bots import. Tests that
-/// differ only in another source file get the same name, with a number added.
-fn default_folder(tournament: &Tournament) -> Result<PathBuf> {
-    let code = Roster::read_code(&tournament.bots, &tournament.private)?;
-    let is_unsafe = |c: char| !c.is_ascii_alphanumeric() && c != '_';
-    let game = tournament.plan.games[0].game.replace(is_unsafe, "-");
-    let name = format!("results/sprt-{game}-{}", tournament.label(&code)?);
-    let (mut dir, mut change) = (PathBuf::from(&name), None);
-    for number in 2.. {
-        let Some(earlier) = Manifest::read(&dir)? else { break };
-        let mut pairs = earlier.settings.bots.iter().zip(&code);
-        change = pairs.find_map(|(old, (_, new))| old.sources.as_ref()?.changed_files(new, true));
-        if change.is_none() {
-            break;
-        }
-        dir = format!("{name}-{number}").into();
-    }
-    if let Some(files) = change {
-        tracing::warn!(
-            "a new test starts, because a source file beside a bot has changed: {files}"
-        );
-    }
-    Ok(dir)
+fn exit_of(sprt: &Sprt) -> Option<Exit> {
+    sprt.verdict().map(|verdict| if verdict == Verdict::Accept { Exit::Done } else { Exit::Fault })
 }

@@ -10,7 +10,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::{
-    league::League,
+    cli::progress::Status,
     rating::{
         elo_of_score,
         sprt::{ExpectedScore, Hypotheses, Sprt, Verdict},
@@ -20,10 +20,10 @@ use crate::{
 };
 
 #[derive(Serialize)]
-pub(super) struct Summary<'a> {
+pub(super) struct Summary {
     verdict: &'static str,
-    new: &'a str,
-    old: &'a str,
+    new: String,
+    old: String,
     llr: f64,
     bounds: (f64, f64),
     #[serde(flatten)]
@@ -44,20 +44,21 @@ pub(super) struct Summary<'a> {
     forfeits: BTreeMap<String, u64>,
     repeats: u64,
     results: String,
-    #[serde(skip)]
-    matches_per_deal: u64,
 }
 
 /// Describes in one line where the test stands.
-pub(super) fn status(sprt: &Sprt, matches_per_deal: u64) -> String {
+pub(super) fn status(sprt: &Sprt, matches: u64) -> Status {
     let (lower, upper) = sprt.bounds();
-    let matches = count(sprt.deals() * matches_per_deal, "match", "matches");
+    let fields = serde_json::json!({"matches": matches, "deals": sprt.deals(), "llr": sprt.llr(), "bounds": [lower, upper]});
+    let matches = count(matches, "match", "matches");
     let score = sprt.expected_score().map(|found| format!(", score {:.1}%", 100.0 * found.score));
     let estimate = sprt.estimate().map(|gain| {
         format!(", Elo {:+.1}, nElo {:+.1} ± {:.1}", gain.elo, gain.nelo, gain.nelo_error)
     });
     let (score, estimate) = (score.unwrap_or_default(), estimate.unwrap_or_default());
-    format!("LLR {:.2} ({lower:.2}, {upper:.2}) after {matches}{score}{estimate}", sprt.llr())
+    let text =
+        format!("LLR {:.2} ({lower:.2}, {upper:.2}) after {matches}{score}{estimate}", sprt.llr());
+    Status { text, fields }
 }
 
 /// Turns the limits of a score into Elo. A score of 0 or 1 gives no limit.
@@ -66,16 +67,19 @@ fn elo_interval(score: ExpectedScore) -> Interval {
     Interval { elo_low: limit(score.low), elo_high: limit(score.high), ..Interval::default() }
 }
 
-impl<'a> Summary<'a> {
+impl Summary {
     pub fn new(
         sprt: &Sprt,
         hypotheses: Hypotheses,
-        matches_per_deal: u64,
-        league: &'a League,
+        matches: u64,
+        [new, old]: [String; 2],
         dir: &Path,
     ) -> Result<Self> {
         let tables = Standings::of_folder(dir)?.tables;
-        let bots = tables.iter().flat_map(|table| &table.bots);
+        let mut forfeits = BTreeMap::new();
+        for bot in tables.iter().flat_map(|table| &table.bots) {
+            *forfeits.entry(bot.name.clone()).or_default() += bot.forfeits;
+        }
         let (estimate, score) = (sprt.estimate(), sprt.expected_score());
         Ok(Self {
             verdict: match sprt.verdict() {
@@ -83,12 +87,12 @@ impl<'a> Summary<'a> {
                 Some(Verdict::Reject) => "rejected",
                 None => "undecided",
             },
-            new: &league.manifest().settings.bots[0].name,
-            old: &league.manifest().settings.bots[1].name,
+            new,
+            old,
             llr: sprt.llr(),
             bounds: sprt.bounds(),
             hypotheses,
-            matches: sprt.deals() * matches_per_deal,
+            matches,
             deals: sprt.deals(),
             pentanomial: sprt.counts(),
             expected_score: score.map(|found| found.score),
@@ -99,16 +103,15 @@ impl<'a> Summary<'a> {
             elo_error: estimate.map(|estimate| estimate.elo_error),
             nelo: estimate.map(|estimate| estimate.nelo),
             nelo_error: estimate.map(|estimate| estimate.nelo_error),
-            forfeits: bots.map(|bot| (bot.name.clone(), bot.forfeits)).collect(),
+            forfeits,
             repeats: tables.iter().map(|table| table.repeats as u64).sum(),
             results: dir.to_string_lossy().into(),
-            matches_per_deal,
         })
     }
 
     pub fn write(&self, sprt: &Sprt, out: &mut impl Write) -> io::Result<()> {
         let Self { verdict, hypotheses: Hypotheses { elo0, elo1, .. }, pentanomial, .. } = self;
-        let (new, old) = (printable(self.new), printable(self.old));
+        let (new, old) = (printable(&self.new), printable(&self.old));
         let gain = format!("the gain of {new} over {old} is nearer to");
         let meaning = match sprt.verdict() {
             Some(Verdict::Accept) => format!("{gain} {elo1} nElo than to {elo0}, or higher"),
@@ -130,7 +133,7 @@ impl<'a> Summary<'a> {
                  `ratings` takes out the advantage of the seats, so it can show a larger gap."
             )?;
         }
-        writeln!(out, "{}", status(sprt, self.matches_per_deal))?;
+        writeln!(out, "{}", status(sprt, self.matches).text)?;
         writeln!(out, "deals by the score of {new}, from 0 to 1: {pentanomial:?}")
     }
 
@@ -142,9 +145,9 @@ impl<'a> Summary<'a> {
         }
         if self.repeats * 10 > self.matches {
             tracing::warn!(
-                "{} matches repeat another move for move, so the test is surer than it should \
-                 be; vary the games with --opening-plies",
-                self.repeats
+                "{} another move for move, so the test is surer than it should \
+                 be; vary the games with --opening-plies or --openings",
+                count(self.repeats, "match repeats", "matches repeat")
             );
         }
     }

@@ -109,6 +109,10 @@ impl DealPlayer for Search<'_> {
         Ok(ControlFlow::Break(()))
     }
 
+    fn log(&mut self) -> Result<Option<std::path::PathBuf>> {
+        Ok(None)
+    }
+
     fn is_precise(&mut self, _: u64, _: f64) -> Result<bool> {
         Ok(false)
     }

@@ -5,6 +5,7 @@ mod worker;
 
 use std::{
     ops::ControlFlow::{self, Break, Continue},
+    path::PathBuf,
     sync::{
         Mutex,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -154,6 +155,9 @@ impl DealPlayer for WorkerPool<'_> {
                 outcome = match results.recv_timeout(SYNC_PERIOD.saturating_sub(synced.elapsed())) {
                     Ok(worked) => outcome.and(worked),
                     Err(RecvTimeoutError::Timeout) => {
+                        if pool.league.is_outdated() {
+                            lock(&pool.progress).cut.get_or_insert(Ending::Changed);
+                        }
                         synced = Instant::now();
                         outcome.and(pool.writer.sync())
                     }
@@ -177,5 +181,9 @@ impl DealPlayer for WorkerPool<'_> {
         let is_precise = widest.is_some_and(|widest| widest <= goal);
         lock(&self.progress).cut = is_precise.then_some(Ending::Precise);
         Ok(is_precise)
+    }
+
+    fn log(&mut self) -> Result<Option<PathBuf>> {
+        self.writer.flush().map(|()| Some(self.league.folder.log()))
     }
 }

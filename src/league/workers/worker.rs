@@ -9,7 +9,7 @@ use crate::{
     league::{Ending, League},
     process::check_room,
     record::{ForfeitKind, Record},
-    referee::{MatchSpec, NoResult, Referee, SeatedPlayer},
+    referee::{MatchSpec, NoResult, Opening, Referee, SeatedPlayer},
     threads::lock,
     tournament::{Deal, MatchId, Settings},
 };
@@ -19,6 +19,15 @@ pub(super) struct Worker<'a, 'r> {
     pub referee: &'a mut Referee<'r>,
     /// For each bot, this is how often its files had been saved again when this worker last looked.
     pub rewrites_seen: Vec<u64>,
+}
+
+/// What has happened to the files of a match's bots since a worker last looked.
+#[derive(PartialEq)]
+enum Code {
+    Untouched,
+    /// A file was saved again, with the same content.
+    Rewritten,
+    Changed,
 }
 
 impl Worker<'_, '_> {
@@ -52,28 +61,37 @@ impl Worker<'_, '_> {
         let game = &pool.league.games[deal.entry];
         let check_rules =
             || game.files.watch.check().with_context(|| format!("the rules of {}", entry.game));
-        let seat = |&bot: &usize| SeatedPlayer {
-            player: &pool.league.players[bot],
-            benched: lock(&pool.bench).sits_out(bot, deal.entry),
+        let seat = |&bot: &usize| {
+            let player = &pool.league.players[bot];
+            let benched = lock(&pool.bench).sits_out(bot, deal.entry);
+            SeatedPlayer { player, benched, params: deal.params.get(bot).unwrap_or(&player.params) }
         };
+        let (book, no_opening) = (pool.league.books[deal.entry].as_ref(), Opening::default());
         let spec = MatchSpec {
             id: id.to_string(),
             round: Some(deal.round),
             setup: &game.setup,
             clock: entry.clock,
+            opening: book.map_or(&no_opening, |book| book.opening(deal.book_turn)),
+            shares_cards: entry.same_deals,
             opening_plies: entry.opening_plies,
             seed: deal.seed,
             seats: seating.iter().map(seat).collect(),
         };
         let mut outcome = self.referee.play(&spec).await;
         check_rules()?;
-        if self.were_files_rewritten(seating)? {
+        let mut code = self.check_code(seating)?;
+        if code == Code::Rewritten {
             // A process may have read a file while it was different, so all start again.
             while self.referee.close_idle().await.is_some() {}
             outcome = self.referee.play(&spec).await;
             check_rules()?;
             // Only a change counts now, or a bot that saves its own files could never finish.
-            self.were_files_rewritten(seating)?;
+            code = self.check_code(seating)?;
+        }
+        if code == Code::Changed {
+            lock(&pool.progress).cut.get_or_insert(Ending::Changed);
+            return Ok(None);
         }
         let mut played = match outcome {
             Ok(played) => played,
@@ -104,17 +122,22 @@ impl Worker<'_, '_> {
         Ok(Some(played.record.ranks))
     }
 
-    /// Fails if the code of one of these bots has changed. Otherwise says whether a file of theirs
-    /// was saved again, with the same content, since this worker last looked.
-    fn were_files_rewritten(&mut self, bots: &[usize]) -> Result<bool> {
-        let League { watches, players, .. } = self.pool.league;
-        let mut were_rewritten = false;
+    /// Looks at the files of these bots. A change is an error, unless the league is a ladder.
+    fn check_code(&mut self, bots: &[usize]) -> Result<Code> {
+        let League { watches, players, manifest, .. } = self.pool.league;
+        let mut code = Code::Untouched;
         for &bot in bots {
-            let rewrites =
-                watches[bot].check().with_context(|| format!("bot `{}`", players[bot].name))?;
-            were_rewritten |= mem::replace(&mut self.rewrites_seen[bot], rewrites) != rewrites;
+            let rewrites = match watches[bot].check() {
+                Err(_) if manifest.settings.plan.format.is_open_ended() => {
+                    return Ok(Code::Changed);
+                }
+                checked => checked.with_context(|| format!("bot `{}`", players[bot].name))?,
+            };
+            if mem::replace(&mut self.rewrites_seen[bot], rewrites) != rewrites {
+                code = Code::Rewritten;
+            }
         }
-        Ok(were_rewritten)
+        Ok(code)
     }
 
     /// A crash or a timeout can be the machine's fault. This returns false when the run is being

@@ -4,6 +4,8 @@
 
 mod coverage;
 mod error_rates;
+mod ladder;
+mod tuning;
 
 use crate::seed::Rng;
 

@@ -10,6 +10,7 @@ use anyhow::Result;
 use super::{
     League,
     folder::Folder,
+    info_means::InfoMeans,
     list::{List, Row, replay_id},
     shortlist::{Priority, Shortlist},
 };
@@ -66,6 +67,7 @@ pub(super) struct TableDetails<'a> {
     meetings: HashMap<[usize; 2], HeadToHead>,
     /// Each bot's longest thinking time in one match.
     pub longest_us: Vec<Option<u64>>,
+    pub info: Vec<InfoMeans>,
 }
 
 impl<'a> LogDetails<'a> {
@@ -150,6 +152,7 @@ impl<'a> TableDetails<'a> {
             met: vec![false; bots * bots],
             meetings: HashMap::new(),
             longest_us: vec![None; bots],
+            info: vec![InfoMeans::default(); bots],
         }
     }
 
@@ -158,6 +161,7 @@ impl<'a> TableDetails<'a> {
         for (&place, us) in places.iter().zip(entry.by_seat::<u64>(entry.think_us)) {
             self.longest_us[place] = self.longest_us[place].max(Some(us));
         }
+        InfoMeans::add_match(&mut self.info, entry, places);
         let (bots, mut is_new) = (self.table.bots.len(), false);
         for (&own, own_rank) in places.iter().zip(&entry.ranks) {
             for (&other, rank) in

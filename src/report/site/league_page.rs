@@ -13,7 +13,7 @@ use super::{
     list::MAX_LISTED,
     many, percent,
     plot::Axis,
-    setup, shown, whole,
+    setup, shown, versions, whole,
 };
 use crate::{
     report::section::expected,
@@ -68,6 +68,13 @@ pub(super) fn write(
         replays,
     };
     folder.write("index.html", page.render()?)
+}
+
+impl Page<'_> {
+    fn lineages<'a>(&self, section: &Section<'a>) -> Vec<Vec<&'a Standing>> {
+        let manifest = self.league.manifest.as_ref();
+        manifest.map(|manifest| versions::lineages(manifest, section.bots)).unwrap_or_default()
+    }
 }
 
 impl<'a> Section<'a> {

@@ -5,6 +5,7 @@ mod assets;
 mod bot_page;
 mod details;
 mod folder;
+mod info_means;
 mod league_page;
 mod list;
 mod patch;
@@ -12,6 +13,7 @@ mod plot;
 mod replay;
 mod setup;
 mod shortlist;
+mod versions;
 mod viewer;
 
 use std::path::{Path, PathBuf};

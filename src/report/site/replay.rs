@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, mem};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
@@ -106,6 +106,11 @@ impl<'a> Replay<'a> {
             let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
             info.insert(ply as u64, printable(&shortened(&text, 2000)));
         }
+        let mut clock =
+            Vec::from_iter(record.clocks.iter().map(ToString::to_string)).join(" against ");
+        if clock.is_empty() {
+            clock = record.clock.to_string();
+        }
         let round = record.round.map(|round| format!(" · round {round}")).unwrap_or_default();
         Ok(Self {
             game: if record.rules.is_some() {
@@ -114,7 +119,7 @@ impl<'a> Replay<'a> {
                 record.game.parse::<GameKind>()?.name()
             },
             title,
-            about: format!("Match {}{round} · {}", shown(&record.id), record.clock),
+            about: format!("Match {}{round} · {clock}", shown(&record.id)),
             seats: roles.into_iter().enumerate().map(seat).collect(),
             moves,
             notice: setup.is_none().then_some(WITHOUT_RULES),
@@ -167,6 +172,8 @@ impl States {
             }
             Ok(())
         })?;
+        let has_its_result = record.rules.is_none() || last.scores() == record.scores;
+        ensure!(has_its_result, "its moves give other scores than the logged ones");
         let frames = RawValue::from_string(String::from_utf8(frames)? + "]")?;
         Ok(Self { to_move, frames, masks, secret, ending: last.ending() })
     }

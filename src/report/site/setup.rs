@@ -27,7 +27,10 @@ pub(super) fn facts(manifest: &Manifest) -> Vec<(&'static str, String)> {
         ("Shard", manifest.settings.shard.map(|shard| shard.to_string())),
         ("Processes", Some(processes.to_owned())),
         ("Sandbox", Some(if plan.sandbox { "on" } else { "off" }.to_owned())),
-        ("Withdrawn", names(manifest.state.withdrawn.iter().map(|bot| &bot.name).collect())),
+        (
+            if plan.format.is_open_ended() { "Retired" } else { "Withdrawn" },
+            names(manifest.state.withdrawn.iter().map(|bot| &bot.name).collect()),
+        ),
         ("Played by", Some(format!("Palestra {}", shown(&manifest.version)))),
     ];
     facts.into_iter().filter_map(|(term, text)| Some((term, text?))).collect()
@@ -42,7 +45,11 @@ pub(super) fn title(entry: &GameEntry) -> String {
 }
 
 pub(super) fn options(entry: &GameEntry) -> String {
-    shown(brief_options(&entry.options))
+    let book = entry.openings.as_ref().map(|_| " · openings from a book");
+    let deals = entry.same_deals.then_some(" · the same deals for every table");
+    let text =
+        shown(brief_options(&entry.options)) + book.unwrap_or_default() + deals.unwrap_or_default();
+    text.trim_start_matches(" · ").into()
 }
 
 /// A command can hold private paths, so it is shown only with the debug output.
@@ -51,6 +58,7 @@ pub(super) fn describe(bot: &BotEntry, debug: bool) -> String {
         Some(format!("build {}", shown(&bot.fingerprint))),
         bot.limits.memory.map(|bytes| format!("{} of memory", ByteSize(bytes))),
         (bot.limits.cores > 1).then(|| many(bot.limits.cores, "core", "cores")),
+        (!bot.params.is_empty()).then(|| shown(Vec::from_iter(bot.params.settings()).join(" "))),
         debug.then(|| printable(&bot.command.to_string())),
     ];
     Vec::from_iter(parts.into_iter().flatten()).join(" · ")

@@ -6,7 +6,7 @@ use std::{
     collections::{BTreeMap, BinaryHeap},
 };
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use super::{
     League,
@@ -100,12 +100,8 @@ impl Shortlist {
             let line = Line::detached(&candidate.text);
             // A line from another harness has nothing to show, which is not an error.
             let Ok(record) = line.parse::<Record>() else { continue };
-            let replay = league.rules.setup_of(&record).and_then(|setup| {
-                Replay::new(&record, &line, setup.as_ref(), Viewer::All, Some(league))
-            });
-            let script = match replay {
+            let script = match replay_of(&record, &line, league) {
                 Ok(replay) => format!("showReplay({});\n", replay.to_json()?),
-                Err(error) if error.is::<RulesError>() => return Err(error),
                 Err(error) => {
                     errors.push((candidate.line, error));
                     continue;
@@ -135,4 +131,30 @@ impl Shortlist {
         }
         Ok(replays)
     }
+}
+
+/// Once a rules program has failed, this gives only the moves of its matches.
+fn replay_of<'a>(record: &'a Record, line: &Line, league: &League) -> Result<Replay<'a>> {
+    let replay = |setup| Replay::new(record, line, setup, Viewer::All, Some(league));
+    let setup = league.rules.setup_of(record)?;
+    let Some(setup) =
+        setup.as_ref().filter(|_| record.rules.is_none() || !league.rules.has_failed())
+    else {
+        return replay(None);
+    };
+    let is_unchanged = setup
+        .rules
+        .identity()
+        .zip(record.rules.as_ref())
+        .is_some_and(|(now, then)| now.has_same_code(then));
+    match replay(Some(setup)) {
+        Err(error) if error.is::<RulesError>() => league.rules.note_failure(error),
+        Err(error) if is_unchanged => league.rules.note_failure(anyhow!(
+            "match {} does not replay ({error:#}), so unless the log was edited, {}",
+            record.id,
+            setup.unrepeatable()
+        )),
+        other => return other,
+    }
+    replay(None)
 }

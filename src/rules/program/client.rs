@@ -5,13 +5,13 @@ use std::{
     cell::RefCell,
     collections::HashMap,
     sync::{
-        Mutex, OnceLock,
-        atomic::{AtomicU64, Ordering::Relaxed},
+        OnceLock,
+        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
     },
 };
 
 use super::{
-    connection::{Connection, Problem, parse},
+    connection::{Connection, Exchange, History, Problem, parse},
     description,
     failure::Failure,
 };
@@ -22,7 +22,6 @@ use crate::{
     record::ValueHash,
     rules::RulesError,
     text::shortened,
-    threads::lock,
 };
 
 thread_local! {
@@ -30,11 +29,8 @@ thread_local! {
     static CONNECTIONS: RefCell<HashMap<u64, Box<Connection>>> = RefCell::default();
 }
 
-/// A request and its answer, each without its newline.
-pub(super) struct Exchange {
-    pub request: Vec<u8>,
-    pub answer: Vec<u8>,
-}
+/// Each process keeps this much of its latest exchanges, so that they can be made again.
+const HISTORY_BYTES: usize = 256 << 10;
 
 pub(super) struct Client {
     id: u64,
@@ -43,20 +39,27 @@ pub(super) struct Client {
     pub game: String,
     /// Every process must always describe the game as the first one did.
     description: OnceLock<ValueHash>,
-    /// While there is a list here, every exchange is added to it.
-    pub recording: Mutex<Option<Vec<Exchange>>>,
+    pub history_bytes: AtomicUsize,
 }
 
 impl Client {
     pub fn start(program: Program, game: String) -> Result<(Self, Description), RulesError> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let (id, (description, recording)) = (NEXT_ID.fetch_add(1, Relaxed), Default::default());
-        let client = Self { id, program, game, description, recording };
-        let description = client.exchange(client.open()?, &describe(), None, |line| {
-            parse(line)?;
-            client.description.get_or_init(|| hash(line));
-            Ok(description::read(line)?)
-        })?;
+        let id = NEXT_ID.fetch_add(1, Relaxed);
+        let client = Self {
+            id,
+            program,
+            game,
+            description: OnceLock::new(),
+            history_bytes: HISTORY_BYTES.into(),
+        };
+        let (description, connection) =
+            client.exchange(client.open()?, &describe(), None, |line| {
+                parse(line)?;
+                client.description.get_or_init(|| hash(line));
+                Ok(description::read(line)?)
+            })?;
+        client.keep(connection);
         Ok((client, description))
     }
 
@@ -79,18 +82,29 @@ impl Client {
         players: usize,
         read: impl FnOnce(&[u8]) -> Result<T, Problem>,
     ) -> Result<T, RulesError> {
-        self.exchange(self.take_connection()?, request, Some(players), |answer| {
-            if let Some(exchanges) = &mut *lock(&self.recording) {
-                exchanges.push(Exchange { request: request.into(), answer: answer.into() });
-            }
-            read(answer)
-        })
+        let read = |line: &[u8]| Ok((read(line)?, line.to_vec()));
+        let ((value, answer), mut connection) =
+            self.exchange(self.take_connection()?, request, Some(players), read)?;
+        let exchange = Exchange { players, request: request.into(), answer };
+        connection.history.push(exchange, self.history_bytes.load(Relaxed));
+        self.keep(connection);
+        Ok(value)
     }
 
     /// Asks for the description again. After an extra line, each answer would be taken for that of
     /// the next request, and this shows it.
     pub fn confirm_answers(&self) -> Result<(), RulesError> {
-        self.check_description(self.take_connection()?)
+        self.check_description(self.take_connection()?).map(|connection| self.keep(connection))
+    }
+
+    /// Returns this thread's exchanges since the last call, as far as they were kept.
+    pub fn take_history(&self) -> History {
+        CONNECTIONS.with_borrow_mut(|connections| {
+            connections
+                .get_mut(&self.id)
+                .map(|it| std::mem::take(&mut it.history))
+                .unwrap_or_default()
+        })
     }
 
     /// Ends this thread's process, so that the next request starts a fresh one.
@@ -104,16 +118,21 @@ impl Client {
     }
 
     fn take_connection(&self) -> Result<Box<Connection>, RulesError> {
-        loop {
-            match CONNECTIONS.with_borrow_mut(|connections| connections.remove(&self.id)) {
-                Some(connection) => return Ok(connection),
-                None => self.check_description(self.open()?)?,
-            }
+        match CONNECTIONS.with_borrow_mut(|connections| connections.remove(&self.id)) {
+            Some(connection) => Ok(connection),
+            None => self.check_description(self.open()?),
         }
     }
 
-    fn check_description(&self, connection: Box<Connection>) -> Result<(), RulesError> {
-        self.exchange(connection, &describe(), None, |line| match parse(line)? {
+    fn keep(&self, connection: Box<Connection>) {
+        CONNECTIONS.with_borrow_mut(|connections| connections.insert(self.id, connection));
+    }
+
+    fn check_description(
+        &self,
+        connection: Box<Connection>,
+    ) -> Result<Box<Connection>, RulesError> {
+        let checked = self.exchange(connection, &describe(), None, |line| match parse(line)? {
             _ if self.description.get() == Some(&hash(line)) => Ok(()),
             RulesAnswer { state: Some(_), .. } => Err(Problem::ExtraLine),
             _ => Err(Problem::WrongAnswer(format!(
@@ -121,22 +140,20 @@ impl Client {
                  get the same answer, on one line",
                 shortened(&String::from_utf8_lossy(line), 300)
             ))),
-        })
+        });
+        checked.map(|((), connection)| connection)
     }
 
-    /// Keeps the connection for this thread's next request, unless something is wrong.
+    /// Hands the connection back with the answer. If something is wrong, it ends the process.
     fn exchange<T>(
         &self,
         mut connection: Box<Connection>,
         request: &[u8],
         players: Option<usize>,
         read: impl FnOnce(&[u8]) -> Result<T, Problem>,
-    ) -> Result<T, RulesError> {
+    ) -> Result<(T, Box<Connection>), RulesError> {
         match connection.exchange(request).and_then(read) {
-            Ok(answer) => {
-                CONNECTIONS.with_borrow_mut(|connections| connections.insert(self.id, connection));
-                Ok(answer)
-            }
+            Ok(answer) => Ok((answer, connection)),
             Err(problem) => {
                 Err(Failure { client: self, request, players, problem }.explain(*connection))
             }

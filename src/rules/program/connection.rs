@@ -1,6 +1,6 @@
 //! One running process of a rules program, and the limits on its lines and its time.
 
-use std::time::Duration;
+use std::{collections::VecDeque, time::Duration};
 
 use crate::{
     process::{Event, Program, Responder, StartError},
@@ -39,15 +39,42 @@ impl From<anyhow::Error> for Problem {
     }
 }
 
+/// A request about a match of `players` seats and its answer, each without its newline.
+pub(super) struct Exchange {
+    pub players: usize,
+    pub request: Vec<u8>,
+    pub answer: Vec<u8>,
+}
+
+/// The latest exchanges with one process, oldest first.
+#[derive(Default)]
+pub(super) struct History {
+    pub exchanges: VecDeque<Exchange>,
+    bytes: usize,
+}
+
+impl History {
+    /// Adds an exchange, and forgets earlier ones while there are over `max_bytes`.
+    pub fn push(&mut self, exchange: Exchange, max_bytes: usize) {
+        let size = |exchange: &Exchange| exchange.request.len() + exchange.answer.len();
+        self.bytes += size(&exchange);
+        self.exchanges.push_back(exchange);
+        while self.bytes > max_bytes && self.exchanges.len() > 1 {
+            self.bytes -= self.exchanges.pop_front().as_ref().map_or(0, size);
+        }
+    }
+}
+
 pub(super) struct Connection {
     pub responder: Responder,
+    pub history: History,
     time_limit: Duration,
 }
 
 impl Connection {
     pub fn open(program: &Program) -> Result<Self, StartError> {
         let responder = Responder::start(program, MAX_LINE_MIB << 20)?;
-        Ok(Self { responder, time_limit: START_TIME })
+        Ok(Self { responder, history: History::default(), time_limit: START_TIME })
     }
 
     /// Sends a line of JSON, and returns the line that answers it.
@@ -76,7 +103,8 @@ impl Connection {
     /// Says whether the last line is meant as an answer. If not, it is kept as a note.
     fn has_answer_line(&mut self) -> bool {
         let pipes = self.responder.pipes();
-        let is_answer = trimmed(pipes.line()).starts_with(b"{");
+        let line = trimmed(pipes.line());
+        let is_answer = line.starts_with(b"{") || line == b"null";
         if !is_answer {
             pipes.keep_line_as_debug();
         }
@@ -98,6 +126,9 @@ impl Connection {
 
 /// Parses an answer. One with an `error` is a problem too.
 pub(super) fn parse(line: &[u8]) -> Result<RulesAnswer<'_>, Problem> {
+    if line == b"null" {
+        return Err(Problem::WrongAnswer("answered `null`; is a `return` missing?".into()));
+    }
     let answer: RulesAnswer = serde_json::from_slice(line).map_err(|error| {
         let quote = shortened(&String::from_utf8_lossy(line), 200);
         Problem::WrongAnswer(format!("{}\nit printed:\n  {quote}", diagnose(line, &error)))

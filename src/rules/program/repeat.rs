@@ -1,21 +1,29 @@
 //! Makes requests again, to show a bug or to find answers that do not follow from their requests.
 
+use std::{
+    sync::atomic::Ordering::Relaxed,
+    time::{Duration, Instant},
+};
+
 use anyhow::{Context, Result};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{
     RulesProgram,
-    client::{Exchange, hash},
+    client::hash,
     compact::compact,
-    connection::{Problem, parse},
+    connection::{Exchange, Problem, parse},
     picture::Picture,
     snapshot::{Snapshot, read_values},
 };
-use crate::{rules::RulesError, text::shortened, threads::lock};
+use crate::{rules::RulesError, text::shortened};
 
 /// One request is sent to this many processes, to see whether they agree.
 const PROCESSES: usize = 6;
+
+/// Even a check keeps no more than this of one match.
+const WHOLE_HISTORY_BYTES: usize = 256 << 20;
 
 /// The fields of a request that say how to check its answer.
 #[derive(Deserialize)]
@@ -36,37 +44,41 @@ impl RulesProgram {
         let answer = self.client.ask_line(request, players, |line| {
             self.check_answer(&header, line, players).map(|()| line.to_vec())
         })?;
-        let exchange = Exchange { request: request.into(), answer };
+        let exchange = Exchange { players, request: request.into(), answer };
         for _ in 1..PROCESSES {
             // The same process is asked too, since it may have kept something.
-            self.ask_again(&exchange, players)?;
+            self.ask_again(&exchange)?;
             self.confirm_answers()?;
             self.client.disconnect();
         }
         Ok(String::from_utf8_lossy(&exchange.answer).into())
     }
 
-    /// Starts to keep every request and its answer, for [`Self::check_repeatable`].
-    pub(in crate::rules) fn start_recording(&self) {
-        *lock(&self.client.recording) = Some(Vec::new());
+    /// Has every exchange kept from now on, for [`Self::check_repeatable`].
+    pub(in crate::rules) fn keep_whole_history(&self) {
+        self.client.history_bytes.store(WHOLE_HISTORY_BYTES, Relaxed);
     }
 
-    /// Makes the recorded requests again, in the opposite order so that nothing kept can help.
+    /// Makes this thread's latest requests again, for up to `time`. The newest goes first, so that
+    /// nothing that the program has kept can help it.
     pub(in crate::rules) fn check_repeatable(
         &self,
-        players: usize,
         in_fresh_process: bool,
+        time: Duration,
     ) -> Result<(), RulesError> {
-        let exchanges = lock(&self.client.recording).take().unwrap_or_default();
+        let (history, started) = (self.client.take_history(), Instant::now());
         self.confirm_answers()?;
         if in_fresh_process {
             self.client.disconnect();
         }
-        exchanges.iter().rev().try_for_each(|exchange| self.ask_again(exchange, players))
+        let mut exchanges = history.exchanges.iter().rev().take_while(|_| started.elapsed() < time);
+        exchanges.try_for_each(|exchange| self.ask_again(exchange))?;
+        self.client.take_history();
+        Ok(())
     }
 
-    fn ask_again(&self, earlier: &Exchange, players: usize) -> Result<(), RulesError> {
-        self.client.ask_line(&earlier.request, players, |line| {
+    fn ask_again(&self, earlier: &Exchange) -> Result<(), RulesError> {
+        self.client.ask_line(&earlier.request, earlier.players, |line| {
             if line == earlier.answer || hash(line) == hash(&earlier.answer) {
                 return Ok(());
             }

@@ -1,6 +1,8 @@
 //! Reads and checks a rules program's answers about a position. Each error completes the sentence
 //! "the program …", and says how to mend it.
 
+use std::sync::Once;
+
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::value::RawValue;
 
@@ -34,6 +36,15 @@ impl Snapshot {
             Some(scores) => check_count(scores, "scores", players).map(|()| (None, Vec::new()))?,
             None => read_turn(answer, players).map(|(seat, legal)| (Some(seat), legal))?,
         };
+        if scores.is_some() && answer.legal.is_some_and(|legal| legal.get().contains('"')) {
+            static WARNING: Once = Once::new();
+            WARNING.call_once(|| {
+                tracing::warn!(
+                    "the rules gave `scores` together with `legal` moves, and `scores` end a match; \
+                     leave out whichever is not meant"
+                );
+            });
+        }
         let secret = read_field(answer.secret, "secret", "true or false")?;
         Ok(Self {
             state: compact(state)?,

@@ -45,7 +45,13 @@ pub(in crate::rules) fn dealer(
     options.values_mut().for_each(Value::sort_all_objects);
     let sent_options = to_raw_value(&options)?;
     let game = Arc::new(Game { program: program.clone(), players, options, sent_options });
-    game.deal(0.into())?;
+    let is_over = |seed: u128| game.deal(seed.into()).map(|state| state.to_move().is_none());
+    if is_over(0)? && is_over(1)? && is_over(2)? {
+        let game = &program.identity.command;
+        let cause =
+            "ends every match before its first move; give `scores` only once the game is over";
+        return Err(RulesError::Bug(format!("`{game}` {cause}")).into());
+    }
     Ok(Arc::new(game))
 }
 
@@ -172,6 +178,7 @@ impl State for ProgramState {
         out.extend_from_slice(view.get().as_bytes());
     }
 
+    /// A deal or a guess follows no move, whatever its answer says.
     fn follows_secret_move(&self) -> bool {
         self.snapshot.follows_secret_move && self.chance.step > 0
     }

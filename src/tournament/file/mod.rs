@@ -1,5 +1,7 @@
 //! Reads a tournament file, and names the line of whatever is wrong with it.
 
+mod bots;
+pub(crate) mod edit;
 mod shape;
 mod source;
 mod values;
@@ -19,18 +21,17 @@ pub(crate) use source::Source;
 pub(crate) use values::{Size, Time, Words};
 
 use super::{
-    FormatKind, GameEntry, Plan, Tournament, check_opening,
-    formats::FormatKey::{Challengers, Tables, UntilError},
+    Book, FormatKind, GameEntry, Plan, Tournament, check_opening,
+    formats::FormatKey::{Challengers, SameDeals, Tables, UntilError},
 };
 use crate::{
     input,
     record::{Limits, is_same_file},
-    roster::{Bot, LoadedGame, Origin, SetAside, check_name, default_name},
+    roster::{Bot, FolderWatch, LoadedGame, SetAside, SnapshotStore},
     text::{count, suggestion},
 };
-use shape::{BotTable, GameTable, Keys};
+use shape::{GameTable, Keys};
 
-const MAX_BOTS: usize = 1000;
 const MAX_GAMES: usize = 100;
 
 /// A tournament file that has been parsed, and is yet to be checked.
@@ -46,6 +47,8 @@ pub(crate) struct TournamentFile<'a> {
 pub(crate) type FindEntries =
     fn(&Path, Limits, &[Bot], &[PathBuf]) -> Result<(Vec<Bot>, Vec<SetAside>)>;
 
+type GameWithBook = (LoadedGame, Option<Book>);
+
 impl<'a> TournamentFile<'a> {
     pub fn new(source: Source<'a>) -> Result<Self> {
         let mut folder = std::path::absolute(source.path)?;
@@ -59,6 +62,17 @@ impl<'a> TournamentFile<'a> {
         let mut bots = self.bots()?;
         let mut private = vec![std::path::absolute(path)?, self.folder.join("results")];
         private.extend(out.map(Path::to_owned));
+        private.push(SnapshotStore::in_folder(&self.folder).0);
+        let books = self.keys.games.iter().filter_map(|game| value(&game.get_ref().openings));
+        private.extend(books.map(|book| self.folder.join(book)));
+        let mut inputs = FolderWatch::default();
+        if value(&self.keys.format).is_some_and(|format| format.is_open_ended()) {
+            let submissions = value(&self.keys.submissions).map(|folder| self.folder.join(folder));
+            inputs = FolderWatch::new(
+                [path.to_owned()].into_iter().chain(submissions).collect(),
+                private.clone(),
+            );
+        }
         let mut set_aside = Vec::new();
         if let Some(given) = &self.keys.submissions {
             let folder = self.folder.join(given.get_ref());
@@ -75,12 +89,15 @@ impl<'a> TournamentFile<'a> {
 
         let names = bots.iter().map(|bot| &bot.name).chain(set_aside.iter().map(|bot| &bot.name));
         let names = Vec::from_iter(names.map(String::as_str));
-        let (plan, games) = self.plan(&names)?;
+        let (plan, loaded) = self.plan(&names)?;
+        let (games, books) = loaded.into_iter().unzip();
         Ok(Tournament {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
             seed: self.keys.seed,
             plan,
             games,
+            books,
+            inputs,
             bots,
             set_aside,
             time_limit: self.keys.time_limit.map(|time| time.0),
@@ -89,7 +106,7 @@ impl<'a> TournamentFile<'a> {
     }
 
     /// `bots` names the submissions that are set aside too. They come last.
-    fn plan(&self, bots: &[&str]) -> Result<(Plan, Vec<LoadedGame>)> {
+    fn plan(&self, bots: &[&str]) -> Result<(Plan, Vec<GameWithBook>)> {
         let (file, path) = (&self.keys, self.source.path.display());
         let example = "[[games]] with, say, game = \"bloc\"";
         ensure!(!file.games.is_empty(), "{path} has no game; add {example}");
@@ -98,6 +115,8 @@ impl<'a> TournamentFile<'a> {
         let format = value(&file.format).unwrap_or_default();
         let no_format = "an SPRT is a command, `palestra sprt`, not a format";
         self.require(&file.format, format != FormatKind::Sprt, no_format)?;
+        let no_format = "tuning is a command, `palestra tune`, not a format";
+        self.require(&file.format, format != FormatKind::Tune, no_format)?;
         let games = file.games.iter().map(|table| self.game(table, bots.len()));
         let (games, loaded): (Vec<_>, Vec<_>) = games.collect::<Result<_>>()?;
         self.check_tables_differ(&games)?;
@@ -110,11 +129,26 @@ impl<'a> TournamentFile<'a> {
         self.require(&file.tables, takes(Tables), needs("tables", Tables))?;
         self.require(&file.challengers, takes(Challengers), needs("challengers", Challengers))?;
         self.require(&file.until_error, takes(UntilError), needs("until_error", UntilError))?;
+        let tables = || file.games.iter().map(Spanned::get_ref);
+        for key in tables().map(|table| &table.same_deals).chain([&file.same_deals]) {
+            self.require(
+                key,
+                takes(SameDeals) || value(key) == Some(false),
+                needs("same_deals", SameDeals),
+            )?;
+        }
+        let has_rounds = file.rounds.is_some() || tables().any(|table| table.rounds.is_some());
+        let endless = "a ladder has no `rounds`; it stops at `until_error` or `time_limit`";
+        self.require(&file.format, !(format.is_open_ended() && has_rounds), endless)?;
         let until_error = value(&file.until_error);
         let is_elo = until_error.is_some_and(|elo| elo > 0.0 && elo.is_finite());
         self.require(&file.until_error, is_elo, "`until_error` is a number of Elo above 0")?;
         let too_few = "`until_error` plays up to `rounds`; set that high, such as rounds = 10000";
-        self.require(&file.until_error, games.iter().any(|entry| entry.rounds > 1), too_few)?;
+        self.require(
+            &file.until_error,
+            format.is_open_ended() || games.iter().any(|entry| entry.rounds > 1),
+            too_few,
+        )?;
 
         let plan = Plan {
             format,
@@ -124,6 +158,7 @@ impl<'a> TournamentFile<'a> {
             restart: file.restart,
             sandbox: file.sandbox.unwrap_or(file.submissions.is_some()),
             games,
+            tuning: None,
         };
         self.source.at(span(&file.format, 0..0), format.check(&plan, bots))?;
         Ok((plan, loaded))
@@ -166,7 +201,7 @@ impl<'a> TournamentFile<'a> {
         Ok(Vec::from_iter(names))
     }
 
-    fn game(&self, spanned: &Spanned<GameTable>, bots: usize) -> Result<(GameEntry, LoadedGame)> {
+    fn game(&self, spanned: &Spanned<GameTable>, bots: usize) -> Result<(GameEntry, GameWithBook)> {
         let (Self { source, keys: file, .. }, table) = (self, spanned.get_ref());
         let data = Vec::from_iter(table.files.iter().map(|path| self.folder.join(path)));
         let loaded = table.game.get_ref().load(&self.folder, &data);
@@ -196,7 +231,16 @@ impl<'a> TournamentFile<'a> {
         let clock = Time::clock([move_time, bank, increment, file.margin, file.start_time]);
         let clock = source.at(spanned.span(), clock)?;
         let rounds = table.rounds.or(file.rounds).map_or(1, |rounds| rounds.get().into());
-        Ok((GameEntry::new(&setup, opening_plies, rounds, clock), LoadedGame { setup, files }))
+        let read_book = |path: &Spanned<PathBuf>| {
+            source.at(
+                path.span(),
+                Book::read(&self.folder.join(path.get_ref()), &setup, opening_plies),
+            )
+        };
+        let book = table.openings.as_ref().map(read_book).transpose()?;
+        let same_deals = value(&table.same_deals).or(value(&file.same_deals)).unwrap_or(false);
+        let entry = GameEntry::new(&setup, book.as_ref(), opening_plies, rounds, clock);
+        Ok((GameEntry { same_deals, ..entry }, (LoadedGame { setup, files }, book)))
     }
 
     /// Returns an option's value, which is read from a file if it is `{ file = "…" }`.
@@ -204,61 +248,6 @@ impl<'a> TournamentFile<'a> {
         let table = value.as_object().filter(|table| table.len() == 1);
         let file = table.and_then(|table| table.get("file")?.as_str());
         file.map_or(Ok(value.clone()), |file| input::read_json(&self.folder.join(file)))
-    }
-
-    fn limits(&self) -> Limits {
-        let (file, usual) = (&self.keys, Limits::default());
-        Limits {
-            memory: file.memory.map(|size| size.0),
-            processes: file.processes.map_or(usual.processes, Into::into),
-            scratch: file.scratch.map_or(usual.scratch, |size| size.0),
-            cores: file.cores.map_or(usual.cores, |cores| cores.get().into()),
-        }
-    }
-
-    fn check_count(&self, bots: usize) -> Result<()> {
-        let path = self.source.path.display();
-        ensure!(bots <= MAX_BOTS, "{path} has {bots} bots, over the limit of {MAX_BOTS}");
-        Ok(())
-    }
-
-    fn bots(&self) -> Result<Vec<Bot>> {
-        self.check_count(self.keys.bots.len())?;
-        let mut bots: Vec<Bot> = Vec::new();
-        for table in &self.keys.bots {
-            let bot = self.source.at(table.span(), self.bot(table.get_ref()))?;
-            let (name, line) = (&bot.name, span(&table.get_ref().name, table.span()));
-            self.source.at(line.clone(), check_name(name))?;
-            if bots.iter().any(|other| other.name == *name) {
-                let cause = format!("two bots are named `{name}`; give each a `name` of its own");
-                return self.source.at(line, Err(cause));
-            }
-            bots.push(bot);
-        }
-        Ok(bots)
-    }
-
-    fn bot(&self, table: &BotTable) -> Result<Bot> {
-        let dir = input::find(&self.folder.join(table.dir.clone().unwrap_or_default()))?;
-        ensure!(dir.is_dir(), "`dir` names {}, which is not a folder", dir.display());
-        let command = table.command.0.clone();
-        let name = value(&table.name).unwrap_or_else(|| default_name(&command, &self.folder));
-        let mut limits = self.limits();
-        limits.memory = table.memory.map(|size| size.0).or(limits.memory);
-        limits.cores = table.cores.map_or(limits.cores, |cores| cores.get().into());
-        let all = |paths: &[PathBuf]| -> Result<Vec<_>> {
-            paths.iter().map(|it| input::find(&dir.join(it))).collect()
-        };
-        all(table.files.as_deref().unwrap_or_default())?;
-        let env = table.env.iter().map(|(name, value)| Ok((name.clone(), value.checked(name)?)));
-        Ok(Bot {
-            env: env.collect::<Result<_>>()?,
-            build: table.build.as_ref().map(|build| build.0.clone()),
-            read: all(&table.read)?,
-            files: table.files.as_ref().map(|files| files.iter().map(|it| dir.join(it)).collect()),
-            origin: if table.dir.is_some() { Origin::OwnFolder } else { Origin::Shared },
-            ..Bot::new(name, command, dir.clone(), limits)
-        })
     }
 }
 

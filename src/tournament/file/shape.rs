@@ -7,7 +7,9 @@ use serde_json::{Map, Value};
 use toml::Spanned;
 
 use super::values::{Size, Time, VariableValue, Words};
-use crate::{roster::GameName, rules::MaxPlies, seed::Seed, tournament::FormatKind};
+use crate::{
+    protocol::Params, roster::GameName, rules::MaxPlies, seed::Seed, tournament::FormatKind,
+};
 
 /// A tournament file describes a Palestra tournament.
 #[derive(Deserialize)]
@@ -29,6 +31,9 @@ pub(super) struct Keys {
     /// Stop before `rounds` once no rating's error bar is wider than this many Elo.
     #[cfg_attr(test, schemars(with = "Option<f64>"))]
     pub until_error: Option<Spanned<f64>>,
+    /// Give all the tables of a round the same deal.
+    #[cfg_attr(test, schemars(with = "Option<bool>"))]
+    pub same_deals: Option<Spanned<bool>>,
     /// The seed is an integer or a hex string. The default is 128 random bits.
     #[cfg_attr(test, schemars(with = "Option<Value>", extend("type" = ["integer", "string"])))]
     pub seed: Option<Seed>,
@@ -86,6 +91,12 @@ pub(super) struct GameTable {
     /// These are the game's own options. Any of them may be `{ file = "name.json" }`.
     #[cfg_attr(test, schemars(with = "Option<Map<String, Value>>"))]
     pub options: Option<Spanned<Map<String, Value>>>,
+    /// This file is a book, with an opening on each line.
+    #[cfg_attr(test, schemars(with = "Option<PathBuf>"))]
+    pub openings: Option<Spanned<PathBuf>>,
+    /// This takes the place of the tournament's setting.
+    #[cfg_attr(test, schemars(with = "Option<bool>"))]
+    pub same_deals: Option<Spanned<bool>>,
     /// The referee plays this many random moves first. They are the same within a deal.
     #[cfg_attr(test, schemars(with = "Option<usize>"))]
     pub opening_plies: Option<Spanned<usize>>,
@@ -108,7 +119,20 @@ pub(super) struct BotTable {
     /// By default, the name is taken from the command.
     #[cfg_attr(test, schemars(with = "Option<String>"))]
     pub name: Option<Spanned<String>>,
+    /// The bot played its first matches under this name. `palestra rename` sets it.
+    pub original_name: Option<String>,
     pub command: Words,
+    /// The bot runs from this snapshot of its folder. `palestra add` sets it.
+    pub snapshot: Option<String>,
+    /// The bot gets these values in `start`, and for each `{NAME}` in its command.
+    #[serde(default)]
+    pub params: Params,
+    /// This takes the place of the game's setting.
+    pub move_time: Option<Time>,
+    /// This takes the place of the game's setting.
+    pub bank: Option<Time>,
+    /// This takes the place of the game's setting.
+    pub increment: Option<Time>,
     /// This command is run once, before the league.
     pub build: Option<Words>,
     /// The bot runs in this folder. The default is the tournament file's folder.

@@ -9,7 +9,10 @@ use serde::{
     de::{self, SeqAccess, Visitor, value::SeqAccessDeserializer},
 };
 
-use crate::{record::Clock, roster::Command};
+use crate::{
+    record::{Clock, Odds},
+    roster::Command,
+};
 
 const MAX_TIME: Duration = Duration::from_secs(366 * 24 * 3600);
 
@@ -33,10 +36,18 @@ impl Time {
             margin_ms: millis(margin, usual.margin_ms),
             start_ms: millis(start_time, usual.start_ms),
         };
-        let has_time = clock.move_ms + clock.bank_ms + clock.increment_ms > 0;
-        ensure!(has_time, "with no `move_time`, `bank` or `increment`, a bot has no time to move");
+        ensure!(
+            clock.has_time_to_move(),
+            "with no `move_time`, `bank` or `increment`, a bot has no time to move"
+        );
         ensure!(clock.start_ms > 0, "with no `start_time`, a bot has no time to start");
         Ok(clock)
+    }
+
+    /// Returns the odds of a bot that has its own `move_time`, `bank` or `increment`.
+    pub fn odds(times: [Option<Self>; 3]) -> Odds {
+        let [move_ms, bank_ms, increment_ms] = times.map(|time| Some(time?.0.as_millis() as u64));
+        Odds { move_ms, bank_ms, increment_ms }
     }
 }
 

@@ -11,7 +11,8 @@ use crate::tournament::{Plan, Schedule};
 pub(super) struct Gauntlet;
 
 impl RepeatedTables for Gauntlet {
-    const OWN_KEYS: &[FormatKey] = &[FormatKey::Challengers, FormatKey::UntilError];
+    const OWN_KEYS: &[FormatKey] =
+        &[FormatKey::Challengers, FormatKey::UntilError, FormatKey::SameDeals];
 
     fn tables_in_a_round(plan: &Plan, bots: &[&str], seats: usize) -> u128 {
         let (challengers, others) = split(plan, bots);

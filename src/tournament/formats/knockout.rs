@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use super::{Format, Placing};
 use crate::tournament::{
     Plan, Shard,
+    book::BookTurn,
     schedule::{Deal, DealPlayer, DealSlot, Schedule, half_points},
 };
 
@@ -71,7 +72,7 @@ fn play_game(
 ) -> Result<Option<Vec<Placing>>> {
     let (bots, legs) = (schedule.settings.bots.len(), schedule.settings.plan.games[entry].rounds);
     let mut field = bracket(bots.next_power_of_two());
-    let mut placings = Vec::new();
+    let (mut placings, mut numbers) = (Vec::new(), 0..);
     for round in 1..=u64::from(field.len().ilog2()) {
         let pairs = field.chunks(2).map(|pair| [pair[0].min(pair[1]), pair[0].max(pair[1])]);
         let mut ties: Vec<_> = pairs.map(|bots| Tie { bots, half_points: [0, 0] }).collect();
@@ -82,10 +83,15 @@ fn play_game(
             if tables.is_empty() {
                 break;
             }
-            let deal = |leg, table: &[usize]| {
-                schedule.deal(DealSlot { entry, round, leg }, table.to_vec())
-            };
-            let mut deals = legs.flat_map(|leg| tables.iter().map(move |table| deal(leg, table)));
+            let seatings =
+                legs.flat_map(|leg| tables.iter().map(move |table| (leg, table.to_vec())));
+            let mut deals = seatings.zip(&mut numbers).map(|((leg, table), number)| {
+                schedule.numbered_deal(
+                    DealSlot { entry, round, leg },
+                    table,
+                    BookTurn { number, cycle: 1 },
+                )
+            });
             if player.play(&mut deals, &mut |deal, it| add_points(&mut ties, deal, it))?.is_break()
             {
                 return Ok(None);

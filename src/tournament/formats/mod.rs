@@ -4,12 +4,14 @@
 
 mod gauntlet;
 mod knockout;
+mod ladder;
 mod repeated_tables;
 mod round_robin;
 mod sample;
 pub(crate) mod sprt;
 mod swiss;
 mod swiss_tables;
+pub(crate) mod tune;
 
 use std::{fmt, ops::Deref};
 
@@ -28,14 +30,25 @@ pub(crate) enum FormatKind {
     Gauntlet,
     Swiss,
     Knockout,
+    Ladder,
     /// Only the `sprt` command uses this format.
     #[cfg_attr(test, schemars(skip))]
     Sprt,
+    /// Only the `tune` command uses this format.
+    #[cfg_attr(test, schemars(skip))]
+    Tune,
 }
 
 impl FormatKind {
-    pub const ALL: [Self; 5] =
-        [Self::RoundRobin, Self::Gauntlet, Self::Swiss, Self::Knockout, Self::Sprt];
+    pub const ALL: [Self; 7] = [
+        Self::RoundRobin,
+        Self::Gauntlet,
+        Self::Swiss,
+        Self::Knockout,
+        Self::Ladder,
+        Self::Sprt,
+        Self::Tune,
+    ];
 }
 
 /// This lets every method of [`Format`] be called on the format's name.
@@ -48,6 +61,8 @@ impl Deref for FormatKind {
             Self::Gauntlet => &gauntlet::Gauntlet,
             Self::Swiss => &swiss::Swiss,
             Self::Knockout => &knockout::Knockout,
+            Self::Ladder => &ladder::Ladder,
+            Self::Tune => &tune::TuneFormat,
             Self::Sprt => &sprt::SprtFormat,
         }
     }
@@ -69,9 +84,15 @@ pub(crate) trait Format {
     fn match_count(&self, plan: &Plan, bots: &[&str], entry: usize, shard: Option<Shard>) -> u128;
 
     /// Says whether the next deals depend on the results so far. If they do, the league cannot be
-    /// split into shards, and no bot can be added or played again.
+    /// split into shards, and unless it is open-ended, no bot can be added or played again.
     fn follows_results(&self) -> bool {
         true
+    }
+
+    /// Says whether the league has no rounds and no end of its own. Its bots may then come, change
+    /// and go at any time.
+    fn is_open_ended(&self) -> bool {
+        false
     }
 
     /// Says whether level results lead to more matches than [`Self::match_count`] counts.
@@ -112,6 +133,7 @@ pub(crate) enum FormatKey {
     Tables,
     Challengers,
     UntilError,
+    SameDeals,
 }
 
 /// A bot's final place in a Swiss or a knockout.

@@ -8,6 +8,7 @@ use anyhow::Result;
 use super::{Format, FormatKey, Placing};
 use crate::tournament::{
     Plan, Shard,
+    book::BookTurn,
     schedule::{Deal, DealPlayer, DealSlot, Deals, Schedule, ignore_results},
 };
 
@@ -105,10 +106,12 @@ fn deals<T: RepeatedTables>(
     size: u128,
 ) -> impl Iterator<Item = Deal> + Send {
     let (shard, rounds) = (schedule.settings.shard, schedule.settings.plan.games[entry].rounds);
-    let numbered = (0..size * u128::from(rounds)).zip(T::tables(schedule, entry));
+    let numbered = (0..size.saturating_mul(rounds.into())).zip(T::tables(schedule, entry));
     numbered.filter_map(move |(number, (leg, table))| {
         let slot = DealSlot { entry, round: (number / size) as u64 + 1, leg };
-        shard.is_none_or(|it| is_in(it, entry, number, size)).then(|| schedule.deal(slot, table))
+        shard
+            .is_none_or(|it| is_in(it, entry, number, size))
+            .then(|| schedule.numbered_deal(slot, table, BookTurn { number, cycle: size }))
     })
 }
 

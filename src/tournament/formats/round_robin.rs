@@ -14,7 +14,8 @@ use crate::{
 pub(super) struct RoundRobin;
 
 impl RepeatedTables for RoundRobin {
-    const OWN_KEYS: &[FormatKey] = &[FormatKey::Tables, FormatKey::UntilError];
+    const OWN_KEYS: &[FormatKey] =
+        &[FormatKey::Tables, FormatKey::UntilError, FormatKey::SameDeals];
 
     fn tables_in_a_round(plan: &Plan, bots: &[&str], seats: usize) -> u128 {
         choose(bots.len(), seats).min(plan.tables.map_or(u128::MAX, u128::from))

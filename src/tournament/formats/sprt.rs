@@ -42,6 +42,24 @@ pub(crate) fn matches_per_deal(players: usize) -> u64 {
     if players == 2 { 2 } else { 2 * players as u64 }
 }
 
+/// Puts the scores of deals that are a round each into the order of their rounds. In the order in
+/// which they end, the quick ones would count first and bias the outcome.
+#[derive(Default)]
+pub(super) struct InScheduleOrder {
+    ended_early: BTreeMap<u64, f64>,
+    last_round: u64,
+}
+
+impl InScheduleOrder {
+    /// Takes the score of a deal that has ended, and returns those whose turn has now come.
+    pub fn add(&mut self, deal: &Deal, score: f64) -> Vec<f64> {
+        self.ended_early.insert(deal.round, score);
+        let next =
+            || self.ended_early.remove(&(self.last_round + 1)).inspect(|_| self.last_round += 1);
+        std::iter::from_fn(next).collect()
+    }
+}
+
 /// Plays until `sprt` has a verdict or the deals run out, and shows it to `watch` after each deal.
 pub(crate) fn play_until_verdict(
     schedule: &Schedule,
@@ -49,15 +67,14 @@ pub(crate) fn play_until_verdict(
     sprt: &mut Sprt,
     watch: &(dyn Fn(&Sprt) + Sync),
 ) -> Result<()> {
-    // Deals count in the order of the schedule, or the quick ones would bias the stop.
-    let mut ended_early = BTreeMap::new();
-    let mut is_decided = false;
+    let (mut scores, mut is_decided) = (InScheduleOrder::default(), false);
     let mut on_deal_end = |deal: &Deal, results: &[Vec<u32>]| {
-        ended_early.insert(deal.round, score(deal, results));
-        while !is_decided && let Some(score) = ended_early.remove(&(sprt.deals() + 1)) {
-            sprt.add(score);
-            watch(sprt);
-            is_decided = sprt.verdict().is_some();
+        for score in scores.add(deal, score(deal, results)) {
+            if !is_decided {
+                sprt.add(score);
+                watch(sprt);
+                is_decided = sprt.verdict().is_some();
+            }
         }
         if is_decided { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
@@ -80,7 +97,7 @@ fn deals(schedule: &Schedule) -> impl Iterator<Item = Deal> + Send {
 
 /// Scores a deal for NEW, from 0 to 1. It is a half when NEW and OLD beat the same share of their
 /// opponents. With two seats, it is simply NEW's share of the points.
-fn score(deal: &Deal, results: &[Vec<u32>]) -> f64 {
+pub(super) fn score(deal: &Deal, results: &[Vec<u32>]) -> f64 {
     let share = |bot: usize| {
         let played = deal.matches.iter().zip(results);
         let shares = played.filter_map(|((_, seating), ranks)| {

@@ -4,12 +4,13 @@ use std::{cmp::Reverse, ops::ControlFlow};
 
 use anyhow::Result;
 
-use super::{Format, Placing, swiss_tables::History};
+use super::{Format, FormatKey, Placing, swiss_tables::History};
 use crate::{
     seed::Rng,
     text::count,
     tournament::{
         Plan, Shard,
+        book::BookTurn,
         schedule::{DealPlayer, DealSlot, Schedule, half_points},
     },
 };
@@ -25,6 +26,10 @@ impl Format for Swiss {
     fn match_count(&self, plan: &Plan, bots: &[&str], entry: usize, _: Option<Shard>) -> u128 {
         let game = &plan.games[entry];
         (bots.len() / game.players * game.players) as u128 * u128::from(game.rounds)
+    }
+
+    fn own_keys(&self) -> &[FormatKey] {
+        &[FormatKey::SameDeals]
     }
 
     /// With fewer rounds than were played, the placings would leave out matches that the log holds.
@@ -53,8 +58,14 @@ fn play_game(
         order.sort_by_key(|&bot| Reverse(scores[bot]));
         let (tables, byes) = history.seat(order, &mut rng);
         byes.into_iter().for_each(|bot| scores[bot] += point / 2);
-        let mut deals =
-            tables.into_iter().map(|table| schedule.deal(DealSlot { entry, round, leg: 0 }, table));
+        let first = u128::from(round - 1) * tables.len() as u128;
+        let mut deals = tables.into_iter().zip(first..).map(|(table, number)| {
+            schedule.numbered_deal(
+                DealSlot { entry, round, leg: 0 },
+                table,
+                BookTurn { number, cycle: 1 },
+            )
+        });
         let played = player.play(&mut deals, &mut |deal, results| {
             half_points(deal, results).into_iter().for_each(|(bot, earned)| scores[bot] += earned);
             ControlFlow::Continue(())

@@ -38,8 +38,8 @@ fn csv_has_a_row_for_each_bot() {
     assert_eq!(lines.len(), 4);
     assert!(lines[0].starts_with("game,players,options,name,elo,error,pool,matches,wins,"));
     assert!(lines[3].starts_with(r#""test",2,,"C",-89.1749,49.2"#), "{csv}");
-    assert!(lines[0].ends_with(",warnings,expected_score,elo_low,elo_high"));
-    let last = lines[3].rsplit(',').take(3).map(|cell| cell.parse::<f64>().unwrap());
+    assert!(lines[0].ends_with(",warnings,expected_score,elo_low,elo_high,clock,retired"));
+    let last = lines[3].rsplit(',').skip(2).take(3).map(|cell| cell.parse::<f64>().unwrap());
     assert_near(&last.collect(), &[-39.62, -138.12, 0.33], 0.1);
 }
 

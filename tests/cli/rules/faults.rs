@@ -33,6 +33,7 @@ fn a_wrong_answer_stops_the_run_with_a_command_that_shows_it_again() {
         (r#"rest='"to_move":0,"legal":[]'"#, "no legal move"),
         (r#"rest='"scores":[1,NaN]'"#, "Infinity or NaN"),
         (r#"rest='"scores":[1,2,3]'"#, "3 items for 2 seats"),
+        ("echo null; continue", "is a `return` missing?"),
         ("yes note", "over 10000 lines"),
         ("yes | tr -d '\\n'", "a line of over 8 MiB"),
     ];
@@ -63,9 +64,48 @@ fn an_extra_answer_is_never_taken_for_the_next_one() {
 }
 
 #[test]
+fn answers_that_do_not_follow_from_their_requests_stop_a_run_before_a_bot_is_blamed() {
+    let folder = folder_with(with_hook("count=$((count + 1)) die=$count"));
+    folder.bot("a", on_turn("exit"));
+    for bots in [["a", "b"], ["b", "c"]] {
+        folder.league("", GAME_KEY, &bots);
+        let ran = folder.run("run t.toml").refused("different answers to the same request");
+        reproduce(&folder, &ran).exits(1).prints("different answers");
+        assert_eq!(folder.logged(), 0);
+    }
+}
+
+#[test]
+fn scores_that_come_too_early_are_noticed() {
+    let play = |hook| {
+        folder_with(with_hook(hook)).run(&format!("play {GAME} builtin:random builtin:random"))
+    };
+    play(r#"extra=',"scores":[0,0]'"#).refused("before its first move");
+    play(r#"[ $ply != 2 ] || extra=',"scores":[0,0]'"#).ok().says("`scores` together with `legal`");
+}
+
+#[test]
+fn a_bug_in_draw_leaves_the_tables_and_the_report_but_fails_the_run() {
+    let folder = folder_with(Rules { describe: r#","can":["draw"]"#, hook: ":" });
+    folder.write("rules.sh", folder.read("rules.sh").replace("draw) ", "draw) exit 4; "));
+    folder.league("", GAME_KEY, &["a", "b"]);
+    folder.run("run t.toml").refused("before it answered `draw`").prints("counting");
+    assert!(folder.path("results/t/report/index.html").exists());
+}
+
+#[test]
+fn a_what_if_ends_when_the_askers_time_does() {
+    let folder = folder_with(with_hook("[ $type != play ] || { echo >>asked; sleep 0.1; }"));
+    let question = serde_json::json!({"what_if": vec!["1"; 90]});
+    let bot = folder.bot("bot", on_turn(&format!("echo '{question}'; read -r it; move")));
+    let flags = "--set plies=99 --move-time 200ms";
+    folder.run(&format!("play {GAME} {bot} builtin:random {flags}")).ok().prints("(timeout)");
+    assert!(folder.read("asked").len() < 30);
+}
+
+#[test]
 fn notes_crlf_and_a_byte_order_mark_do_no_harm() {
-    let hook =
-        r#"echo "ply $ply"; printf '\357\273\277{"state":0,"scores":[1,0]}\r\nmore\n'; continue"#;
+    let hook = r#"echo "ply $ply"; [ $ply = 0 ] || printf '\357\273\277{"state":0,"scores":[1,0]}\r\nmore\n'; [ $ply = 0 ] || continue"#;
     let folder = folder_with(with_hook(hook));
     folder.run(&format!("play {GAME} builtin:random builtin:random -v")).ok().says("rules: ply 0");
 }

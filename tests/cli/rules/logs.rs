@@ -50,6 +50,8 @@ fn a_false_result_is_found() {
     let mut record = folder.log().remove(0);
     record["scores"] = [9, 9].into();
     folder.write("scores", format!("{record}\n"));
+    folder.write("edited/matches.jsonl", format!("{record}\n"));
+    folder.run(&format!("report edited --rules {GAME}")).refused("palestra check-game");
     folder.run("verify scores").exits(1).prints("the ranks are logged as");
     record["ranks"] = [1, 1].into();
     folder.write("both", format!("{record}\n"));
@@ -69,6 +71,17 @@ fn other_rules_than_the_logged_ones_are_noticed() {
     folder.rules(with_hook("[ $ply = 0 ] || exit"));
     verify().refused("the rules failed");
     folder.run(&format!("report results/t --rules {GAME}")).refused("the rules failed");
+}
+
+#[test]
+fn a_replay_does_not_write_over_the_rules() {
+    let folder = played();
+    let (id, rules) = (folder.log()[0]["id"].as_str().unwrap().to_owned(), folder.read("rules.sh"));
+    for flag in ["--messages", "--html"] {
+        let replay = format!("replay results/t --match {id} --as 0 --rules {GAME} {flag} rules.sh");
+        folder.run(&replay).refused("would destroy");
+    }
+    assert_eq!(folder.read("rules.sh"), rules);
 }
 
 #[test]

@@ -16,9 +16,8 @@ const FAILURES_AT_THE_END: u64 = 5;
 const MEND: &str = "mend the bot, and pass --fresh if the same command should start again";
 
 /// The forfeits in all the matches of a test, those of earlier runs included.
-pub(super) struct Forfeits {
+pub(in crate::cli) struct Forfeits {
     limit: Option<u64>,
-    opening_plies: usize,
     forfeited_matches: u64,
     bots: BTreeMap<String, StartFailures>,
 }
@@ -32,22 +31,29 @@ struct StartFailures {
 
 impl Forfeits {
     /// Reads the matches in `dir`, and fails if they void the test already.
-    pub fn read(dir: &Path, limit: Option<u64>, opening_plies: usize) -> Result<Self> {
+    pub fn read(dir: &Path, limit: Option<u64>) -> Result<Self> {
         #[derive(Deserialize)]
         struct PartialRecord {
             bots: Vec<String>,
             forfeits: Vec<Forfeit>,
+            #[serde(default)]
+            opening_plies: usize,
         }
-        let mut all = Self { limit, opening_plies, forfeited_matches: 0, bots: BTreeMap::new() };
+        let mut all = Self { limit, forfeited_matches: 0, bots: BTreeMap::new() };
         for_each_line(&[dir.to_owned()], |line| {
-            let PartialRecord { bots, forfeits } = line.parse()?;
-            all.add(&bots, &forfeits)
+            let PartialRecord { bots, forfeits, opening_plies } = line.parse()?;
+            all.add(&bots, &forfeits, opening_plies)
         })?;
         Ok(all)
     }
 
     /// Counts a match, and fails if it voids the test. To resign is to play, so that does not count.
-    pub fn add(&mut self, bots: &[String], forfeits: &[Forfeit]) -> Result<()> {
+    pub fn add(
+        &mut self,
+        bots: &[String],
+        forfeits: &[Forfeit],
+        opening_plies: usize,
+    ) -> Result<()> {
         let faults = || forfeits.iter().filter(|forfeit| forfeit.kind != ForfeitKind::Resign);
         self.forfeited_matches += u64::from(faults().next().is_some());
         for (seat, name) in bots.iter().enumerate() {
@@ -71,11 +77,15 @@ impl Forfeits {
                     "the test is void: {matches} forfeited, which is over --max-forfeits {limit}; the last was by {name} ({cause}); {MEND}"
                 );
             }
-            let is_first_move = fault.ply.is_none_or(|ply| ply < self.opening_plies + bots.len());
+            let is_first_move = fault.ply.is_none_or(|ply| ply < opening_plies + bots.len());
             failures.in_a_row = if is_first_move { failures.in_a_row + 1 } else { 0 };
             failures.last_cause = cause;
         }
         Ok(())
+    }
+
+    pub fn forfeited_matches(&self) -> u64 {
+        self.forfeited_matches
     }
 
     /// Fails if the test has ended with a bot that cannot play, before that bot could be benched.
