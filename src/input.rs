@@ -10,6 +10,8 @@ use anyhow::{Context, Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use same_file::Handle;
 
+use crate::file_system::RealPath;
+
 /// A tournament file, a `bot.toml` or an option's file may hold this much.
 const MAX_BYTES: u64 = 1 << 20;
 
@@ -36,7 +38,7 @@ pub(crate) fn read(path: &Path) -> Result<String> {
 
 /// Returns the absolute path, without links, of a file or a folder that must exist.
 pub(crate) fn find(path: &Path) -> Result<PathBuf> {
-    path.canonicalize().with_context(|| format!("cannot find {}", path.display()))
+    path.real_path().with_context(|| format!("cannot find {}", path.display()))
 }
 
 /// Reads a small JSON file.

@@ -33,6 +33,7 @@ pub mod games;
 mod class;
 mod cli;
 mod cluster;
+mod file_system;
 #[cfg(test)]
 #[path = "../crates/games/src/golden.rs"]
 mod golden;
@@ -47,6 +48,7 @@ mod report;
 mod roster;
 mod rules;
 mod seed;
+mod shell;
 mod spreadsheet;
 mod standings;
 mod strategy;

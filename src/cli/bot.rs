@@ -11,7 +11,7 @@ The referee starts these for you, as `builtin:NAME`.
 
 Examples:
   palestra play bloc builtin:greedy builtin:random
-  palestra play evasion 'builtin:mcts --iterations 500' 'builtin:mcts --time 100ms'";
+  palestra play evasion \"builtin:mcts --iterations 500\" \"builtin:mcts --time 100ms\"";
 
 #[derive(Parser)]
 #[command(after_help = EXAMPLES, disable_help_subcommand = true)]

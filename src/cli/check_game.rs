@@ -15,9 +15,9 @@ const EXAMPLES: &str = "\
 The exit code is 1 if a fault is found. Warnings leave it at 0.
 
 Examples:
-  palestra check-game 'rules:python3 rules.py'
-  palestra check-game 'rules:./rules' --players 4 --set columns=9 --matches 500
-  palestra check-game 'openspiel:go(board_size=9)'";
+  palestra check-game \"rules:python3 rules.py\"
+  palestra check-game \"rules:./rules\" --players 4 --set columns=9 --matches 500
+  palestra check-game \"openspiel:go(board_size=9)\"";
 
 /// Unless the user says otherwise, each number of seats gets this many matches.
 const MATCHES: usize = 50;

@@ -11,11 +11,11 @@ use std::{
     time::Duration,
 };
 
-use signal_hook::{consts::SIGINT, flag::register_conditional_shutdown};
-use tokio::signal::unix::{SignalKind, signal};
-
 use super::Exit;
-use crate::league::Stop;
+use crate::{
+    league::Stop,
+    process::{self, Interrupt, Interrupts},
+};
 
 /// The workers get this long to kill their bots, and then the process ends anyway.
 const SHUTDOWN_TIME: Duration = Duration::from_secs(3);
@@ -23,22 +23,19 @@ const SHUTDOWN_TIME: Duration = Duration::from_secs(3);
 static EXITS_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool::new(true)));
 
 pub(super) fn exit_on_ctrl_c() -> io::Result<()> {
-    register_conditional_shutdown(SIGINT, Exit::Interrupted as i32, EXITS_AT_ONCE.clone()).map(drop)
+    process::exit_on_ctrl_c(Exit::Interrupted as i32, EXITS_AT_ONCE.clone())
 }
 
 /// Runs `play`, and tells it of Ctrl-C and SIGTERM.
 pub(super) fn stoppable<T>(play: impl FnOnce(&Stop) -> T) -> io::Result<T> {
     let stop = Arc::new(Stop::default());
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let (mut interrupt, mut terminate) = runtime.block_on(async {
-        io::Result::Ok((signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?))
-    })?;
+    let mut interrupts = runtime.block_on(async { Interrupts::listen() })?;
     let requests = Arc::clone(&stop);
     let listen = async move {
         loop {
-            tokio::select! {
-                _ = interrupt.recv() => {}
-                _ = terminate.recv() => requests.soon.store(true, Relaxed),
+            if interrupts.next().await == Interrupt::Terminate {
+                requests.soon.store(true, Relaxed);
             }
             if requests.soon.swap(true, Relaxed) {
                 break;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Exit, league::publish, rules_args::RulesArgs};
 use crate::{
     cluster::{IncompleteShard, IncompleteShards, merge},
-    record::is_same_file,
+    file_system::is_same_file,
     report::TableFormat,
     text::listed,
     tournament::Time,

@@ -35,7 +35,7 @@ mod sprt;
 mod tune;
 mod verify;
 
-use std::process::ExitCode;
+use std::{env, ffi::OsString, process::ExitCode};
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -46,7 +46,7 @@ const EXAMPLES: &str = "\
 Examples:
   palestra demo                                       # see a league, with nothing to set up
   palestra new python my-bot                          # start a bot of your own
-  palestra play bloc 'python3 bot.py' builtin:greedy  # one match
+  palestra play bloc \"python3 bot.py\" builtin:greedy  # one match
   palestra run league.toml                            # a league, its tables and its report
   palestra sprt bloc ./new ./old                      # is the new build stronger?
 
@@ -161,6 +161,10 @@ enum Exit {
 
 /// Runs the `palestra` command on this process's arguments.
 pub fn main() -> ExitCode {
+    let is_half_quoted = |word: OsString| word.to_string_lossy().rfind('\'') == Some(0);
+    if cfg!(windows) && env::args_os().any(is_half_quoted) {
+        eprintln!("note: cmd has no single quotes; write \"python bot.py\" in double quotes");
+    }
     let arguments = help::with_groups(Cli::command()).get_matches();
     let cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
     logging::start(cli.verbose);

@@ -9,14 +9,16 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use shell_words::quote;
 
 use super::{Exit, output};
 use crate::{
     class::Recipe,
+    file_system::{RealPath, check_names},
     games::GameKind,
+    process::is_path,
     roster::{Command, GameName},
     rules::Rules,
+    shell::{self, quote},
     text::{listed, printable},
 };
 
@@ -32,7 +34,7 @@ Examples:
   palestra new searcher my-bot
   palestra new java .
   palestra new game my-game
-  palestra new c my-bot --game 'rules:python3 rules.py'";
+  palestra new c my-bot --game \"rules:python3 rules.py\"";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -144,7 +146,7 @@ impl Args {
         self.create(TOURNAMENT_FILE, &tournament_text(&command, build.as_deref(), &events))?;
 
         let dir = self.dir.to_string_lossy();
-        let cd = (self.dir != Path::new(".")).then(|| format!("cd {}", quote(&dir)));
+        let cd = (self.dir != Path::new(".")).then(|| shell::enter(&self.dir));
         let game = events[0].game.to_string();
         let check = match (rules, &self.game) {
             (Some(_), _) => format!("palestra check-game {}", quote(&game)),
@@ -152,6 +154,7 @@ impl Args {
             (None, None) => format!("palestra check {}", quote(&command)),
         };
         let run = format!("palestra run {TOURNAMENT_FILE}");
+        let build = build.map(as_typed);
         let out = &mut output::stdout();
         let names = listed(names.into_iter().map(String::from));
         writeln!(out, "Wrote {names} in {}. Next:\n", printable(&dir))?;
@@ -196,7 +199,7 @@ impl Args {
     /// Names a rules program of the current folder so that it starts in the new one, and tries that.
     fn move_rules(&self, command: &Command, rules: &Rules) -> Result<GameName> {
         self.make_dir()?;
-        let (here, dir) = (env::current_dir()?.canonicalize()?, self.dir.canonicalize()?);
+        let (here, dir) = (env::current_dir()?.real_path()?, self.dir.real_path()?);
         let game = GameName::Rules(with_paths_from(command, &relative_path(&dir, &here))?);
         let (players, options) = (*rules.facts.players.start(), Default::default());
         game.load(&dir, &[]).and_then(|(moved, _)| moved.setup(players, &options, None)).with_context(|| {
@@ -210,7 +213,8 @@ impl Args {
     }
 
     fn make_dir(&self) -> Result<()> {
-        fs::create_dir_all(&self.dir)
+        check_names(&self.dir)
+            .and_then(|()| fs::create_dir_all(&self.dir))
             .with_context(|| format!("cannot make the folder {}", self.dir.display()))
     }
 
@@ -238,7 +242,7 @@ fn with_paths_from(command: &Command, way: &Path) -> Result<Command> {
         Path::new(word).exists().then(|| path.to_string_lossy().into_owned())
     };
     // A program without a slash is looked for on `PATH`.
-    let program = moved(command.program()).filter(|_| command.program().contains('/'));
+    let program = moved(command.program()).filter(|_| is_path(command.program()));
     let arguments = command.arguments().iter().map(|word| {
         let flag =
             || word.split_once('=').and_then(|(key, it)| Some(format!("{key}={}", moved(it)?)));
@@ -277,4 +281,14 @@ fn tournament_text(command: &str, build: Option<&str>, events: &[Event]) -> Stri
         }
     }
     text
+}
+
+/// Returns a build command as users type it. Palestra finds `gcc` for `cc` on Windows, but the
+/// shells there do not.
+fn as_typed(build: String) -> String {
+    match build.split_once(' ') {
+        Some(("cc", arguments)) if cfg!(windows) => format!("gcc {arguments}"),
+        Some(("c++", arguments)) if cfg!(windows) => format!("g++ {arguments}"),
+        _ => build,
+    }
 }

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use crate::record::{LogReader, is_same_file};
+use crate::{file_system::is_same_file, record::LogReader};
 
 /// Returns standard output. When its reader leaves, as in `palestra verify DIR | head`, the rest
 /// of the output is dropped, so that the command still ends with its true exit code.

@@ -5,13 +5,13 @@ use std::io::Write;
 use anyhow::{Context, Result};
 
 use super::{Exit, game_args::GameArgs, output};
-use crate::{Seed, text::shortened};
+use crate::{Seed, shell, text::shortened};
 
 const EXAMPLES: &str = "\
 Examples:
   palestra perft musketeers 6
   palestra perft bloc 4 --set columns=3 --set rows=3
-  palestra perft musketeers 2 --moves 'c3-c4 c2-c3'";
+  palestra perft musketeers 2 --moves \"c3-c4 c2-c3\"";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -35,7 +35,8 @@ impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let setup = self.game.load(self.players, None)?.setup;
         let mut position = setup.deal(self.seed)?;
-        let moves = shell_words::split(&self.moves.unwrap_or_default()).context("--moves")?;
+        let moves = shell::split(&self.moves.unwrap_or_default())
+            .context("--moves: missing closing quote")?;
         for (ply, text) in moves.iter().enumerate() {
             position
                 .play(text)?

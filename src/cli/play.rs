@@ -25,9 +25,9 @@ A BOT is a command line, or builtin:random, builtin:greedy, builtin:mcts or buil
 NAME=BOT gives it a name.
 
 Examples:
-  palestra play bloc 'python3 bot.py' builtin:greedy
+  palestra play bloc \"python3 bot.py\" builtin:greedy
   palestra play musketeers builtin:human builtin:mcts
-  palestra play 'rules:python3 rules.py' 'python3 bot.py' builtin:mcts
+  palestra play \"rules:python3 rules.py\" \"python3 bot.py\" builtin:mcts
   palestra play cartagena ana=./ana builtin:greedy builtin:random --set mode=tortuga --log m.jsonl";
 
 #[derive(clap::Args)]

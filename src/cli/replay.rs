@@ -33,9 +33,9 @@ Examples:
   palestra replay results/demo                       # lists the matches
   palestra replay results/demo --match 3fa2 --as 1
   palestra replay results/demo --match 3fa2 --html match.html
-  palestra replay match.jsonl --as 0 --bot 'python3 bot.py'
+  palestra replay match.jsonl --as 0 --bot \"python3 bot.py\"
   palestra replay match.jsonl --as 0 --messages input.jsonl
-  palestra replay results/class --match 3fa2 --rules 'rules:python3 rules.py'";
+  palestra replay results/class --match 3fa2 --rules \"rules:python3 rules.py\"";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -7,6 +7,7 @@ use anyhow::Result;
 use crate::{
     roster::{GameName, RulesFiles},
     rules::KnownRules,
+    shell,
     text::printable,
 };
 
@@ -42,6 +43,6 @@ fn advise(missing: &[String]) {
     tracing::warn!(
         "the positions of these matches are left out, also of a report that had them: they need a \
          rules program, and Palestra never runs a command from a log; if you trust it, run this in the folder that the program was run in:\n  palestra {}",
-        shell_words::join(typed.chain(flags))
+        shell::command(typed.chain(flags))
     );
 }

@@ -13,6 +13,7 @@ use crate::{
     league::Ending,
     rating::spsa::{Parameter, Spsa, Tuning},
     roster::{Bot, split_name},
+    shell,
     text::{count, printable},
     threads::lock,
     tournament::FormatKind,
@@ -154,7 +155,7 @@ impl Args {
         for (flag, params) in [("--new-param", spsa.best()), ("--old-param", spsa.start())] {
             words.extend(params.settings().flat_map(|setting| [flag.into(), setting]));
         }
-        shell_words::join(words.iter().chain(&after_flags))
+        shell::command(words.iter().chain(&after_flags).map(ToString::to_string))
     }
 }
 

@@ -13,9 +13,9 @@ use serde::Deserialize;
 
 use super::{logged::LoggedMatches, manifest::Manifest};
 use crate::{
+    file_system::{FileStamp, check_names},
     record::{
-        FileStamp, LOG_FILE, Line, LogWriter, Sharing, copy_log, for_each_line, move_debug_aside,
-        replace_file,
+        LOG_FILE, Line, LogWriter, Sharing, copy_log, for_each_line, move_debug_aside, replace_file,
     },
     text::count,
     tournament::{FormatKind, MatchId},
@@ -32,24 +32,30 @@ pub(crate) struct ResultsFolder {
 impl ResultsFolder {
     /// Creates and locks the folder. If another run has it, this waits for up to `lock_timeout`.
     pub fn lock(path: &Path, lock_timeout: Duration) -> Result<Self> {
-        let create = || File::options().create(true).append(true).open(path.join(LOCK_FILE));
-        let lock = fs::create_dir_all(path).and_then(|()| create());
+        let create =
+            || File::options().create(true).read(true).append(true).open(path.join(LOCK_FILE));
+        let lock =
+            check_names(path).and_then(|()| fs::create_dir_all(path)).and_then(|()| create());
         let lock = lock.with_context(|| format!("cannot write to {}", path.display()))?;
         let give_up = Instant::now() + lock_timeout;
-        while matches!(lock.try_lock(), Err(TryLockError::WouldBlock)) && Instant::now() < give_up {
-            thread::sleep(Duration::from_millis(50));
-        }
         let shown = path.display();
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            bail!("another run is using {shown}; wait for it to end, or pass another --out");
+        while let Err(error) = lock.try_lock() {
+            match error {
+                TryLockError::WouldBlock if Instant::now() < give_up => {
+                    thread::sleep(Duration::from_millis(50));
+                }
+                TryLockError::WouldBlock => {
+                    bail!("another run is using {shown}; wait for it to end, or pass another --out")
+                }
+                _ => return Err(error).with_context(|| format!("cannot lock {shown}")),
+            }
         }
-        lock.try_lock().with_context(|| format!("cannot lock {shown}"))?;
         Ok(Self { path: path.to_owned(), lock })
     }
 
     /// Fails if the folder or its lock file is gone, because another run may then be writing here.
     pub fn check_still_locked(&self) -> Result<()> {
-        let held = self.lock.metadata()?.into();
+        let held = FileStamp::of_open(&self.lock)?;
         ensure!(
             FileStamp::of(&self.path.join(LOCK_FILE)).is_some_and(|now| now.is_same_file(&held)),
             "another program has removed or replaced {} or its {LOCK_FILE} file, so nothing more \

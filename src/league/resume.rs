@@ -7,6 +7,7 @@ use anyhow::{Result, bail, ensure};
 use super::manifest::Manifest;
 use crate::{
     roster::BotEntry,
+    shell,
     text::suggestion,
     tournament::{GameEntry, Settings},
 };
@@ -49,7 +50,7 @@ pub(crate) fn reconcile(
             stale.push(name.clone());
         } else if let Some(change) = change {
             changes.push(format!("bot `{name}` has changed ({change})"));
-            flags.push(format!("--redo {}", shell_words::quote(name)));
+            flags.push(format!("--redo {}", shell::quote(name)));
         } else if new.is_none() && format.is_open_ended() {
             if earlier.settings.names().contains(&name.as_str()) {
                 tracing::info!("{name} is retired, and its matches still count");

@@ -1,12 +1,20 @@
 //! A running bot: its pipes, its processes and its keeper.
 
-use std::{sync::Arc, time::Duration};
+use std::{process::ExitStatus, sync::Arc, time::Duration};
 
 use super::{
-    keeper_handle::KeeperHandle,
+    ExceededLimit,
     pipes::Pipes,
-    tree::{ExceededLimit, ProcessTree},
+    platform::{KeeperHandle, ProcessTree},
 };
+
+/// What a keeper reports once a bot and all of its descendants are gone.
+pub(super) struct Exit {
+    pub status: ExitStatus,
+    /// The bot failed with too much in its scratch folder.
+    pub overfilled: bool,
+    pub cpu: Duration,
+}
 
 /// A running bot. Dropping it kills the bot and every process that the bot started.
 pub(crate) struct Child {

@@ -1,46 +1,51 @@
-//! Starts a bot's process, talks to it, holds it to its limits and ends it. All the code that
-//! depends on the operating system is here.
+//! Starts a bot's process, talks to it, holds it to its limits and ends it.
 //!
-//! Each bot is the child of a *keeper*, a small `palestra` process that adopts whatever the bot
-//! leaves behind and kills it all when the bot ends or the referee does, however that happens.
+//! The files here hold what all systems share. `unix` and `windows` offer the same items, and one of
+//! them is the `platform`. `linux` adds pinning, measuring and the sandbox to `unix`.
 
 mod child;
-mod ended_cpu;
+mod exceeded_limit;
 mod host;
-pub(crate) mod keeper;
-mod keeper_handle;
-mod keeper_messages;
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(feature = "unstable-portable")))]
 mod linux;
 mod locate;
 mod pipes;
-#[cfg(not(target_os = "linux"))]
-mod portable;
-mod prepared_launch;
-mod process_table;
-mod procfs;
 mod program;
 mod responder;
 mod sandbox;
-mod scratch;
 mod stopwatch;
 mod tail;
-mod tree;
+#[cfg(unix)]
+mod unix;
 mod watchdog;
+#[cfg(windows)]
+mod windows;
 
-#[cfg(target_os = "linux")]
-use linux as os;
-#[cfg(not(target_os = "linux"))]
-use portable as os;
+#[cfg(unix)]
+use unix as platform;
+#[cfg(windows)]
+use windows as platform;
 
 pub(crate) use child::Child;
-pub(crate) use host::{EndedProcess, Host, StartError, check_room, prepare, run_to_end};
-pub(crate) use locate::{is_executable, is_installed, locate, make_executable};
-pub(crate) use os::{MEASURES_MEMORY, check_sandbox};
+pub(crate) use exceeded_limit::ExceededLimit;
+pub(crate) use host::{EndedProcess, Host, StartError, check_room, run_to_end};
+pub(crate) use locate::{is_installed, is_path, locate};
 pub(crate) use pipes::{Event, MAX_LINE_MIB};
+pub(crate) use platform::{
+    MEASURES_MEMORY, check_sandbox,
+    executables::{is_executable, make_executable, with_program_ending},
+    interrupts::{Interrupts, exit_on_ctrl_c},
+    keeper, prepare, remove_folder,
+};
 pub(crate) use program::Program;
 pub(crate) use responder::Responder;
 pub(crate) use sandbox::{Sandbox, installation, is_bin};
-pub(crate) use scratch::remove_folder;
 pub(crate) use stopwatch::{CoreUse, Lap, Stopwatch};
-pub(crate) use tree::ExceededLimit;
+
+/// How urgently the user or the system has asked Palestra to stop.
+#[derive(PartialEq)]
+pub(crate) enum Interrupt {
+    CtrlC,
+    /// This is SIGTERM, or Ctrl-Break on Windows.
+    Terminate,
+}

@@ -5,25 +5,21 @@ use std::{
     io,
     mem::MaybeUninit,
     ops::Range,
-    os::fd::{AsFd, OwnedFd},
     pin::Pin,
     task::{Context, Poll, ready},
     thread,
     time::Duration,
 };
 
-use arrayvec::ArrayVec;
-use rustix::{
-    buffer::spare_capacity,
-    event::{PollFd, PollFlags, poll},
-};
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
-    net::unix::pipe::{Receiver, Sender},
     time::Sleep,
 };
 
-use super::tail::Tail;
+use super::{
+    platform::streams::{self, BotEnd, Receiver, Sender},
+    tail::Tail,
+};
 
 pub(crate) const MAX_LINE_MIB: usize = 1;
 
@@ -31,7 +27,6 @@ pub(crate) const MAX_LINE_MIB: usize = 1;
 const MAX_BACKLOG_BYTES: usize = 16 << 20;
 
 const CHUNK_BYTES: usize = 16 << 10;
-const PIPE_BYTES: usize = 64 << 10;
 
 pub(crate) enum Event {
     /// A whole line has come, which [`Pipes::line`] returns.
@@ -43,6 +38,13 @@ pub(crate) enum Event {
     /// The bot's stdout has ended, as it does when the bot dies.
     Closed,
     Alarm,
+}
+
+/// What a wait without the runtime has found. An output is ready if it has bytes or has ended.
+pub(super) struct Readiness {
+    pub is_stdin_broken: bool,
+    pub stdout: bool,
+    pub stderr: bool,
 }
 
 /// A bot's three streams, with their buffers. A stream is `None` once it has ended.
@@ -64,14 +66,14 @@ pub(crate) struct Pipes {
 
 impl Pipes {
     /// Makes the pipes, and also returns the bot's ends of them.
-    pub fn new() -> io::Result<(Self, [OwnedFd; 3])> {
+    pub fn new() -> io::Result<(Self, [BotEnd; 3])> {
         let (bot_stdin, stdin) = io::pipe()?;
         let (stdout, bot_stdout) = io::pipe()?;
         let (stderr, bot_stderr) = io::pipe()?;
         let pipes = Self {
-            stdin: Some(Sender::from_owned_fd(stdin.into())?),
-            stdout: Some(Receiver::from_owned_fd(stdout.into())?),
-            stderr: Some(Receiver::from_owned_fd(stderr.into())?),
+            stdin: Some(streams::sender(stdin)?),
+            stdout: Some(streams::receiver(stdout)?),
+            stderr: Some(streams::receiver(stderr)?),
             max_line_bytes: MAX_LINE_MIB << 20,
             ..Self::default()
         };
@@ -160,43 +162,29 @@ impl Pipes {
             return Some(event);
         }
         self.forget_lines();
-        let [stdin, stdout, stderr] = self.wait_until_ready(timeout);
-        if stdin.contains(PollFlags::ERR) {
+        let stdin = self.stdin.as_ref().filter(|_| !self.outbox.is_empty());
+        let outputs = [self.stdout.as_ref(), self.stderr.as_ref()];
+        let ready = streams::wait_until_ready(stdin, outputs, timeout);
+        if ready.is_stdin_broken {
             self.stdin = None;
         }
         // A stream that is ready and has no bytes has ended.
-        if !stderr.is_empty() {
+        if ready.stderr {
             let mut bytes = Vec::new();
             if !read_now(&self.stderr, &mut bytes) {
                 self.stderr = None;
             }
             self.debug.push(&bytes);
         }
-        if !stdout.is_empty() && !read_now(&self.stdout, &mut self.inbox) {
+        if ready.stdout && !read_now(&self.stdout, &mut self.inbox) {
             return Some(Event::Closed);
         }
         self.find_line()
     }
 
-    /// Returns what the kernel reports of stdin, stdout and stderr.
-    fn wait_until_ready(&self, timeout: Duration) -> [PollFlags; 3] {
-        let stdin = self.stdin.as_ref().filter(|_| !self.outbox.is_empty());
-        let streams = [
-            stdin.map(|it| (it.as_fd(), PollFlags::OUT)),
-            self.stdout.as_ref().map(|it| (it.as_fd(), PollFlags::IN)),
-            self.stderr.as_ref().map(|it| (it.as_fd(), PollFlags::IN)),
-        ];
-        let open = streams.iter().flatten().map(|&(fd, flags)| PollFd::from_borrowed_fd(fd, flags));
-        let mut open = ArrayVec::<_, 3>::from_iter(open);
-        // A signal ends the wait with nothing ready, which the caller takes as a short timeout.
-        let _ = poll(&mut open, timeout.try_into().ok().as_ref());
-        let mut reports = open.iter().map(PollFd::revents);
-        streams.map(|stream| stream.and_then(|_| reports.next()).unwrap_or(PollFlags::empty()))
-    }
-
     /// Sends what the bot's pipe takes now, and returns whether that was the whole outbox.
     pub(super) fn send_now(&mut self) -> bool {
-        let sent = self.stdin.as_ref().and_then(|it| rustix::io::write(it, &self.outbox).ok());
+        let sent = self.stdin.as_ref().and_then(|it| streams::write_now(it, &self.outbox));
         self.outbox.drain(..sent.unwrap_or(0));
         self.outbox.is_empty()
     }
@@ -255,9 +243,7 @@ impl Pipes {
 /// Appends the next bytes of `stream` to `buffer`, and returns whether there were any. Unlike the
 /// runtime's own reads, this asks the kernel even when no event has come.
 fn read_now(stream: &Option<Receiver>, buffer: &mut Vec<u8>) -> bool {
-    buffer.reserve(PIPE_BYTES);
-    let read = |stream| rustix::io::read(stream, spare_capacity(buffer)).ok();
-    stream.as_ref().and_then(read).is_some_and(|bytes| bytes > 0)
+    stream.as_ref().is_some_and(|stream| streams::read_now(stream, buffer))
 }
 
 /// Keeps all that `stream` has now as debug output.
@@ -281,7 +267,7 @@ fn poll_chunk(
     Poll::Ready(stream.is_some())
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use rustix::io::{read, write};
 

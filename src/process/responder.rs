@@ -13,7 +13,7 @@ use std::{
 use tokio::runtime::{Builder, Runtime};
 
 use super::{
-    Child, EndedProcess, Event, Host, Program, StartError, pipes::Pipes, procfs,
+    Child, EndedProcess, Event, Host, Program, StartError, pipes::Pipes,
     stopwatch::count_responder_time,
 };
 
@@ -59,7 +59,7 @@ impl Responder {
         }
         let mut queued = Duration::ZERO;
         if waited > MEASURED_WAIT {
-            let total = procfs::queued(&self.child.tree.members());
+            let total = self.child.tree.queued();
             queued = total.saturating_sub(std::mem::replace(&mut self.queued, total)).min(waited);
         }
         count_responder_time(waited - queued, queued);

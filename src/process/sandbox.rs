@@ -9,6 +9,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use super::locate::{interpreter, search_path};
+use crate::file_system::RealPath;
 
 /// Runtimes read these parts of the system. Most of /etc and /proc stays closed.
 const SYSTEM_PATHS: [&str; 22] = [
@@ -93,12 +94,12 @@ impl Sandbox {
             .chain(granted);
 
         // If a bot's folder holds the scratch folders, it must not be granted whole.
-        let scratch = env::temp_dir().canonicalize().map(|temporary| temporary.join("palestra-"));
+        let scratch = env::temp_dir().real_path().map(|temporary| temporary.join("palestra-"));
         let hidden: Vec<_> = hidden.iter().cloned().chain(scratch).collect();
 
         let mut sandbox = Self::default();
         // The set is sorted, so a folder comes before what is inside it.
-        for path in all.filter_map(|path| path.canonicalize().ok()).collect::<BTreeSet<_>>() {
+        for path in all.filter_map(|path| path.real_path().ok()).collect::<BTreeSet<_>>() {
             sandbox.grant(path, &hidden);
         }
         sandbox
@@ -134,7 +135,7 @@ pub(crate) fn installation(program: &Path) -> Vec<PathBuf> {
 
 fn with_runtime(program: &Path) -> Vec<PathBuf> {
     let base = program.parent().and_then(base_python);
-    let real = program.canonicalize().ok();
+    let real = program.real_path().ok();
     let folders = [program.parent(), real.as_deref().and_then(Path::parent), base.as_deref()];
     let runtimes =
         folders.into_iter().flatten().filter(|folder| is_bin(folder)).flat_map(runtime_paths);
@@ -183,7 +184,7 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 

@@ -6,9 +6,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rustix::time::{ClockId, clock_gettime};
-
-use super::{child::Child, os, procfs, watchdog};
+use super::{
+    child::Child,
+    platform::{self, ProcessTree},
+};
 
 thread_local! {
     /// The total time that this thread had waited for a core, as of its last lap.
@@ -90,10 +91,10 @@ impl Stopwatch {
         let total = referee_cpu();
         let referee_cpu = total.saturating_sub(self.referee_cpu.replace(total).unwrap_or(total));
         if find_new_processes {
-            watchdog::inspect(std::slice::from_ref(&child.tree));
+            ProcessTree::inspect_all(std::slice::from_ref(&child.tree));
         }
         self.first = self.first.or_else(|| Some(self.totals(child)));
-        let (bot_cpu, queued) = (child.cpu(), procfs::own_queued() + RESPONDER_QUEUED.get());
+        let (bot_cpu, queued) = (child.cpu(), platform::own_queued() + RESPONDER_QUEUED.get());
         Lap {
             bot_cpu: bot_cpu.saturating_sub(std::mem::replace(&mut self.bot_cpu, bot_cpu)),
             referee_cpu,
@@ -103,8 +104,8 @@ impl Stopwatch {
 
     pub fn core_use(&self, child: &Child) -> CoreUse {
         let tree = &child.tree;
-        let is_bot_runnable = procfs::is_runnable(&tree.members());
-        watchdog::inspect(std::slice::from_ref(tree));
+        let is_bot_runnable = tree.is_runnable();
+        ProcessTree::inspect_all(std::slice::from_ref(tree));
         let last = self.totals(child);
         let first = self.first.unwrap_or(last);
         CoreUse {
@@ -112,7 +113,7 @@ impl Stopwatch {
             match_cpu: last.match_cpu.saturating_sub(first.match_cpu),
             bot_queued: last.bot_queued.saturating_sub(first.bot_queued),
             idle: last.idle.saturating_sub(first.idle),
-            cores: os::core_count(&tree.cores) as u32,
+            cores: tree.core_count() as u32,
             bot_cores: tree.limits.cores as u32,
             is_bot_runnable,
             has_unrecorded_cpu: tree.has_unrecorded_cpu(),
@@ -122,13 +123,11 @@ impl Stopwatch {
     /// Reads the four counters that only grow, for [`Self::core_use`] to take their differences.
     fn totals(&self, child: &Child) -> CoreUse {
         let (span, match_cpu) = (self.elapsed(), child.cpu() + referee_cpu());
-        let (bot_queued, idle) =
-            (procfs::queued(&child.tree.members()), os::idle(&child.tree.cores));
+        let (bot_queued, idle) = (child.tree.queued(), child.tree.idle());
         CoreUse { span, match_cpu, bot_queued, idle, ..CoreUse::default() }
     }
 }
 
 fn referee_cpu() -> Duration {
-    Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
-        + RESPONDER_BUSY.get()
+    platform::own_cpu() + RESPONDER_BUSY.get()
 }

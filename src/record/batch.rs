@@ -5,6 +5,7 @@ use std::{iter, ops::Range, path::PathBuf};
 use anyhow::Result;
 
 use super::{Line, LogReader};
+use crate::file_system::RealPath;
 
 /// A batch of this size stays in a core's cache while it is parsed.
 const BATCH_BYTES: usize = 64 << 10;
@@ -29,7 +30,7 @@ impl LogReader {
     /// Returns a path that opens the same log from its start, or `None` for a pipe or a device.
     pub fn path_to_read_again(&self) -> Option<PathBuf> {
         // On macOS, /dev/stdin can pass for a file, but opening it again does not rewind it.
-        self.path.canonicalize().ok().filter(|path| path.is_file() && !path.starts_with("/dev/fd"))
+        self.path.real_path().ok().filter(|path| path.is_file() && !path.starts_with("/dev/fd"))
     }
 
     pub fn batches(mut self) -> impl Iterator<Item = Batch> {

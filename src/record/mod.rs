@@ -3,7 +3,6 @@
 mod batch;
 mod clock;
 mod debug;
-mod file_stamp;
 mod forfeit;
 mod limits;
 mod reader;
@@ -19,7 +18,6 @@ use serde_json::{Map, Value};
 
 pub(crate) use clock::{Clock, Odds};
 pub(crate) use debug::{copy_debug, debug_path, move_debug_aside, read_debug, write_debug};
-pub(crate) use file_stamp::{FileStamp, is_same_file};
 pub(crate) use forfeit::{Forfeit, ForfeitKind, ranks};
 pub(crate) use limits::Limits;
 pub(crate) use reader::{Line, LogReader, for_each_line, open_each};

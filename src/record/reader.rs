@@ -10,7 +10,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, de::IgnoredAny};
 
 use super::{FORMAT, LOG_FILE, ValueHash};
-use crate::input;
+use crate::{file_system::RealPath, input};
 
 const MAX_LINE_BYTES: u64 = 64 << 20;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
@@ -49,7 +49,7 @@ pub(crate) fn open_each(paths: &[PathBuf]) -> impl Iterator<Item = Result<LogRea
     paths.iter().map(|path| LogReader::open(path)).filter(move |log| {
         let Ok(LogReader { path, .. }) = log else { return true };
         // A pipe has no canonical path.
-        let is_new = files.insert(path.canonicalize().unwrap_or_else(|_| path.clone()));
+        let is_new = files.insert(path.real_path().unwrap_or_else(|_| path.clone()));
         if !is_new {
             tracing::info!("{} is given twice, and counts once", path.display());
         }

@@ -7,11 +7,13 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-use tempfile::PersistError;
+
+use crate::file_system;
 
 /// Creates the folders that a file at `path` needs.
 pub(crate) fn create_parent(path: &Path) -> Result<()> {
     let folder = path.parent().unwrap_or(Path::new(""));
+    file_system::check_names(path).with_context(|| format!("cannot write {}", path.display()))?;
     fs::create_dir_all(folder)
         .with_context(|| format!("cannot make the folder {}", folder.display()))
 }
@@ -27,6 +29,7 @@ pub(crate) fn replace_file_with<T>(
     fill: impl FnOnce(&mut dyn Write) -> Result<T>,
 ) -> Result<T> {
     let replace = || {
+        file_system::check_names(path)?;
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         let folder = folder.unwrap_or(Path::new("."));
         // A plain temporary file would be readable by its owner alone.
@@ -34,13 +37,14 @@ pub(crate) fn replace_file_with<T>(
         let mut out = BufWriter::with_capacity(1 << 16, draft.as_file());
         let filled = fill(&mut out)?;
         out.into_inner().map_err(IntoInnerError::into_error)?.sync_all()?;
-        draft.persist(path)?;
-        File::open(folder)?.sync_all()?;
+        let mut draft = draft.into_temp_path();
+        file_system::replace(&draft, path)?;
+        draft.disable_cleanup(true);
         anyhow::Ok(filled)
     };
     // An error that `fill` has put in words is about what it was reading.
     replace().map_err(|error| match error.chain().next() {
-        Some(cause) if cause.is::<io::Error>() || cause.is::<PersistError>() => {
+        Some(cause) if cause.is::<io::Error>() => {
             error.context(format!("cannot write {}", path.display()))
         }
         _ => error,

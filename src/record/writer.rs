@@ -2,8 +2,7 @@
 
 use std::{
     fs::File,
-    io::{self, Write},
-    os::unix::fs::FileExt,
+    io::{self, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
     sync::Mutex,
     time::{Duration, Instant},
@@ -12,8 +11,12 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, de::IgnoredAny};
 
-use super::{FileStamp, Line, LogReader, Record, create_parent, replace_file_with};
-use crate::{games::write_json, threads::lock};
+use super::{Line, LogReader, Record, create_parent, replace_file_with};
+use crate::{
+    file_system::{self, FileStamp},
+    games::write_json,
+    threads::lock,
+};
 
 /// Lines that follow a write within this time wait for the next one. A write costs as much as
 /// several quick plies, and a resume plays this little again at no cost.
@@ -56,10 +59,12 @@ impl LogWriter {
             check_is_log(path)?;
         }
         if !is_appendable(&file)? {
+            // Windows does not always replace a file that is open.
+            drop(file);
             copy_log(path, path, &|line| line.parse::<IgnoredAny>().map(|_| true))?;
             file = open()?;
         }
-        let expected = file.metadata()?.into();
+        let expected = FileStamp::of_open(&file)?;
         let state = WriterState { expected, unwritten: Vec::new(), next_write: Instant::now() };
         Ok(Self { file, path: path.to_owned(), sharing, state: Mutex::new(state) })
     }
@@ -122,7 +127,8 @@ impl LogWriter {
             match file.write(&lines[written..]) {
                 Ok(more) => written += more,
                 Err(error) => {
-                    file.set_len(file.metadata()?.len().saturating_sub(written as u64))?;
+                    let length = file.metadata()?.len().saturating_sub(written as u64);
+                    file_system::truncate(file, &self.path, length)?;
                     return Err(error);
                 }
             }
@@ -144,11 +150,12 @@ fn check_is_log(path: &Path) -> Result<()> {
 }
 
 /// A log cannot be appended to when its last line is torn, or when it is in another encoding.
-fn is_appendable(file: &File) -> io::Result<bool> {
+fn is_appendable(mut file: &File) -> io::Result<bool> {
     let Some(last) = file.metadata()?.len().checked_sub(1) else { return Ok(true) };
-    let byte_at = |offset| {
+    let mut byte_at = |offset| {
         let mut byte = [0];
-        file.read_exact_at(&mut byte, offset).map(|()| byte[0])
+        file.seek(SeekFrom::Start(offset))?;
+        file.read_exact(&mut byte).map(|()| byte[0])
     };
     Ok(byte_at(0)? == b'{' && byte_at(last)? == b'\n')
 }
@@ -160,7 +167,8 @@ pub(crate) fn copy_log(
     keep: &dyn Fn(&Line) -> Result<bool>,
 ) -> Result<u64> {
     let mut reader = LogReader::open(source)?;
-    replace_file_with(target, |out| {
+    // The reader is moved, so that it is closed before its file is replaced.
+    replace_file_with(target, move |out| {
         let mut kept = 0;
         while let Some(line) = reader.next_line()? {
             if keep(&line)? {

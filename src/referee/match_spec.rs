@@ -21,6 +21,7 @@ pub(crate) struct Player {
     pub kind: PlayerKind,
 }
 
+#[cfg_attr(windows, expect(clippy::large_enum_variant, reason = "nearly all are programs"))]
 pub(crate) enum PlayerKind {
     Program(Program),
     /// A person plays at this terminal, with no clock.

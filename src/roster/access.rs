@@ -7,7 +7,10 @@ use std::{
 };
 
 use super::{Bot, LoadedGame, Origin, game::RulesFiles};
-use crate::process::{self, Sandbox};
+use crate::{
+    file_system::RealPath,
+    process::{self, Sandbox},
+};
 
 /// Who owns which files in a tournament. No path in it has a link.
 pub(super) struct AccessRules {
@@ -123,5 +126,5 @@ fn hidden_rules(rules: &RulesFiles, bot: &Bot) -> Vec<PathBuf> {
 }
 
 fn without_links(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok()
+    path.real_path().ok()
 }

@@ -14,6 +14,7 @@ use super::{
     shell_syntax::{check_shell_syntax, sets_variable, shell_syntax_hint},
 };
 use crate::{
+    file_system::RealPath,
     process::Program,
     protocol::Params,
     record::{Limits, Odds},
@@ -119,12 +120,12 @@ impl Bot {
     /// Returns `dir` if that is the bot's own, or else the folder of the code that it runs.
     pub(super) fn own_folder(&self) -> Option<PathBuf> {
         if self.origin != Origin::Shared || self.command.searches_working_folder() {
-            return self.dir.canonicalize().ok();
+            return self.dir.real_path().ok();
         }
         let source = || self.build.as_ref()?.named_files(&self.dir).pop_first();
         let script = self.script().or_else(source)?;
         // A program that is yet to be built may lie in a folder that is yet to be made.
-        script.ancestors().find(|folder| folder.is_dir())?.canonicalize().ok()
+        script.ancestors().find(|folder| folder.is_dir())?.real_path().ok()
     }
 
     /// Returns the files that its command and its build command name.
@@ -134,7 +135,7 @@ impl Bot {
 
     /// Returns the files that its commands name, and those that they import, without links.
     pub fn files_in_use(&self, private: &[PathBuf]) -> BTreeSet<PathBuf> {
-        let named = self.named_files().filter_map(|path| path.canonicalize().ok());
+        let named = self.named_files().filter_map(|path| path.real_path().ok());
         named.chain(neighbours::find(self, private).imported).collect()
     }
 
@@ -143,8 +144,8 @@ impl Bot {
         let script = self.script().filter(|script| script.is_file());
         let imported = neighbours::find(self, &[]).imported;
         let listed = Vec::from_iter(script.into_iter().chain(imported).chain(files.to_vec()));
-        let real = Vec::from_iter(listed.iter().filter_map(|path| path.canonicalize().ok()));
-        for file in self.named_files().filter_map(|path| path.canonicalize().ok()) {
+        let real = Vec::from_iter(listed.iter().filter_map(|path| path.real_path().ok()));
+        for file in self.named_files().filter_map(|path| path.real_path().ok()) {
             if !real.iter().any(|listed| file.starts_with(listed)) {
                 tracing::warn!(
                     "{} is not in --files, so a change in it goes unnoticed",

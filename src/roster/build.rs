@@ -13,10 +13,15 @@ use super::{
     Bot, Command, Origin,
     access::AccessRules,
     build_lock::build_once,
-    files::{self, CannotWrite},
+    files::{self, BUILD_LOCK_PREFIX, CannotWrite},
     fingerprint,
 };
-use crate::{process, record::Limits, seed::Seed};
+use crate::{
+    file_system::{RealPath, open_folder_lock},
+    process,
+    record::Limits,
+    seed::Seed,
+};
 
 const BUILD_TIME: Duration = Duration::from_secs(300);
 
@@ -71,7 +76,7 @@ pub(super) fn build_submission(
 
 /// Returns `bot` as it is run from a copy, in the folder that `key` names under `builds`.
 fn as_copy(bot: &Bot, builds: &Path, key: &[&[u8]]) -> Result<Bot> {
-    let made = fs::create_dir_all(builds).and_then(|()| builds.canonicalize());
+    let made = fs::create_dir_all(builds).and_then(|()| builds.real_path());
     let builds = made.map_err(|error| CannotWrite(builds.to_owned(), error))?;
     Ok(Bot { dir: builds.join(Seed::from(0).derive("build", key).label()), ..bot.clone() })
 }
@@ -91,7 +96,8 @@ fn build(bot: &Bot, ready: &Bot, folder: &Path, access: &AccessRules) -> Result<
     if let Some(command) = &ready.build {
         tracing::info!("building {}", bot.name);
         // Two bots in one folder, or two runs, must not write the same files at once.
-        let _lock = File::open(folder).inspect(|folder| drop(folder.lock()));
+        let lock = open_folder_lock(folder, &format!("{BUILD_LOCK_PREFIX}folder"));
+        let _lock = lock.inspect(|lock| drop(lock.lock()));
         allow_to_run(command, ready, folder);
         let mut program = ready.program(command)?;
         let memory = bot.limits.memory.map(|memory| memory.max(BUILD_MEMORY));
@@ -114,8 +120,8 @@ fn build(bot: &Bot, ready: &Bot, folder: &Path, access: &AccessRules) -> Result<
 
 /// Sets the execute bit on a command's program, if that is in `folder`.
 fn allow_to_run(command: &Command, bot: &Bot, folder: &Path) {
-    let program = bot.dir.join(command.program()).canonicalize().unwrap_or_default();
-    if command.program().contains('/') && program.starts_with(folder) {
+    let program = bot.dir.join(command.program()).real_path().unwrap_or_default();
+    if process::is_path(command.program()) && program.starts_with(folder) {
         // If this fails, the program is refused with its cause when it is located.
         let _ = process::make_executable(&program);
     }

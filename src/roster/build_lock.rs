@@ -4,15 +4,18 @@
 //! file because over NFS a folder's lock holds on one machine only.
 
 use std::{
-    fs::{File, TryLockError},
-    os::unix::fs::{FileExt, OpenOptionsExt},
+    fs::TryLockError,
+    io::{Read, Seek, Write},
     path::Path,
 };
 
 use anyhow::{Result, ensure};
 
 use super::{Bot, Command, files::BUILD_LOCK_PREFIX, fingerprint};
-use crate::seed::Seed;
+use crate::{
+    file_system::{open_not_a_link, share_lock},
+    seed::Seed,
+};
 
 /// Calls `build`, which runs `command`, unless a run that is still going has built `bot` from the
 /// same files. No other run builds it again until this process ends.
@@ -24,11 +27,9 @@ pub(super) fn build_once(
 ) -> Result<()> {
     let key = Vec::from_iter(command.words().iter().map(String::as_bytes));
     let name = BUILD_LOCK_PREFIX.to_owned() + &Seed::from(0).derive("build", &key).label();
-    let mut options = File::options();
     // A sandboxed build may write in this folder, so a link could lead anywhere.
-    options.read(true).write(true).create(true).custom_flags(libc::O_NOFOLLOW);
     // Where the folder is read-only or has no locks, there is nothing to hold.
-    let Ok(lock) = options.open(folder.join(name)) else { return build() };
+    let Ok(mut lock) = open_not_a_link(&folder.join(name)) else { return build() };
     let sources = Bot { command: command.clone(), build: None, files: None, ..bot.clone() };
 
     let mut has_built = false;
@@ -38,16 +39,18 @@ pub(super) fn build_once(
                 lock.set_len(0)?;
                 build()?;
                 has_built = true;
-                lock.write_all_at(fingerprint::of(&sources, &[])?.as_bytes(), 0)?;
+                lock.rewind()?;
+                lock.write_all(fingerprint::of(&sources, &[])?.as_bytes())?;
             }
             Err(TryLockError::WouldBlock) => {}
             Err(TryLockError::Error(_)) => return build(),
         }
-        lock.lock_shared()?;
+        share_lock(&lock)?;
+        lock.rewind()?;
         let mut fingerprint = [0; 64];
-        match lock.read_at(&mut fingerprint, 0)? {
+        match lock.read(&mut fingerprint)? {
             // The run that was building it failed.
-            0 => lock.unlock()?,
+            0 => drop(lock.unlock()),
             length => break fingerprint[..length].to_vec(),
         }
     };

@@ -13,7 +13,12 @@ use super::{
     fingerprint::{self, HashedFile},
     neighbours::{self, Neighbours},
 };
-use crate::{process, seed::Seed, text::listed};
+use crate::{
+    file_system::{RealPath, portable_bytes},
+    process,
+    seed::Seed,
+    text::listed,
+};
 
 /// league.json lists the files of a fingerprint only if they are at most this many.
 const MAX_LISTED: usize = 100;
@@ -61,7 +66,7 @@ impl Code {
         for folder in fingerprint::roots(bot, private)?.iter().filter(|it| is_listed && it.is_dir())
         {
             for link in files::list_links(folder, private)? {
-                let target = link.canonicalize().ok().filter(|it| {
+                let target = link.real_path().ok().filter(|it| {
                     !folder.starts_with(it) && !process::is_bin(link.parent().unwrap_or(it))
                 });
                 match target {
@@ -75,7 +80,7 @@ impl Code {
         }
         // A named file that is not in the fingerprint is the product of the build.
         let named = fingerprinted.iter().map(|file| file.path.clone()).chain(bot.named_files());
-        for path in named.filter(|_| searches).filter_map(|path| path.canonicalize().ok()) {
+        for path in named.filter(|_| searches).filter_map(|path| path.real_path().ok()) {
             imported.remove(&path);
             unimported.remove(&path);
         }
@@ -95,7 +100,7 @@ impl Code {
         let entry = |file: &HashedFile| {
             let name = file.path.strip_prefix(dir).unwrap_or(&file.path);
             (
-                name.to_string_lossy().into_owned(),
+                String::from_utf8_lossy(&portable_bytes(name)).into_owned(),
                 Seed::from(0).derive("file", &[&file.digest]).label(),
             )
         };

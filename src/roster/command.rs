@@ -4,6 +4,7 @@
 
 use std::{
     collections::BTreeSet,
+    env::consts::EXE_SUFFIX,
     fmt,
     path::{Path, PathBuf},
     str::FromStr,
@@ -12,7 +13,7 @@ use std::{
 use anyhow::{Context, Error, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::process;
+use crate::{file_system::RealPath, process, shell};
 
 pub(super) const BUILTIN: &str = "builtin:";
 
@@ -22,6 +23,9 @@ const SCRIPT_ENDINGS: [&str; 11] =
 
 /// After one of these flags comes code, or the name of a module, and not a script.
 const CODE_FLAGS: [&str; 4] = ["-c", "-e", "-m", "-cp"];
+
+/// This separates the folders of a class path.
+const LIST_SEPARATOR: char = if cfg!(windows) { ';' } else { ':' };
 
 /// A program and its arguments. No shell runs it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,7 +56,12 @@ impl Command {
     }
 
     pub(super) fn is_java(&self) -> bool {
-        Path::new(self.program()).ends_with("java")
+        Path::new(self.bare_program()).ends_with("java")
+    }
+
+    /// Returns the program without the `.exe` that it may have on Windows.
+    fn bare_program(&self) -> &str {
+        self.program().strip_suffix(EXE_SUFFIX).unwrap_or(self.program())
     }
 
     /// Finds the program, and refuses `python3 missing.py`, which would forfeit every match.
@@ -78,6 +87,7 @@ impl Command {
         let arguments = self.arguments().iter().filter(|word| !word.is_empty());
         let argument = arguments.map(|word| dir.join(word)).find(|path| path.exists());
         let program = dir.join(self.program());
+        let program = process::with_program_ending(&program).unwrap_or(program);
         let is_runtime = argument.is_some() && program.parent().is_some_and(process::is_bin);
         if is_runtime || !self.has_own_program(dir) { argument } else { Some(program) }
     }
@@ -91,9 +101,11 @@ impl Command {
             // `--weights=net.bin` names a file too.
             names.extend(word.split_once('=').map(|(_, value)| value.to_owned()));
         }
-        let class = self.0.last().filter(|_| self.program().ends_with("java"));
+        let class = self.0.last().filter(|_| self.bare_program().ends_with("java"));
         names.extend(class.map(|class| format!("{class}.class")));
-        names.iter().map(|name| dir.join(name)).filter(|path| path.is_file()).collect()
+        let paths = names.iter().filter(|name| !name.is_empty()).map(|name| dir.join(name));
+        let paths = paths.flat_map(|path| [process::with_program_ending(&path), Some(path)]);
+        paths.flatten().filter(|path| path.is_file()).collect()
     }
 
     /// Returns code that [`Self::named_files`] leaves out: a folder that an interpreter runs, or a
@@ -101,7 +113,7 @@ impl Command {
     pub(super) fn folder_or_installed_bot(&self, dir: &Path) -> Option<PathBuf> {
         if let Some(script) = self.script(dir) {
             // The working folder and those above it may hold other bots and the results.
-            let folder = script.canonicalize().ok().filter(|path| path.is_dir())?;
+            let folder = script.real_path().ok().filter(|path| path.is_dir())?;
             return (!dir.starts_with(&folder)).then_some(folder);
         }
         process::locate(self.program(), dir).ok().filter(|_| !self.runs_code_or_module())
@@ -113,14 +125,15 @@ impl Command {
 
     /// `python3 -m` and a class path of several parts look for their code in the working folder.
     pub(super) fn searches_working_folder(&self) -> bool {
-        let searches =
-            |pair: &[String]| pair[0] == "-m" || (pair[0] == "-cp" && pair[1].contains(':'));
-        !self.program().contains('/') && self.0.windows(2).take(2).any(searches)
+        let searches = |pair: &[String]| {
+            pair[0] == "-m" || (pair[0] == "-cp" && pair[1].contains(LIST_SEPARATOR))
+        };
+        !process::is_path(self.program()) && self.0.windows(2).take(2).any(searches)
     }
 
     /// Says whether the program is the bot's own file, and not one that is installed on the machine.
     fn has_own_program(&self, dir: &Path) -> bool {
-        self.program().contains('/') && !process::is_installed(&dir.join(self.program()))
+        process::is_path(self.program()) && !process::is_installed(&dir.join(self.program()))
     }
 }
 
@@ -138,12 +151,14 @@ impl FromStr for Command {
 
     /// Splits a line into words, with the quoting rules of a shell.
     fn from_str(line: &str) -> Result<Self> {
-        shell_words::split(line).context("a quote in the command is not closed")?.try_into()
+        let words = shell::split(line).context("a quote in the command is not closed")?;
+        let is_file = |it: &Path| it.is_file() || process::with_program_ending(it).is_some();
+        if cfg!(windows) { shell::join_spaced_paths(&words, is_file) } else { words }.try_into()
     }
 }
 
 impl fmt::Display for Command {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&shell_words::join(&self.0))
+        f.write_str(&shell::join(&self.0))
     }
 }

@@ -3,11 +3,12 @@
 use std::{
     fs::{self, File, Metadata},
     io,
-    os::unix::fs::{OpenOptionsExt, PermissionsExt},
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
+
+use crate::file_system::create_like;
 
 /// The names of Palestra's own lock files in a bot's folder begin with this.
 pub(super) const BUILD_LOCK_PREFIX: &str = ".palestra-build-";
@@ -73,11 +74,10 @@ pub(super) fn copy(folder: &Path, skipped: &[PathBuf], target: &Path) -> Result<
     for file in list(folder, skipped)? {
         let unreadable = || format!("cannot read {}", file.display());
         let mut source = File::open(&file).with_context(unreadable)?;
-        let mode = if source.metadata()?.permissions().mode() & 0o100 != 0 { 0o755 } else { 0o644 };
         let copy = target.join(file.strip_prefix(folder)?);
         let mut write = || {
             fs::create_dir_all(copy.parent().unwrap_or(target))?;
-            let mut copy = File::options().write(true).create_new(true).mode(mode).open(&copy)?;
+            let mut copy = create_like(&source, &copy)?;
             io::copy(&mut source, &mut copy)
         };
         write().map_err(|error| CannotWrite(copy.clone(), error))?;

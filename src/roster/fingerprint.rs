@@ -15,7 +15,11 @@ use super::{
     bot::{Bot, Origin},
     files,
 };
-use crate::{input, record::FileStamp, seed::Seed};
+use crate::{
+    file_system::{FileStamp, RealPath, portable_bytes},
+    input,
+    seed::Seed,
+};
 
 /// A file with the SHA-256 of its content.
 #[derive(Clone)]
@@ -51,9 +55,9 @@ pub(super) fn with_files(bot: &Bot, private: &[PathBuf]) -> Result<(String, Vec<
     for root in roots(bot, private)? {
         let files = if root.is_dir() { files::list(&root, private)? } else { vec![root.clone()] };
         for file in files {
-            let name = file.strip_prefix(&root)?.as_os_str().as_encoded_bytes();
+            let name = portable_bytes(file.strip_prefix(&root)?);
             let file = HashedFile::read(&file)?;
-            hash = hash.derive("file", &[name, &file.digest]);
+            hash = hash.derive("file", &[&name, &file.digest]);
             hashed.push(file);
         }
     }
@@ -82,7 +86,7 @@ fn default_files(bot: &Bot, private: &[PathBuf]) -> Vec<PathBuf> {
         sources.extend(bot.command.folder_or_installed_bot(&bot.dir));
     }
     let is_result = |path: &PathBuf| {
-        path.canonicalize().is_ok_and(|path| private.iter().any(|secret| path.starts_with(secret)))
+        path.real_path().is_ok_and(|path| private.iter().any(|secret| path.starts_with(secret)))
     };
     sources.retain(|path| !is_result(path) || bot.script().as_ref() == Some(path));
     sources

@@ -13,6 +13,7 @@ use serde::Deserialize;
 
 use super::{Bot, CodeWatch, Command, code::Code};
 use crate::{
+    file_system::RealPath,
     games::GameKind,
     process::{self, Program, StartError},
     record::{Limits, RulesIdentity},
@@ -102,7 +103,7 @@ fn find_own_program(command: &Command, dir: &Path, data: &[PathBuf]) -> Result<F
     let is_installed = rules.script().is_none() && !command.searches_working_folder();
     let files = RulesFiles {
         folder: rules.own_folder().filter(|_| !is_installed),
-        code: code.filter_map(|path| path.canonicalize().ok()).collect(),
+        code: code.filter_map(|path| path.real_path().ok()).collect(),
         watch: CodeWatch::new(hashed, vec![program.path.clone()], &found.links),
     };
     let parts = [found.fingerprint.clone(), all.content_hash()];
@@ -115,7 +116,8 @@ fn find_own_program(command: &Command, dir: &Path, data: &[PathBuf]) -> Result<F
 /// plays, so the fingerprint is always the same.
 fn find_openspiel(game: &str, dir: &Path) -> Result<FoundProgram> {
     // Palestra may be installed in a virtual environment that is not activated.
-    let own = env::current_exe().ok().map(|palestra| palestra.with_file_name("python3"));
+    let python = if cfg!(windows) { "python.exe" } else { "python3" };
+    let own = env::current_exe().ok().map(|palestra| palestra.with_file_name(python));
     let is_in_environment = |python: &PathBuf| {
         python.exists()
             && python.parent().is_some_and(|bin| bin.with_file_name("pyvenv.cfg").exists())

@@ -41,6 +41,9 @@ use access::AccessRules;
 use code::{BuildInputs, Code};
 use shell_syntax::shell_syntax_hint;
 
+const NO_SANDBOX: &str = "cannot confine the bots, and will not run them in the open unless you \
+                          leave out --sandbox and, in a tournament file, set `sandbox = false`";
+
 /// The bots of a tournament, ready to be started.
 #[derive(Default)]
 pub(crate) struct Roster {
@@ -58,12 +61,11 @@ impl Roster {
     /// Checks what can be checked before anything is built.
     pub fn check(bots: &[Bot], sandbox: bool) -> Result<()> {
         if sandbox {
-            process::check_sandbox()
-                .context("cannot confine the bots, and will not run them in the open")?;
+            process::check_sandbox().context(NO_SANDBOX)?;
         }
         for bot in bots {
             let can_limit = bot.limits.memory.is_none() || process::MEASURES_MEMORY;
-            ensure!(can_limit, "a `memory` limit needs Linux");
+            ensure!(can_limit, "a `memory` limit needs Linux or Windows");
             if bot.origin != Origin::Submitted && !bot.command.is_person() {
                 let first = bot.program(bot.build.as_ref().unwrap_or(&bot.command));
                 first.with_context(|| format!("bot `{}`", bot.name))?;

@@ -9,25 +9,28 @@ use crate::process;
 
 const OPERATORS: [&str; 10] = ["&&", "||", "|", ";", "&", "<", ">", ">>", "2>", "2>&1"];
 
+const IN_SHELL: &str = if cfg!(windows) { "cmd /c '…'" } else { "sh -c '…'" };
+const VENV_PYTHON: &str = if cfg!(windows) { r".venv\Scripts\python" } else { ".venv/bin/python" };
+
 /// Refuses a command that begins with `cd`, `source` or `NAME=value`, which need a shell.
 pub(super) fn check_shell_syntax(command: &Command) -> Result<()> {
     let first = command.program();
     if first == "cd" {
         bail!(
             "no shell runs this command, so `cd` does not work; set `dir` in [[bots]], or write \
-             `sh -c '…'` around the command"
+             `{IN_SHELL}` around the command"
         );
     }
     if ["source", ".", "export"].contains(&first) {
         bail!(
             "no shell runs this command, so `{first}` does not work; name a virtual environment's \
-             own interpreter, as in `.venv/bin/python bot.py`, and set variables with `env`"
+             own interpreter, as in `{VENV_PYTHON} bot.py`, and set variables with `env`"
         );
     }
     if first.split_once('=').is_some_and(|(name, _)| is_variable_name(name)) {
+        let or = if cfg!(windows) { String::new() } else { format!(", or write `env {command}`") };
         bail!(
-            "no shell runs this command, so `{first}` sets no variable; set `env` in [[bots]], or \
-             write `env {command}`"
+            "no shell runs this command, so `{first}` sets no variable; set `env` in [[bots]]{or}"
         );
     }
     Ok(())
@@ -39,7 +42,7 @@ pub(super) fn shell_syntax_hint(command: &Command) -> Option<String> {
     command
         .words()
         .iter()
-        .take_while(|word| !["-c", "-lc", "-e"].contains(&word.as_str()))
+        .take_while(|word| !["-c", "-lc", "-e", "/c", "/C"].contains(&word.as_str()))
         .find_map(|word| {
             let value = word.split_once('=').map_or(word.as_str(), |(_, value)| value);
             let has_variable = word
@@ -52,7 +55,7 @@ pub(super) fn shell_syntax_hint(command: &Command) -> Option<String> {
                 || word.starts_with(['>', '<'])
                 || word.starts_with("2>")
             {
-                "is passed on as a plain argument; write `sh -c '…'` around the command"
+                &format!("is passed on as a plain argument; write `{IN_SHELL}` around the command")
             } else {
                 return None;
             };

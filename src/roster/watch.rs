@@ -9,7 +9,10 @@ use std::{
 use anyhow::{Result, bail};
 
 use super::{files, fingerprint::HashedFile};
-use crate::{record::FileStamp, threads::lock};
+use crate::{
+    file_system::{FileStamp, RealPath},
+    threads::lock,
+};
 
 /// The files of one bot, as they were when its fingerprint was taken.
 #[derive(Default)]
@@ -31,7 +34,7 @@ impl CodeWatch {
         mut others: Vec<PathBuf>,
         links: &[PathBuf],
     ) -> Self {
-        let links = links.iter().map(|link| (link.clone(), link.canonicalize().ok())).collect();
+        let links = links.iter().map(|link| (link.clone(), link.real_path().ok())).collect();
         others.sort();
         others.dedup();
         others.retain(|path| hashed.iter().all(|file| file.path != *path));
@@ -44,7 +47,7 @@ impl CodeWatch {
     /// that a file was found saved again with the same content, which may have hidden a change.
     pub fn check(&self) -> Result<u64> {
         let WatchedFiles { hashed, stamped, links, rewrites } = &mut *lock(&self.0);
-        if let Some((link, _)) = links.iter().find(|(link, to)| link.canonicalize().ok() != *to) {
+        if let Some((link, _)) = links.iter().find(|(link, to)| link.real_path().ok() != *to) {
             return changed(link);
         }
         for (path, stamp) in stamped {
@@ -84,9 +87,8 @@ impl FolderWatch {
     }
 
     fn look(&self) -> Vec<(PathBuf, Option<FileStamp>)> {
-        let real = |paths: &[PathBuf]| {
-            Vec::from_iter(paths.iter().filter_map(|it| it.canonicalize().ok()))
-        };
+        let real =
+            |paths: &[PathBuf]| Vec::from_iter(paths.iter().filter_map(|it| it.real_path().ok()));
         let (mut paths, skipped) = (Vec::new(), real(&self.skipped));
         for root in real(&self.roots) {
             let entries = fs::read_dir(&root).into_iter().flatten().flatten().map(|it| it.path());

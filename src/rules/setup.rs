@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, value::RawValue};
 
 use super::{Dealer, Facts, Position, Rules, RulesError, Source, engine, program};
-use crate::seed::Seed;
+use crate::{seed::Seed, shell};
 
 const REPEAT_TIME: Duration = Duration::from_millis(200);
 
@@ -128,7 +128,7 @@ impl Setup {
         RulesError::Bug(format!(
             "`{game}` gave different answers to the same requests; to find them, run:\n  \
              palestra check-game {}",
-            shell_words::quote(game)
+            shell::quote(game)
         ))
     }
 

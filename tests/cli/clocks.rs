@@ -106,7 +106,7 @@ fn a_match_that_is_suspended_three_times_is_left_for_a_resume() {
     folder.log().iter().for_each(no_forfeit);
 }
 
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(feature = "unstable-portable")))]
 mod linux {
     use std::{
         sync::atomic::{AtomicBool, Ordering::Relaxed},

@@ -30,7 +30,7 @@ fn a_closed_stdout_is_a_crash() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(feature = "unstable-portable")))]
 fn children_neither_hide_a_death_nor_outlive_it() {
     let folder = Folder::new();
     let leave = "sleep 600 & echo $! >>pids; (setsid sleep 600 & echo $! >>pids)";
@@ -173,7 +173,7 @@ fn a_slow_start_is_under_start_time_alone() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(feature = "unstable-portable")))]
 fn memory_is_its_own_kind_of_forfeit() {
     let folder = Folder::new();
     // With no newline in its input, `tail` keeps all of it.
@@ -187,7 +187,7 @@ fn memory_is_its_own_kind_of_forfeit() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(feature = "unstable-portable")))]
 fn too_many_processes_cost_that_bot_alone() {
     let folder = Folder::new();
     folder.bot("forker", on_turn("for i in $(seq 60); do sleep 600 & echo $! >>pids; done; wait"));

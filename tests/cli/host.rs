@@ -56,7 +56,7 @@ fn a_hundred_kills_lose_and_double_nothing() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(feature = "unstable-portable")))]
 fn no_bot_outlives_a_killed_referee() {
     let folder = Folder::new();
     let first = "(setsid sleep 600 & echo $! >>pids); echo $$ >>pids; trap '' HUP TERM";

@@ -1,5 +1,5 @@
 //! The limits hold for unusual bots and on unusual machines.
-#![cfg(target_os = "linux")]
+#![cfg(all(target_os = "linux", not(feature = "unstable-portable")))]
 
 use std::process::Command;
 

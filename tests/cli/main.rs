@@ -1,4 +1,6 @@
-//! These tests run the real binary, with real child processes.
+//! These tests run the real binary, with real child processes. Their bots are shell scripts, so
+//! Windows has tests/platforms instead.
+#![cfg(unix)]
 
 mod bots;
 mod changed_code;

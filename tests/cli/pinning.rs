@@ -1,5 +1,5 @@
 //! These tests check which cores a match gets.
-#![cfg(target_os = "linux")]
+#![cfg(all(target_os = "linux", not(feature = "unstable-portable")))]
 
 use std::process::Command;
 

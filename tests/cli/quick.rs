@@ -95,7 +95,7 @@ fn sixteen_requests_begin_with_a_pause_after_a_slow_move() {
 
 #[test]
 #[ignore = "needs a core that is idle now and then"]
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(feature = "unstable-portable")))]
 fn the_waiting_bot_is_stopped_once_a_quick_one_stops_to_think() {
     let look = "sleep 0.3; for pid in $(cat pids); do cat /proc/$pid/stat; done >seen";
     let League { folder, log, .. } = play_on_quick_path(look, ":");

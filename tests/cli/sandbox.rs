@@ -1,5 +1,5 @@
 //! The sandbox is tested against files, processes and loopback servers that these tests make.
-#![cfg(target_os = "linux")]
+#![cfg(all(target_os = "linux", not(feature = "unstable-portable")))]
 
 use std::{
     fs,

@@ -2,11 +2,9 @@
 
 use std::collections::HashSet;
 
-const MAX_BYTES: usize = 100;
+use crate::file_system::is_device_name;
 
-/// Windows treats a file with one of these names as a device, whatever its ending. It does the same
-/// for names like `com1` and `lpt1`.
-const DEVICES: [&str; 4] = ["con", "prn", "aux", "nul"];
+const MAX_BYTES: usize = 100;
 
 /// The file names that have been given out so far, in lower case.
 #[derive(Default)]
@@ -31,10 +29,7 @@ fn safe(name: &str) -> String {
     let words: Vec<&str> = name.split(|c| !is_kept(c)).filter(|word| !word.is_empty()).collect();
     let stem = words.join("_");
     let stem = stem[..stem.floor_char_boundary(MAX_BYTES)].trim_start_matches('-');
-    let lower = stem.to_lowercase();
-    let is_port = matches!(lower.as_bytes(), [b'c', b'o', b'm', _] | [b'l', b'p', b't', _])
-        && lower.ends_with(|c: char| c.is_ascii_digit());
-    if stem.is_empty() || is_port || DEVICES.contains(&&*lower) {
+    if stem.is_empty() || is_device_name(stem) {
         return format!("{stem}_");
     }
     stem.to_owned()

@@ -6,7 +6,7 @@ mod search;
 use std::{
     collections::HashSet,
     fs,
-    path::{Path, PathBuf},
+    path::{MAIN_SEPARATOR, Path, PathBuf},
 };
 
 use anyhow::{Context, Result, ensure};
@@ -14,6 +14,7 @@ use anyhow::{Context, Result, ensure};
 pub(crate) use recipe::Recipe;
 
 use crate::{
+    file_system::RealPath,
     record::Limits,
     roster::{Bot, Origin, SetAside, free_name},
 };
@@ -29,9 +30,9 @@ pub(crate) fn find_entries(
     let paths = fs::read_dir(folder).and_then(|all| all.map(|entry| Ok(entry?.path())).collect());
     let mut paths: Vec<PathBuf> =
         paths.with_context(|| format!("cannot read {}", folder.display()))?;
-    let private = Vec::from_iter(private.iter().filter_map(|path| path.canonicalize().ok()));
+    let private = Vec::from_iter(private.iter().filter_map(|path| path.real_path().ok()));
     let is_private = |path: &Path| {
-        !path.is_symlink() && path.canonicalize().is_ok_and(|path| private.contains(&path))
+        !path.is_symlink() && path.real_path().is_ok_and(|path| private.contains(&path))
     };
     for path in paths.iter().filter(|path| search::is_build_folder(path)) {
         tracing::warn!(
@@ -55,7 +56,8 @@ pub(crate) fn find_entries(
             }
             Err(error) => {
                 // The author gets to read this, and knows the entry's files by their own paths.
-                let reason = format!("{error:#}").replace(&format!("{}/", path.display()), "");
+                let folder = format!("{}{MAIN_SEPARATOR}", path.display());
+                let reason = format!("{error:#}").replace(&folder, "");
                 set_aside.push(SetAside { name, reason });
             }
         }

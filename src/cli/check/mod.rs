@@ -26,9 +26,9 @@ const EXAMPLES: &str = "\
 The exit code is 1 if a fault is found. Warnings leave it at 0.
 
 Examples:
-  palestra check 'python3 bot.py'
+  palestra check \"python3 bot.py\"
   palestra check ./bot --game bloc --move-time 100ms
-  palestra check 'java -cp . Bot' --sandbox";
+  palestra check \"java -cp . Bot\" --sandbox";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

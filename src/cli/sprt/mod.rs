@@ -19,9 +19,10 @@ use self::{
 };
 use super::{Exit, experiment::ExperimentArgs, game_args::GameArgs, league::conclude, output};
 use crate::{
+    file_system::is_same_file,
     league::Ending,
     rating::sprt::{Hypotheses, Sprt, Verdict},
-    record::{LOG_FILE, LogWriter, Record, Sharing, is_same_file},
+    record::{LOG_FILE, LogWriter, Record, Sharing},
     roster::{Bot, Command, split_name},
     text::count,
     tournament::{FormatKind, Tournament, sprt::matches_per_deal},

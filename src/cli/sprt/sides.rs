@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 
 use crate::{
     cli::game_args::read_settings,
+    file_system::RealPath,
     protocol::Params,
     record::Odds,
     roster::{Bot, Command, SnapshotRequest, SnapshotStore},
@@ -94,7 +95,7 @@ impl Side<'_> {
         bot.set_params(Params(params.into_iter().collect()))?;
         let here = env::current_dir().context("cannot find the current folder")?;
         let lives_here =
-            bot.script().is_none_or(|it| it.canonicalize().is_ok_and(|it| it.starts_with(&here)));
+            bot.script().is_none_or(|it| it.real_path().is_ok_and(|it| it.starts_with(&here)));
         if bot.command.builtin().is_some()
             || !(self.asks_for_a_version() || uses_versions && lives_here)
         {

@@ -50,6 +50,7 @@ pub(crate) fn submit(
     request: &Request,
     out: &mut dyn Write,
 ) -> Result<bool> {
+    ensure!(cfg!(unix), "Slurm needs Linux; on Windows, use --shard and `palestra merge`");
     tournament.check(Some(Shard { number: 1, count: request.shards }))?;
     let user_args = SbatchArgs::parse(request.sbatch_args)?;
     client::check_array_size(request.shards)?;

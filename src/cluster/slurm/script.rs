@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result};
 
 use super::Request;
-use crate::{league::Manifest, record::replace_file, seed::Seed};
+use crate::{file_system::RealPath, league::Manifest, record::replace_file, seed::Seed};
 
 const FOLDER: &str = "slurm";
 
@@ -37,7 +37,7 @@ impl Scripts {
     pub fn new(results: &Path) -> Result<Self> {
         fs::create_dir_all(results.join(FOLDER))
             .with_context(|| format!("cannot write to {}", results.display()))?;
-        let results = results.canonicalize()?;
+        let results = results.real_path()?;
         let key = results.as_os_str().as_encoded_bytes();
         let label = Seed::from(0).derive("slurm", &[key]).label();
         let folder = results.join(FOLDER);

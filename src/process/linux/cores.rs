@@ -12,7 +12,7 @@ use std::{
 
 use rustix::thread::{CpuSet, sched_getaffinity, sched_getcpu, sched_setaffinity};
 
-use crate::process::procfs;
+use crate::process::unix::procfs;
 
 /// A set of cores that no other worker on this machine has, in this run or in another.
 #[derive(Default)]

@@ -18,7 +18,7 @@ use rustix::{
 
 use super::{confine::Confinement, environment, seccomp::Filters, spawn::RawCommand};
 use crate::{
-    process::{Program, keeper_messages::SANDBOX_FAILED},
+    process::{Program, unix::keeper_messages::SANDBOX_FAILED},
     threads::lock,
 };
 

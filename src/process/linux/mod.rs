@@ -1,4 +1,4 @@
-//! The code that needs Linux. `portable.rs` has the same items for other systems.
+//! The code that needs Linux. `unix/portable.rs` has the same items for other systems.
 
 mod confine;
 mod cores;
@@ -19,6 +19,7 @@ pub(super) use launcher::Launcher;
 pub(super) use time_slice::set_long_time_slice;
 
 pub(crate) const MEASURES_MEMORY: bool = true;
+pub(super) const HAS_PROCFS: bool = true;
 
 /// Returns a path to this very build, even if its file has been replaced since it started.
 pub(super) fn own_program() -> io::Result<PathBuf> {

@@ -24,6 +24,7 @@ use bytesize::ByteSize;
 use self::{details::LogDetails, folder::Folder};
 use super::section::{chance, duration, percent, whole};
 use crate::{
+    file_system::RealPath,
     league::Manifest,
     rules::KnownRules,
     standings::Standings,
@@ -69,7 +70,7 @@ pub(crate) fn write(
     let manifest = Manifest::read(dir)?;
     let name = match &manifest {
         Some(manifest) => manifest.settings.name.clone(),
-        None => dir.canonicalize()?.file_name().unwrap_or_default().display().to_string(),
+        None => dir.real_path()?.file_name().unwrap_or_default().display().to_string(),
     };
     let league = League { name: shown(&name), dir, standings, manifest, rules, options };
 

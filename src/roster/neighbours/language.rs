@@ -6,7 +6,8 @@ use std::{fs::File, io::Read, path::Path};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Language(&'static str);
 
-pub(super) const SHELL: Language = Language("sh bash");
+pub(super) const SHELL: Language =
+    Language(if cfg!(windows) { "sh bash bat cmd" } else { "sh bash" });
 pub(super) const JAVA_CLASS: Language = Language("class");
 const PYTHON: Language = Language("py pyx so");
 const JAVASCRIPT: Language = Language("js mjs cjs ts wasm");
@@ -63,6 +64,16 @@ pub(super) fn is_import(line: &str) -> bool {
 
 pub(super) fn is_comment(line: &str) -> bool {
     ["# ", "#!", "//", "/*", "* "].iter().any(|mark| line.trim_start().starts_with(mark))
+}
+
+/// On Windows, writes a command's paths, a batch file's own folder and the `py` launcher as they
+/// would stand in a shell script.
+pub(super) fn in_unix_form(line: &str) -> String {
+    if !cfg!(windows) {
+        return line.to_owned();
+    }
+    let line = format!(" {line}").replace("%~dp0", "./").replace('\\', "/");
+    line.replace(" py ", " python ").replace(" @py ", " python ")
 }
 
 /// Splits a line into what could be the names of modules.

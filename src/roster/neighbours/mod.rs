@@ -15,9 +15,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use self::language::{JAVA_CLASS, Language, SHELL, beginning, is_comment, is_import, paths, words};
+use self::language::{
+    JAVA_CLASS, Language, SHELL, beginning, in_unix_form, is_comment, is_import, paths, words,
+};
 use super::{Bot, files::CACHES};
-use crate::process;
+use crate::{file_system::RealPath, process};
 
 /// Importing a folder runs the file in it that has one of these names.
 const PACKAGE_FILES: [&str; 4] = ["__init__", "__main__", "index", "mod"];
@@ -106,6 +108,7 @@ impl Search<'_> {
     /// Searches the folders that `text` names, as `-Iinclude` and `PYTHONPATH=lib:tools` do.
     fn enter_named(&mut self, text: &str) {
         // Installed packages are no part of a bot.
+        let text = &in_unix_form(text);
         for path in paths(text).filter(|path| !path.contains("-packages") && *path != "/") {
             self.enter(&self.dir.join(path.strip_prefix("-I").unwrap_or(path)));
         }
@@ -145,7 +148,7 @@ impl Search<'_> {
 
     /// Returns `path` without links, if it exists and may count.
     fn resolve(&mut self, path: &Path) -> Option<PathBuf> {
-        let real = path.canonicalize().ok().filter(|real| !self.is_left_out(real))?;
+        let real = path.real_path().ok().filter(|real| !self.is_left_out(real))?;
         if path.ancestors().any(Path::is_symlink) {
             self.found.links.insert(path.to_owned());
         }
@@ -215,6 +218,7 @@ impl Search<'_> {
     }
 
     fn follow_shell_line(&mut self, line: &str, folder: &Path, counts_programs: bool) {
+        let line = &in_unix_form(line);
         self.follow_source_paths(line, folder);
         let language = words(line).find_map(Language::run_by);
         if language.is_some() || line.contains("cd ") || line.contains("PATH=") {
@@ -226,6 +230,7 @@ impl Search<'_> {
         let programs =
             paths(line).filter(|it| counts_programs && (it.contains('/') || it.ends_with(".jar")));
         for place in Vec::from_iter(programs.flat_map(|path| self.places(path, folder))) {
+            let place = process::with_program_ending(&place).unwrap_or(place);
             if is_own_program(&place) {
                 self.import(&place);
                 self.add(&place);
@@ -249,8 +254,11 @@ impl Search<'_> {
 }
 
 fn is_own_program(path: &Path) -> bool {
-    let is_runnable =
-        path.extension().map_or_else(|| process::is_executable(path), |it| it == "jar");
+    let is_runnable = match path.extension() {
+        Some(ending) if ending == "jar" => true,
+        Some(_) if cfg!(unix) => false,
+        _ => process::is_executable(path),
+    };
     let is_runtime = process::is_installed(path)
         || (path.parent().is_some_and(process::is_bin) && path.is_symlink());
     is_runnable && path.is_file() && !is_runtime

@@ -1,12 +1,14 @@
+#![cfg(unix)]
+
 use std::os::unix::fs::PermissionsExt;
 
 use super::*;
-use crate::{record::Limits, seed::Rng};
+use crate::{file_system::RealPath, record::Limits, seed::Rng};
 
 /// Returns the imported and the unimported files of `command`, among `files` in a new folder.
 fn found(command: &str, files: &[(&str, &str)]) -> (String, String) {
     let folder = tempfile::tempdir().unwrap();
-    let dir = folder.path().canonicalize().unwrap();
+    let dir = folder.path().real_path().unwrap();
     for (name, text) in files {
         let path = dir.join(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{STORE_FOLDER, SnapshotRequest, git};
 use crate::{
+    file_system::RealPath,
     input, process,
     record::{Limits, MANIFEST_FILE},
     roster::{Bot, Command, files},
@@ -28,8 +29,7 @@ pub(super) fn copy(
 ) -> Result<(Command, Option<Command>)> {
     let (folder, checkout) = (input::find(request.folder)?, target.with_file_name("checkout"));
     ensure!(folder.is_dir(), "{} is not a folder", folder.display());
-    let mut skipped =
-        Vec::from_iter(request.skipped.iter().filter_map(|it| it.canonicalize().ok()));
+    let mut skipped = Vec::from_iter(request.skipped.iter().filter_map(|it| it.real_path().ok()));
     skipped.push(store.to_owned());
     let source = match request.revision {
         Some(revision) => git::check_out(&folder, revision, &checkout)?,
@@ -140,7 +140,7 @@ fn relocated(command: &Command, folder: &Path) -> Result<Command> {
 /// Refuses a bot whose code is not all in the `copy` of its folder.
 fn check_complete(bot: &Bot, copy: &Path) -> Result<()> {
     let products = bot.build.iter().flat_map(|_| bot.command.named_files(&bot.dir));
-    let products = Vec::from_iter(products.filter_map(|path| path.canonicalize().ok()));
+    let products = Vec::from_iter(products.filter_map(|path| path.real_path().ok()));
     for file in bot.named_files().chain(bot.files_in_use(&[])) {
         let real = input::find(&file)?;
         // A link in the folder may lead anywhere, and was copied as a file.

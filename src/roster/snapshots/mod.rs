@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Bot, Command, Origin, access::AccessRules, build, fingerprint::HashedFile};
 use crate::{
+    file_system::RealPath,
     input,
     process::{self, StartError},
     record::{Limits, replace_file},
@@ -117,7 +118,7 @@ impl SnapshotStore {
         let lock = File::options().create(true).append(true).open(self.0.join(".lock"))?;
         lock.lock()?;
         fs::write(self.0.join(".gitignore"), "*\n")?;
-        Ok((self.0.canonicalize()?, lock))
+        Ok((self.0.real_path()?, lock))
     }
 }
 
@@ -128,9 +129,7 @@ fn build_and_list(bot: &Bot, mut names: Vec<String>, scratch: &Path) -> Result<(
     build::build_listed(bot, &AccessRules::new(&[], &[], &[], false), scratch)?;
     bot.program(&bot.command)?;
     let products = bot.command.named_files(&bot.dir).into_iter();
-    names.extend(
-        products.filter_map(|path| contents::name_in(&bot.dir, &path.canonicalize().ok()?)),
-    );
+    names.extend(products.filter_map(|path| contents::name_in(&bot.dir, &path.real_path().ok()?)));
     let mut files = BTreeMap::new();
     for name in names.into_iter().filter(|name| bot.dir.join(name).is_file()) {
         let file = bot.dir.join(&name);

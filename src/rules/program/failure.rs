@@ -3,13 +3,17 @@
 use std::{env, io::Write, time::Duration};
 
 use serde::Deserialize;
-use shell_words::quote;
 
 use super::{
     client::Client,
     connection::{Connection, MAX_LINE_MIB, MAX_NOTES, Problem},
 };
-use crate::{process::EndedProcess, rules::RulesError, text::printable};
+use crate::{
+    process::{EndedProcess, is_path},
+    rules::RulesError,
+    shell,
+    text::printable,
+};
 
 /// This much is shown of the end of the program's stderr.
 const QUOTED_BYTES: usize = 3000;
@@ -84,8 +88,10 @@ impl Failure<'_> {
     /// Returns a shell command that makes the failure happen again.
     fn command(&self) -> String {
         let Client { program, game, .. } = self.client;
-        let palestra = env::args().next().filter(|name| !name.contains('/'));
+        let palestra = env::args().next().filter(|name| !is_path(name));
         let palestra = palestra.or_else(|| Some(env::current_exe().ok()?.to_str()?.into()));
+        // To PowerShell, a first word in quotes is a string and not a program.
+        let palestra = palestra.filter(|path| cfg!(unix) || shell::quote(path) == *path);
         let mut words =
             vec![palestra.unwrap_or("palestra".into()), "check-game".into(), game.clone()];
         words.extend(self.players.into_iter().flat_map(|it| ["--players".into(), it.to_string()]));
@@ -93,17 +99,19 @@ impl Failure<'_> {
         if self.players.is_some() && !matches!(self.problem, Problem::ExtraLine) {
             words.extend(["--request".into(), self.request_argument()]);
         }
-        let command = shell_words::join(words);
+        let command = shell::command(words);
         match env::current_dir() {
             Ok(here) if here == program.dir => command,
-            _ => format!("(cd {} && {command})", quote(&program.dir.to_string_lossy())),
+            _ if cfg!(windows) => format!("{}\n  {command}", shell::enter(&program.dir)),
+            _ => format!("({} && {command})", shell::enter(&program.dir)),
         }
     }
 
     /// Returns the request itself, or else `@` and the path of a file that holds it.
     fn request_argument(&self) -> String {
         let text = String::from_utf8_lossy(self.request).into_owned();
-        if text.len() <= MAX_INLINE_BYTES && printable(&text) == text {
+        // No quoting of JSON suits all the shells of Windows.
+        if cfg!(unix) && text.len() <= MAX_INLINE_BYTES && printable(&text) == text {
             return text;
         }
         let save = || {

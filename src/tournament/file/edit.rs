@@ -7,6 +7,7 @@ use toml::Value;
 
 use super::{Source, TournamentFile};
 use crate::{
+    file_system::RealPath,
     record::replace_file,
     roster::{Command, check_name},
     text::suggestion,
@@ -97,7 +98,7 @@ impl TournamentFile<'_> {
             text.replace_range(range, &new.replace('\n', line_end));
         }
         let edited = TournamentFile::new(Source { path, text }).context(NOT_TABLES)?;
-        let (real, earlier) = (path.canonicalize().unwrap_or(path.into()), path.metadata());
+        let (real, earlier) = (path.real_path().unwrap_or(path.into()), path.metadata());
         replace_file(&real, edited.source.text)?;
         Ok(earlier.map_or(Ok(()), |earlier| fs::set_permissions(&real, earlier.permissions()))?)
     }

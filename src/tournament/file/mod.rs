@@ -25,8 +25,9 @@ use super::{
     formats::FormatKey::{Challengers, SameDeals, Tables, UntilError},
 };
 use crate::{
+    file_system::is_same_file,
     input,
-    record::{Limits, is_same_file},
+    record::Limits,
     roster::{Bot, FolderWatch, LoadedGame, SetAside, SnapshotStore},
     text::{count, suggestion},
 };

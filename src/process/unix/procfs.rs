@@ -12,6 +12,8 @@ use std::{
 
 use rustix::{param, process::Pid};
 
+use super::os::HAS_PROCFS;
+
 /// The threads, memory and children's processor time of one process, as /proc/PID/stat gives them.
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Usage {
@@ -98,7 +100,7 @@ pub(super) fn queued(members: &[Pid]) -> Duration {
 }
 
 /// Returns the time that the calling thread has spent waiting for a core.
-pub(super) fn own_queued() -> Duration {
+pub(in crate::process) fn own_queued() -> Duration {
     thread_queued(Path::new("/proc/thread-self")).unwrap_or_default()
 }
 
@@ -114,11 +116,14 @@ fn living_thread(pid: Pid) -> PathBuf {
     if is_alive(&first) { first } else { thread_folders(&[pid]).find(is_alive).unwrap_or(first) }
 }
 
-pub(super) fn ticks(count: u64) -> Duration {
+pub(in crate::process) fn ticks(count: u64) -> Duration {
     Duration::from_millis(count * 1000 / param::clock_ticks_per_second())
 }
 
-pub(super) fn read(path: impl AsRef<Path>) -> Option<String> {
+pub(in crate::process) fn read(path: impl AsRef<Path>) -> Option<String> {
+    if !HAS_PROCFS {
+        return None;
+    }
     let mut bytes = Vec::with_capacity(2048);
     // `take` spares the calls that ask for a size, which these files do not have.
     File::open(path).ok()?.take(u64::MAX).read_to_end(&mut bytes).ok()?;

@@ -1,13 +1,15 @@
 //! Starts a keeper process, sends it requests and reads its replies.
 
 use std::{
-    future::poll_fn,
     io,
     os::{
         fd::{AsFd, OwnedFd},
-        unix::{net::UnixStream as StdStream, process::CommandExt},
+        unix::{
+            net::UnixStream as StdStream,
+            process::{CommandExt, ExitStatusExt},
+        },
     },
-    process::{Command, Stdio},
+    process::{Command, ExitStatus, Stdio},
 };
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -18,11 +20,11 @@ use super::{
     keeper,
     keeper_messages::{self, ExitReport, StartReply, StartRequest},
     os,
-    pipes::Pipes,
 };
+use crate::process::child::Exit;
 
 /// The referee's end of a keeper. Dropping it waits until the keeper has cleaned up.
-pub(super) struct KeeperHandle {
+pub(in crate::process) struct KeeperHandle {
     pub process: std::process::Child,
     socket: UnixStream,
     received: Vec<u8>,
@@ -46,7 +48,7 @@ impl KeeperHandle {
     }
 
     /// Asks the keeper to start a program, with `streams` as its stdin, stdout and stderr.
-    pub async fn start(
+    pub(super) async fn start(
         &mut self,
         request: &StartRequest,
         streams: [OwnedFd; 3],
@@ -63,10 +65,10 @@ impl KeeperHandle {
         self.receive().await
     }
 
-    /// Waits for the bot's last output and for the keeper's report of its end.
-    pub async fn exit(&mut self, pipes: &mut Pipes) -> io::Result<ExitReport> {
-        poll_fn(|cx| pipes.poll_drain(cx)).await;
-        self.receive().await
+    /// Waits for the keeper's report of the bot's end.
+    pub async fn exit(&mut self) -> io::Result<Exit> {
+        let ExitReport { status, overfilled, cpu } = self.receive().await?;
+        Ok(Exit { status: ExitStatus::from_raw(status), overfilled, cpu })
     }
 
     async fn receive<T: DeserializeOwned>(&mut self) -> io::Result<T> {

@@ -1,5 +1,6 @@
 //! This stands in for `linux` on other systems. There, bots are killed by process group, and are
-//! not pinned, measured or sandboxed.
+//! not pinned, measured or sandboxed. The feature `unstable-portable` chooses it on Linux too, to
+//! test it.
 
 use std::{
     io,
@@ -11,7 +12,7 @@ use std::{
 
 use rustix::process::Pid;
 
-use super::Program;
+use crate::process::Program;
 
 pub(crate) fn check_sandbox() -> io::Result<()> {
     Err(io::Error::other("the sandbox needs Linux"))
@@ -33,6 +34,7 @@ impl Launcher {
 }
 
 pub(crate) const MEASURES_MEMORY: bool = false;
+pub(super) const HAS_PROCFS: bool = false;
 
 pub(super) fn own_program() -> io::Result<PathBuf> {
     std::env::current_exe()
@@ -58,7 +60,7 @@ pub(super) fn pin(_: &[usize]) -> io::Result<()> {
     Ok(())
 }
 
-pub(super) fn set_long_time_slice(_: bool) {}
+pub(in crate::process) fn set_long_time_slice(_: bool) {}
 
 pub(super) fn core_count(_: &[usize]) -> usize {
     1

@@ -1,55 +1,30 @@
 //! Measures, pauses and kills a bot together with all of its descendants.
 
-use std::{collections::HashSet, fmt, path::PathBuf, sync::Mutex, time::Duration};
+use std::{
+    collections::HashSet,
+    path::PathBuf,
+    sync::{Arc, LazyLock, Mutex},
+    time::Duration,
+};
 
-use bytesize::ByteSize;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
-use super::{Program, ended_cpu::EndedCpu, keeper_messages::Started, os, procfs, scratch};
+use super::{
+    ended_cpu::EndedCpu, keeper_messages::Started, os, process_table::ProcessTable, procfs, scratch,
+};
 use crate::{
-    record::{ForfeitKind, Limits},
+    process::{ExceededLimit, Program},
+    record::Limits,
     threads::lock,
 };
 
-/// A limit that a bot went over.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum ExceededLimit {
-    Memory { used: u64, limit: u64 },
-    Processes { limit: usize },
-    Scratch { limit: u64 },
-}
-
-impl ExceededLimit {
-    pub fn kind(self) -> ForfeitKind {
-        match self {
-            Self::Memory { .. } => ForfeitKind::Memory,
-            Self::Processes { .. } => ForfeitKind::Processes,
-            Self::Scratch { .. } => ForfeitKind::Scratch,
-        }
-    }
-}
-
-impl fmt::Display for ExceededLimit {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match *self {
-            Self::Memory { used, limit } => {
-                write!(f, "used {} of memory; `memory` allows {}", ByteSize(used), ByteSize(limit))
-            }
-            Self::Processes { limit } => {
-                write!(f, "ran more processes and threads than the {limit} that `processes` allows")
-            }
-            Self::Scratch { limit } => {
-                write!(f, "wrote more than the {} that `scratch` allows", ByteSize(limit))
-            }
-        }
-    }
-}
+static PROCESSES: LazyLock<Mutex<ProcessTable>> = LazyLock::new(Mutex::default);
 
 /// A bot's processes. Its worker and the watchdog share this.
-pub(super) struct ProcessTree {
-    pub keeper: Pid,
+pub(in crate::process) struct ProcessTree {
+    keeper: Pid,
     /// The list is empty if the bot is not pinned.
-    pub cores: Vec<usize>,
+    cores: Vec<usize>,
     pub limits: Limits,
     /// The first process leads the bot's process group.
     leader: Option<Pid>,
@@ -71,7 +46,7 @@ struct State {
 }
 
 impl ProcessTree {
-    pub fn new(keeper: Pid, started: Started, program: &Program, cores: &[usize]) -> Self {
+    pub(super) fn new(keeper: Pid, started: Started, program: &Program, cores: &[usize]) -> Self {
         let leader = Pid::from_raw(started.pid);
         let build_folder = program.sandbox.iter().flat_map(|sandbox| sandbox.build_folder.clone());
         Self {
@@ -85,7 +60,16 @@ impl ProcessTree {
         }
     }
 
-    pub fn members(&self) -> Vec<Pid> {
+    /// Finds the new members of `trees`, and measures them all.
+    pub fn inspect_all(trees: &[Arc<Self>]) {
+        lock(&PROCESSES).update();
+        for tree in trees {
+            tree.add_members(lock(&PROCESSES).descendants(tree.keeper));
+            tree.inspect();
+        }
+    }
+
+    fn members(&self) -> Vec<Pid> {
         lock(&self.state).members.iter().copied().collect()
     }
 
@@ -100,6 +84,26 @@ impl ProcessTree {
     /// which could then pass for the work of other programs.
     pub fn has_unrecorded_cpu(&self) -> bool {
         lock(&self.state).ended_cpu.is_incomplete()
+    }
+
+    /// Tells whether one of the bot's threads is running or waiting for a core.
+    pub fn is_runnable(&self) -> bool {
+        procfs::is_runnable(&self.members())
+    }
+
+    /// Returns the time that the bot's threads have spent waiting for a core.
+    pub fn queued(&self) -> Duration {
+        procfs::queued(&self.members())
+    }
+
+    /// Returns how long the bot's cores have had nothing to do.
+    pub fn idle(&self) -> Duration {
+        os::idle(&self.cores)
+    }
+
+    /// Counts the cores that the bot can run on.
+    pub fn core_count(&self) -> usize {
+        os::core_count(&self.cores)
     }
 
     pub fn pause(&self) {
@@ -137,7 +141,7 @@ impl ProcessTree {
     }
 
     /// Adds the processes that were found below the keeper.
-    pub fn add_members(&self, found: Vec<Pid>) {
+    fn add_members(&self, found: Vec<Pid>) {
         let mut state = lock(&self.state);
         if !state.is_unwatched {
             state.members.extend(found);

@@ -61,7 +61,7 @@ pub(crate) fn remove_folder(top: &Path) -> io::Result<()> {
 
 /// Fails if the disk with the scratch folders lacks room for `bytes`, or for the default limit if
 /// that is less.
-pub(super) fn check_room(bytes: u64) -> io::Result<()> {
+pub(in crate::process) fn check_room(bytes: u64) -> io::Result<()> {
     let disk = rustix::fs::statvfs(std::env::temp_dir())?;
     let free = disk.f_bavail.saturating_mul(disk.f_frsize);
     if free < bytes.min(Limits::default().scratch) { Err(Errno::NOSPC.into()) } else { Ok(()) }

@@ -17,7 +17,7 @@ use rustix::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::Program;
+use crate::process::Program;
 
 /// Asks a keeper to start a program. The program's stdin, stdout and stderr are sent with it.
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -46,7 +46,7 @@ pub(super) enum StartFailure {
 }
 
 /// A child that cannot enter its sandbox fails with this error, which `exec` never gives.
-pub(super) const SANDBOX_FAILED: Errno = Errno::NOTRECOVERABLE;
+pub(in crate::process) const SANDBOX_FAILED: Errno = Errno::NOTRECOVERABLE;
 
 impl StartFailure {
     /// Preparing is the machine's job. It fails through the program only for a zero byte in it.

@@ -1,0 +1,63 @@
+//! Files on Unix. `windows.rs` has the same items.
+
+use std::{
+    fs::{self, File, Metadata},
+    io,
+    os::unix::fs::{MetadataExt, OpenOptionsExt},
+    path::{Path, PathBuf},
+};
+
+use super::FileStamp;
+
+pub(super) fn real_path(path: &Path) -> io::Result<PathBuf> {
+    fs::canonicalize(path)
+}
+
+pub(super) fn stamp_at(path: &Path) -> io::Result<FileStamp> {
+    fs::metadata(path).map(stamp)
+}
+
+pub(super) fn stamp_of(file: &File) -> io::Result<FileStamp> {
+    file.metadata().map(stamp)
+}
+
+fn stamp(file: Metadata) -> FileStamp {
+    FileStamp {
+        device_and_inode: (file.dev(), file.ino()),
+        length: file.len(),
+        modified: (file.mtime(), file.mtime_nsec()),
+        status_changed: (file.ctime(), file.ctime_nsec()),
+    }
+}
+
+/// Creates a new file, which can be run if `model` can.
+pub(crate) fn create_like(model: &File, path: &Path) -> io::Result<File> {
+    let mode = if model.metadata()?.mode() & 0o100 != 0 { 0o755 } else { 0o644 };
+    File::options().write(true).create_new(true).mode(mode).open(path)
+}
+
+/// Opens or creates a file for reading and writing, without following a link.
+pub(crate) fn open_not_a_link(path: &Path) -> io::Result<File> {
+    File::options().read(true).write(true).create(true).custom_flags(libc::O_NOFOLLOW).open(path)
+}
+
+/// Opens something to lock that stands for `folder`. Here that is the folder itself.
+pub(crate) fn open_folder_lock(folder: &Path, _file_name: &str) -> io::Result<File> {
+    File::open(folder)
+}
+
+/// Takes a shared lock on `file`, in place of the lock that this handle may have.
+pub(crate) fn share_lock(file: &File) -> io::Result<()> {
+    file.lock_shared()
+}
+
+/// Shortens a file that is open for appending, and that lies at `path`.
+pub(crate) fn truncate(file: &File, _path: &Path, length: u64) -> io::Result<()> {
+    file.set_len(length)
+}
+
+/// Gives `draft` the name `target`, in the same folder, so that it keeps it after a power cut.
+pub(crate) fn replace(draft: &Path, target: &Path) -> io::Result<()> {
+    fs::rename(draft, target)?;
+    File::open(draft.parent().unwrap_or(draft))?.sync_all()
+}
