@@ -16,9 +16,9 @@ Run it in the bot's folder. The snapshot goes to palestra-versions/ beside the t
 leaves out caches, results, virtual environments and what git ignores.
 
 Examples:
-  palestra add ../ladder.toml v1 'python3 bot.py' --game bloc
+  palestra add ../ladder.toml v1 \"python3 bot.py\" --game bloc
   palestra add ../ladder.toml v2 ./bot --build make
-  palestra add ../ladder.toml last-week ./bot --build make --rev 'main@{1 week ago}'";
+  palestra add ../ladder.toml last-week ./bot --build make --rev \"main@{1 week ago}\"";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -24,8 +24,8 @@ The values reach the bot as `params` in `start`, and for each {NAME} in its comm
 whose three numbers are all written as integers is an integer. The same command resumes.
 
 Examples:
-  palestra tune bloc 'python3 bot.py' --param depth=2:1:5 --param greed=0.5:0:1 --opening-plies 4
-  palestra tune cartagena './bot --cards {cards}' --param cards=1.0:0:10 --players 3 --deals 5000";
+  palestra tune bloc \"python3 bot.py\" --param depth=2:1:5 --param greed=0.5:0:1 --opening-plies 4
+  palestra tune cartagena \"./bot --cards {cards}\" --param cards=1.0:0:10 --players 3 --deals 5000";
 
 /// A path is drawn with this many points, and the JSON has as many.
 const PATH_POINTS: usize = 50;

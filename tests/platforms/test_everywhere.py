@@ -72,6 +72,23 @@ class Results(Case):
         self.palestra("sprt", *sprt, "--out", "sprt", code=3)
         self.assertEqual(len(self.log("sprt/matches.jsonl")), 2)
 
+    def test_versions_keep_their_own_code_on_a_ladder(self):
+        self.write("parts/deep/style.py", "")
+        self.bot()
+        self.palestra("add", "ladder/t.toml", "v1", "python3 bot.py", "--game", "musketeers")
+        self.bot(turn="send(resign=True)")
+        self.palestra("add", "ladder/t.toml", "v2", "python3 bot.py")
+        self.palestra("rename", "ladder/t.toml", "v2", "quitter")
+        (self.folder / "bot.py").unlink()
+        self.palestra("run", "ladder/t.toml", "--out", "results/t")
+        losers = {it["bots"][lost["seat"]] for it in self.log() for lost in it["forfeits"]}
+        self.assertEqual(losers, {"quitter"})
+
+    def test_tuning_plays_its_deals(self):
+        self.bot()
+        tune = ["bloc", "python3 bot.py", "--param", "depth=2:1:5", "--deals", 4, *PATIENT]
+        self.assertIn("--new-param", self.palestra("tune", *tune, "--opening-plies", 2))
+
     def test_a_class_without_the_sandbox_gets_its_grades(self):
         self.bot("entries/ana/bot.py")
         self.write("entries/ben/notes.txt", "")

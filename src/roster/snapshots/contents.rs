@@ -131,6 +131,7 @@ fn relocated(command: &Command, folder: &Path) -> Result<Command> {
             "`{word}` would lead out of the snapshot to your own files; use a relative path"
         );
     }
+    let program = process::with_program_ending(&program).unwrap_or(program);
     if program.is_file() && process::is_installed(&program) {
         words[0] = program.to_string_lossy().into();
     }

@@ -115,7 +115,8 @@ impl SnapshotStore {
     /// Makes the store, and waits until no other command is adding to it.
     fn lock(&self) -> std::io::Result<(PathBuf, File)> {
         fs::create_dir_all(self.0.join("files"))?;
-        let lock = File::options().create(true).append(true).open(self.0.join(".lock"))?;
+        let lock =
+            File::options().create(true).read(true).append(true).open(self.0.join(".lock"))?;
         lock.lock()?;
         fs::write(self.0.join(".gitignore"), "*\n")?;
         Ok((self.0.real_path()?, lock))
