@@ -1,6 +1,7 @@
 """Reads a log of matches, by the same rules as the `palestra` command."""
 
 import codecs
+import hashlib
 import io
 import json
 import os
@@ -10,15 +11,28 @@ from typing import Any, NoReturn
 
 _FORMAT = 1
 _MAX_LINE = 64 << 20
+_MAX_SEATS = 64
 
 
 def read_matches(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
     """Yields each match of a log or a results folder as a dict, reading one line at a time.
 
-    A last line that was cut short is left out with a warning. Any other damage raises ValueError.
+    A match that has an `id` comes once, even if its line was copied. A last line that was cut short
+    is left out with a warning. A line that is not a match record raises ValueError.
     """
     if os.path.isdir(path):
         path = os.path.join(path, "matches.jsonl")
+    known: set[bytes] = set()
+    for match in _read_lines(path):
+        if match.get("id") is not None:
+            digest = hashlib.sha256(json.dumps(match, sort_keys=True).encode()).digest()[:16]
+            if digest in known:
+                continue
+            known.add(digest)
+        yield match
+
+
+def _read_lines(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
     with open(path, "rb") as file, _as_text(file) as text:
         for number, line in enumerate(iter(lambda: text.readline(_MAX_LINE + 1), ""), 1):
             place = f"{os.fspath(path)}, line {number}"
@@ -27,7 +41,7 @@ def read_matches(path: str | os.PathLike[str]) -> Iterator[dict[str, Any]]:
             # Logs that were joined into one bring their byte-order marks along.
             content = line.removeprefix("\ufeff").strip(" \t\r\n\f")
             if not line.endswith("\n") and _is_torn(content):
-                warnings.warn(f"{place}: the last line is torn, and is left out", stacklevel=2)
+                warnings.warn(f"{place}: the last line is torn, and is left out", stacklevel=3)
                 # A running league may write the rest of the line at any moment.
                 return
             if content:
@@ -64,17 +78,35 @@ def _parse(line: str, place: str) -> dict[str, Any]:
     if not isinstance(match, dict):
         raise ValueError(f"{place}: not a JSON object; a log has one on each line")  # noqa: TRY004
     version = match.get("format")
-    if version is not None and not isinstance(version, int):
+    if version is not None and type(version) is not int:
         raise ValueError(f"{place}: not a match record: `format` must be a whole number")
     if version is not None and version > _FORMAT:
         raise ValueError(
             f"{place}: format {version} is newer than this Palestra reads ({_FORMAT}); "
             "upgrade Palestra"
         )
+    if fault := _fault_in_result(match):
+        raise ValueError(f"{place}: not a match record: {fault}")
+    return match
+
+
+def _fault_in_result(match: dict[str, Any]) -> str | None:
+    """Checks the three fields that every log has, whichever program wrote it."""
     for field in ("game", "bots", "ranks"):
         if field not in match:
-            raise ValueError(f"{place}: not a match record: missing field `{field}`")
-    return match
+            return f"missing field `{field}`"
+    game, bots, ranks = match["game"], match["bots"], match["ranks"]
+    if not isinstance(game, str) or not game.strip():
+        return "`game` must be a name"
+    if not isinstance(bots, list) or not all(isinstance(bot, str) and bot for bot in bots):
+        return "`bots` must be a list of names"
+    if not 2 <= len(bots) <= _MAX_SEATS:
+        return f"a match has 2 to {_MAX_SEATS} bots, not {len(bots)}"
+    if not isinstance(ranks, list) or len(ranks) != len(bots):
+        return "`ranks` must have one rank for each bot"
+    if not all(type(rank) in (int, float) and 1 <= rank <= len(bots) for rank in ranks):
+        return f"`ranks` run from 1 for the winner to {len(bots)}, and are not scores"
+    return None
 
 
 def _refuse_constant(name: str) -> NoReturn:

@@ -16,7 +16,8 @@ Choose = Callable[[dict[str, Any], float, Game], str | tuple[str, Any]]
 def serve(choose: Choose, *, sample: int = 0) -> None:
     """Runs a bot until its input ends, and calls `choose(turn, deadline, game)` for each move.
 
-    `turn` is the protocol's message. The time is up when `time.monotonic()` reaches `deadline`.
+    `turn` is the protocol's message, with the `params` of the match added to it.
+    The time is up when `time.monotonic()` reaches `deadline`.
     `game` is built from the seat's view alone, and its hidden cards are guess number `sample`.
     `choose` returns a move, or a move and an `info` for the log.
 
@@ -25,6 +26,7 @@ def serve(choose: Choose, *, sample: int = 0) -> None:
     """
     replies = sys.stdout
     options: dict[str, Any] = {}
+    params: dict[str, Any] = {}
     # The referee would take a printed dict for a malformed answer.
     with contextlib.redirect_stdout(sys.stderr):
         for line in sys.stdin.buffer:
@@ -32,7 +34,7 @@ def serve(choose: Choose, *, sample: int = 0) -> None:
             message = json.loads(line)
             if message["type"] == "start":
                 _check_game(message["game"])
-                options = message["options"]
+                options, params = message["options"], message.get("params", {})
                 random.seed(message["seed"])
                 _send({"ready": True}, replies)
             elif message["type"] == "turn":
@@ -40,7 +42,8 @@ def serve(choose: Choose, *, sample: int = 0) -> None:
                 game = Game.from_view(
                     message["game"], message["state"], message["seat"], options, sample
                 )
-                _send({"ply": ply, **_answer(choose(message, deadline, game))}, replies)
+                choice = choose(message | {"params": params}, deadline, game)
+                _send({"ply": ply, **_answer(choice)}, replies)
 
 
 def _check_game(name: str) -> None:
@@ -56,9 +59,20 @@ def _answer(choice: object) -> dict[str, Any]:
         case str(move):
             return {"move": move}
         case tuple((str(move), info)):
-            return {"move": move, "info": info}
+            return {"move": move, "info": _as_json_value(info)}
     raise TypeError(f"choose must return a move, or a move and its info, not {choice!r}")
 
 
+def _as_json_value(info: object) -> object:
+    """JSON has no infinity and no NaN, so they become text."""
+    return json.loads(json.dumps(info, default=_from_numpy), parse_constant=str)
+
+
+def _from_numpy(value: Any) -> object:
+    if not hasattr(value, "tolist"):
+        raise TypeError(f"the info of a move holds {value!r}, which cannot be written as JSON")
+    return value.tolist()
+
+
 def _send(reply: dict[str, Any], replies: TextIO) -> None:
-    print(json.dumps(reply, allow_nan=False), file=replies, flush=True)
+    print(json.dumps(reply), file=replies, flush=True)

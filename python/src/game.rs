@@ -138,9 +138,11 @@ impl Game {
     }
 
     /// Makes a move for the seat to move, or raises IllegalMove and changes nothing.
-    fn play(&mut self, r#move: &str) -> PyResult<()> {
-        self.position.play(r#move).map_err(|reason| {
-            IllegalMove::new_err(format!("`{}`: {reason}", printable(&shortened(r#move, 40))))
+    fn play(&mut self, r#move: &Bound<'_, PyAny>) -> PyResult<()> {
+        // PyO3's own error for a wrong type would show the argument's name with its `r#`.
+        let text: &str = r#move.extract()?;
+        self.position.play(text).map_err(|reason| {
+            IllegalMove::new_err(format!("`{}`: {reason}", printable(&shortened(text, 40))))
         })
     }
 

@@ -54,6 +54,17 @@ def test_serve_passes_over_unknown_messages_and_names_a_wrong_answer():
         assert "choose must return a move" in serve(wrong, start, turn, code=1).stderr
 
 
+def test_serve_passes_on_the_params_of_each_match_and_writes_any_numbers():
+    start = {"type": "start", "game": "bloc", "options": {}, "seed": 1}
+    state = Game("bloc").view(0)
+    turn = {"type": "turn", "game": "bloc", "seat": 0, "ply": 0, "state": state, "time_ms": 9}
+    choose = "('a2-a1', [turn['params'], __import__('numpy').float32(0.5), -float('inf')])"
+    replies = serve(choose, start | {"params": {"depth": 3}}, turn, start, turn, code=0).stdout
+    infos = [json.loads(line)["info"] for line in replies.splitlines()[1::2]]
+    assert infos == [[{"depth": 3}, 0.5, "-Infinity"], [{}, 0.5, "-Infinity"]]
+    assert "info of a move holds {1}" in serve("('a2-a1', {1})", start, turn, code=1).stderr
+
+
 def test_serve_refuses_a_game_that_it_has_no_engine_for():
     done = serve("''", {"type": "start", "game": "nim", "options": {}, "seed": 1}, code=1)
     assert done.stdout == "" and done.stderr.startswith("palestra.serve has no engine for 'nim'")

@@ -93,13 +93,28 @@ def test_a_torn_line_is_what_the_command_calls_one(tail):
         ("{}", "missing field `game`"),
         ('{"format":2}', "upgrade Palestra"),
         ('{"format":"1"}', "whole number"),
+        ('{"format":true}', "whole number"),
+        (GOOD.replace('"bloc"', "null"), "`game` must be a name"),
+        (GOOD.replace('["a","b"]', '"ab"'), "list of names"),
+        (GOOD.replace('"a",', ""), "2 to 64 bots"),
+        (GOOD.replace("1,", ""), "one rank for each bot"),
+        (GOOD.replace("2", "0"), "not scores"),
     ],
-    ids=range(9),
+    ids=range(15),
 )
 def test_damage_is_what_the_command_refuses(tail, text):
     with pytest.raises(ValueError, match=f"line 2: .*{text}"):
         read(f"{GOOD}\n{tail}".encode())
     assert "line 2" in run("palestra", "ratings", "log", code=2).stderr
+
+
+def test_a_copied_match_counts_once_as_for_the_command():
+    unnamed = json.loads(GOOD)
+    first, other = unnamed | {"id": "a"}, unnamed | {"id": "a", "ranks": [2, 1]}
+    lines = [first, unnamed, other, dict(reversed(first.items())), unnamed]
+    log = "".join(json.dumps(line) + "\n" for line in lines)
+    assert read(log.encode()) == ([first, unnamed, other, unnamed], False)
+    assert "4 matches" in run("palestra", "ratings", "log").stdout
 
 
 def test_a_match_comes_before_the_rest_of_the_log_is_written():
