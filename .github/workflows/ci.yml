@@ -1,7 +1,11 @@
-# Tests every push on Linux, macOS and Windows. A tag such as v1.2.0 also makes a release.
+# Tests main and every pull request on Linux, macOS and Windows. A tag such as v1.2.0 also makes a release.
 name: CI
 
-on: [push, pull_request]
+on:
+  push:
+    branches: [main]
+    tags: [v*]
+  pull_request:
 
 permissions:
   contents: read
@@ -26,7 +30,9 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
-      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
+      - if: runner.os == 'Linux'
+        run: cargo fmt --all --check
       - run: cargo clippy --locked -- -D warnings
       - run: cargo build --locked
       - if: runner.os == 'Linux'

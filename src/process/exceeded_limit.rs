@@ -38,7 +38,8 @@ impl fmt::Display for ExceededLimit {
                 write!(f, "used {} of memory; `memory` allows {}", ByteSize(used), ByteSize(limit))
             }
             Self::Processes { limit } => {
-                write!(f, "ran more processes and threads than the {limit} that `processes` allows")
+                let counted = if cfg!(windows) { "processes" } else { "processes and threads" };
+                write!(f, "ran more {counted} than the {limit} that `processes` allows")
             }
             Self::Scratch { limit } => {
                 write!(f, "wrote more than the {} that `scratch` allows", ByteSize(limit))

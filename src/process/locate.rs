@@ -10,14 +10,21 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 
 use super::platform::executables::{
-    check_runnable, find_on_path, is_runtime_folder, with_program_ending,
+    check_runnable, find_on_path, is_executable, is_runtime_folder, with_program_ending,
 };
 
 /// Returns the absolute path of the program `name`, for a command that runs in `dir`. Links are
 /// not followed, because a virtual environment's interpreter is one.
 pub(crate) fn locate(name: &str, dir: &Path) -> Result<PathBuf> {
     let path = if is_path(name) { dir.join(name) } else { search(name, dir)? };
-    let path = with_program_ending(&path).unwrap_or(path);
+    let path = match with_program_ending(&path) {
+        Some(other) if path.is_file() && is_executable(&path) => bail!(
+            "both {} and {} are programs; delete the one that is out of date",
+            path.display(),
+            other.display()
+        ),
+        other => other.unwrap_or(path),
+    };
     let shown = path.display();
     let metadata = fs::metadata(&path).with_context(|| format!("cannot find {shown}"))?;
     ensure!(metadata.is_file(), "{shown} is not a file");

@@ -241,7 +241,7 @@ impl Pipes {
 }
 
 /// Appends the next bytes of `stream` to `buffer`, and returns whether there were any. Unlike the
-/// runtime's own reads, this asks the kernel even when no event has come.
+/// runtime's own reads, this does not wait for an event.
 fn read_now(stream: &Option<Receiver>, buffer: &mut Vec<u8>) -> bool {
     stream.as_ref().is_some_and(|stream| streams::read_now(stream, buffer))
 }

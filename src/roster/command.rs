@@ -22,7 +22,8 @@ const SCRIPT_ENDINGS: [&str; 11] =
     ["py", "js", "mjs", "cjs", "ts", "java", "jar", "sh", "rb", "pl", "lua"];
 
 /// After one of these flags comes code, or the name of a module, and not a script.
-const CODE_FLAGS: [&str; 4] = ["-c", "-e", "-m", "-cp"];
+const CODE_FLAGS: &[&str] =
+    if cfg!(windows) { &["-c", "-e", "-m", "-cp", "/c", "/C"] } else { &["-c", "-e", "-m", "-cp"] };
 
 /// This separates the folders of a class path.
 const LIST_SEPARATOR: char = if cfg!(windows) { ';' } else { ':' };

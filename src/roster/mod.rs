@@ -20,7 +20,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 
 pub(crate) use self::{
     bot::{Bot, Origin, check_name, default_name, free_name, split_name},
@@ -41,9 +41,6 @@ use access::AccessRules;
 use code::{BuildInputs, Code};
 use shell_syntax::shell_syntax_hint;
 
-const NO_SANDBOX: &str = "cannot confine the bots, and will not run them in the open unless you \
-                          leave out --sandbox and, in a tournament file, set `sandbox = false`";
-
 /// The bots of a tournament, ready to be started.
 #[derive(Default)]
 pub(crate) struct Roster {
@@ -61,7 +58,12 @@ impl Roster {
     /// Checks what can be checked before anything is built.
     pub fn check(bots: &[Bot], sandbox: bool) -> Result<()> {
         if sandbox {
-            process::check_sandbox().context(NO_SANDBOX)?;
+            process::check_sandbox().map_err(|cause| {
+                anyhow!(
+                    "{cause}; to let the bots do all that you can on this computer, leave out \
+                     --sandbox, and set `sandbox = false` if there is a tournament file"
+                )
+            })?;
         }
         for bot in bots {
             let can_limit = bot.limits.memory.is_none() || process::MEASURES_MEMORY;

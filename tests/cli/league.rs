@@ -45,7 +45,7 @@ fn every_shipped_file_passes_a_dry_run_or_lacks_only_a_runtime() {
         if path.extension().is_some_and(|ending| ending == "toml") {
             let ran = Folder::new().run(&format!("run '{}' --dry-run", path.display()));
             let lacks =
-                ["on PATH", "cannot confine"].iter().any(|cause| ran.stderr.contains(cause));
+                ["on PATH", "sandbox = false"].iter().any(|cause| ran.stderr.contains(cause));
             assert!(lacks || ran.ok().stdout.contains(" bots"));
         }
     }

@@ -53,11 +53,27 @@ class Windows(Case):
         self.batch_file("go.cmd", r"python code\bot.py")
         self.assert_no_forfeit(self.play(r".\go.cmd"))
         self.batch_file("run.bat", r'python "%~dp0code\bot.py"')
-        self.league(bot=r"command = '.\run'")
-        self.palestra("run", "t.toml")
-        self.assert_no_forfeit(*self.log())
-        self.bot(r"code\bot.py", start="depth = 2")
-        self.assertIn("code/bot.py", self.palestra("run", "t.toml", code=2))
+        self.batch_file("OLD.BAT", r"python code\bot.py")
+        for depth, command in enumerate([r".\run", r".\OLD.BAT", 'cmd /c "python code/bot.py"']):
+            shutil.rmtree(self.folder / "results", ignore_errors=True)
+            self.league(bot=f"command = '{command}'")
+            self.palestra("run", "t.toml")
+            self.assert_no_forfeit(*self.log())
+            self.assertNotIn("cmd.exe", (self.folder / "results/t/league.json").read_text())
+            self.bot(r"code\bot.py", start=f"depth = {depth}")
+            self.assertIn("code/bot.py", self.palestra("run", "t.toml", code=2))
+
+    def test_what_cmd_cannot_start_is_no_forfeit(self):
+        self.batch_file(r"a%OS%b\run.bat", "exit")
+        self.batch_file("run.bat", "exit")
+        for words, cause in [('"a%OS%b/run.bat"', "variable"), (r'"./run", "a\nb"', "arguments")]:
+            self.league(bot=f"command = [{words}]")
+            self.assertIn(cause, self.palestra("run", "t.toml", code=2))
+
+    def test_two_programs_of_one_name_are_refused(self):
+        self.write("bot", "MZ")
+        self.write("bot.exe", "MZ")
+        self.assertIn("out of date", self.palestra("check", "./bot", code=2))
 
     def test_pathext_orders_the_programs_on_path(self):
         self.batch_file(r"tools\mine.bat", "exit /b 7")
@@ -132,6 +148,6 @@ class Windows(Case):
     def test_the_sandbox_and_slurm_are_refused(self):
         self.bot(r"entries\ana\bot.py")
         self.league('submissions = "entries"', 'command = "builtin:greedy"')
-        self.assertRegex(self.palestra("run", "t.toml", code=2), "sandbox = false.*needs Linux")
+        self.assertRegex(self.palestra("run", "t.toml", code=2), "needs Linux.*sandbox = false")
         self.assertFalse((self.folder / "results/t/matches.jsonl").exists())
         self.assertIn("Slurm needs Linux", self.palestra("run", "t.toml", "--slurm", 2, code=2))

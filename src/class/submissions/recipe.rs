@@ -1,6 +1,6 @@
 //! Says how an entry is built and run: as its `bot.toml` says, or as is usual in its language.
 
-use std::{fs, io::Read, path::Path};
+use std::{env::consts::EXE_SUFFIX, fs, io::Read, path::Path};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -74,8 +74,11 @@ impl Recipe {
             ))
         };
         let main = [name.to_string()];
-        let compiled =
-            |start, more: &[String]| anyhow::Ok((Some(line(start, more)?), line("./bot", &[])?));
+        // Go and Rust add no ending on Windows, so an old `bot.exe` would stay beside `bot`.
+        let compiled = |compiler: &str, more: &[String]| {
+            let build = line(&format!("{compiler} -o bot{EXE_SUFFIX}"), more)?;
+            anyhow::Ok((Some(build), line(&format!("./bot{EXE_SUFFIX}"), &[])?))
+        };
         let (build, command) = match language {
             Language::Python => (None, line("python3", &main)?),
             Language::JavaScript => (None, line("node", &main)?),
@@ -83,12 +86,10 @@ impl Recipe {
                 Some(line("javac -encoding UTF-8 -d .", &sources(file)?)?),
                 line("java -cp .", &[java_class(file)?])?,
             ),
-            Language::C => {
-                compiled("cc -O2 -o bot", &[sources(file)?, vec!["-lm".into()]].concat())?
-            }
-            Language::CPlusPlus => compiled("c++ -O2 -o bot", &sources(file)?)?,
-            Language::Go => compiled("go build -o bot", &sources(file)?)?,
-            Language::Rust => compiled("rustc -O --edition 2021 -o bot", &main)?,
+            Language::C => compiled("cc -O2", &[sources(file)?, vec!["-lm".into()]].concat())?,
+            Language::CPlusPlus => compiled("c++ -O2", &sources(file)?)?,
+            Language::Go => compiled("go build", &sources(file)?)?,
+            Language::Rust => compiled("rustc -O --edition 2021", &main)?,
             Language::Shell => {
                 let script = read_beginning(file)?;
                 let first = script.lines().next().unwrap_or_default();

@@ -67,6 +67,16 @@ pub(in crate::process) fn check_runnable(program: &Path, dir: &Path) -> Result<(
     }
     let shown = program.display();
     ensure!(is_executable(program), "{shown} is not a Windows program; name its interpreter first");
+    if has_ending(program, "bat") || has_ending(program, "cmd") {
+        ensure!(
+            program.to_string_lossy().matches('%').count() < 2,
+            "cmd would take a part of {shown} for a variable; use a path without `%`"
+        );
+        ensure!(
+            !dir.to_string_lossy().starts_with(r"\\"),
+            "cmd cannot run {shown} in a network folder; copy the bot to a local drive"
+        );
+    }
     Ok(())
 }
 

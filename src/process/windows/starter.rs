@@ -9,8 +9,9 @@ use std::{
 
 use windows_sys::Win32::{
     Foundation::{
-        ERROR_COMMITMENT_LIMIT, ERROR_NO_SYSTEM_RESOURCES, ERROR_NOT_ENOUGH_MEMORY,
-        ERROR_NOT_ENOUGH_QUOTA, ERROR_OUTOFMEMORY, ERROR_TOO_MANY_OPEN_FILES,
+        ERROR_ACCESS_DENIED, ERROR_BAD_EXE_FORMAT, ERROR_BAD_FORMAT, ERROR_ELEVATION_REQUIRED,
+        ERROR_EXE_MACHINE_TYPE_MISMATCH, ERROR_FILE_NOT_FOUND, ERROR_PATH_NOT_FOUND,
+        ERROR_SXS_CANT_GEN_ACTCTX,
     },
     System::Threading::{CREATE_NO_WINDOW, CREATE_SUSPENDED},
 };
@@ -18,14 +19,17 @@ use windows_sys::Win32::{
 use super::{KeeperHandle, ProcessTree, check_sandbox, executables, streams::BotEnd, system};
 use crate::process::{Program, StartError};
 
-/// With these errors, a start has failed through the machine and not through the program.
-const SHORTAGES: [u32; 6] = [
-    ERROR_COMMITMENT_LIMIT,
-    ERROR_NO_SYSTEM_RESOURCES,
-    ERROR_NOT_ENOUGH_MEMORY,
-    ERROR_NOT_ENOUGH_QUOTA,
-    ERROR_OUTOFMEMORY,
-    ERROR_TOO_MANY_OPEN_FILES,
+/// With these errors, a start has failed through the program. Any other cause, such as a virus
+/// scanner that holds the file, must not count against the bot.
+const FAULTS_OF_THE_PROGRAM: [u32; 8] = [
+    ERROR_ACCESS_DENIED,
+    ERROR_BAD_EXE_FORMAT,
+    ERROR_BAD_FORMAT,
+    ERROR_ELEVATION_REQUIRED,
+    ERROR_EXE_MACHINE_TYPE_MISMATCH,
+    ERROR_FILE_NOT_FOUND,
+    ERROR_PATH_NOT_FOUND,
+    ERROR_SXS_CANT_GEN_ACTCTX,
 ];
 
 /// Unless this variable is set, Python reads and writes pipes in the system's old code page.
@@ -78,7 +82,9 @@ fn create_suspended(program: &Program, [stdin, stdout, stderr]: [BotEnd; 3]) -> 
 
 fn blame(error: io::Error) -> StartError {
     match error.raw_os_error() {
-        Some(code) if SHORTAGES.contains(&(code as u32)) => StartError::Machine(error),
-        _ => StartError::Unrunnable(error.to_string()),
+        Some(code) if FAULTS_OF_THE_PROGRAM.contains(&(code as u32)) => {
+            StartError::Unrunnable(error.to_string())
+        }
+        _ => StartError::Machine(error),
     }
 }

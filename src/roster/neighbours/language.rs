@@ -9,7 +9,7 @@ pub(super) struct Language(&'static str);
 pub(super) const SHELL: Language =
     Language(if cfg!(windows) { "sh bash bat cmd" } else { "sh bash" });
 pub(super) const JAVA_CLASS: Language = Language("class");
-const PYTHON: Language = Language("py pyx so");
+const PYTHON: Language = Language(if cfg!(windows) { "py pyx so pyd" } else { "py pyx so" });
 const JAVASCRIPT: Language = Language("js mjs cjs ts wasm");
 const JAVA: Language = Language("java kt scala");
 const GO: Language = Language("go");
@@ -26,6 +26,8 @@ impl Language {
     /// Tells a file's language from its extension.
     pub fn of(path: &Path) -> Option<Self> {
         let extension = path.extension()?.to_str()?;
+        // Windows runs `RUN.BAT` as it does `run.bat`.
+        let extension = if cfg!(windows) { &extension.to_lowercase() } else { extension };
         let mut all = NAMED.into_iter().chain(OTHERS.map(Self));
         all.find(|language| language.0.split(' ').any(|known| known == extension))
     }
