@@ -10,6 +10,7 @@ from collections import deque
 from typing import Any
 
 POSITIONS = 4000
+MEASURED_PLY = 4
 Json = dict[str, Any]
 
 
@@ -38,5 +39,5 @@ for text in sys.stdin:
     if message["type"] == "start":
         print(json.dumps({"ready": True}), flush=True)
     elif message["type"] == "turn":
-        rate = positions_a_second(message)
+        rate = positions_a_second(message) if message["ply"] == MEASURED_PLY else None
         print(json.dumps({"move": message["legal"][0], "info": rate}), flush=True)

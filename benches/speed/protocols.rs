@@ -52,7 +52,7 @@ pub fn children() -> Result<()> {
 /// Returns the positions a second that a Python bot gets after an opening of four plies.
 fn explore(game: &str, how: &str) -> Result<f64> {
     let bot = shell_words::join(["python3", &source("benches/speed/explorer.py"), how]);
-    let flags = "--seed 1 --opening-plies 4 --max-plies 5 --move-time 1m --json".split(' ');
+    let flags = "--seed 1 --opening-plies 4 --max-plies 20 --move-time 1m --json".split(' ');
     let mut play = Command::new(env!("CARGO_BIN_EXE_palestra"));
     let output = play.args(["play", game, &bot, &bot]).args(flags).output()?;
     let record: Value = serde_json::from_slice(&output.stdout)?;
