@@ -1,4 +1,4 @@
-"""A bot that walks the game tree breadth first, and reports the positions that it got a second.
+"""A bot that searches the game tree depth first, and reports the positions that it got a second.
 
 With the argument `children` it asks for all of a position's successors at once.
 """
@@ -6,10 +6,12 @@ With the argument `children` it asks for all of a position's successors at once.
 import json
 import sys
 import time
-from collections import deque
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 POSITIONS = 4000
+DEPTH = 4
 MEASURED_PLY = 4
 Json = dict[str, Any]
 
@@ -20,17 +22,22 @@ def ask(question: Json) -> Json:
     return answer
 
 
+def search(line: list[str], legal: list[str]) -> Iterator[Json]:
+    """Yields the positions that follow `line`, down to the depth limit."""
+    if not legal or len(line) == DEPTH:
+        return
+    if sys.argv[1] == "children":
+        children = ask({"what_if": line, "children": True})["children"]
+    else:
+        children = [ask({"what_if": [*line, move]}) for move in legal]
+    yield from children
+    for index, move in enumerate(legal):
+        yield from search([*line, move], children[index]["legal"])
+
+
 def positions_a_second(turn: Json) -> float:
-    started, count = time.perf_counter(), 0
-    queue: deque[tuple[list[str], list[str]]] = deque([([], turn["legal"])])
-    while count < POSITIONS:
-        line, legal = queue.popleft()
-        if sys.argv[1] == "children":
-            children = ask({"what_if": line, "children": True})["children"]
-        else:
-            children = [ask({"what_if": [*line, move]}) for move in legal]
-        queue.extend(([*line, move], children[index]["legal"]) for index, move in enumerate(legal))
-        count += len(children)
+    started = time.perf_counter()
+    count = sum(1 for _ in islice(search([], turn["legal"]), POSITIONS))
     return count / (time.perf_counter() - started)
 
 
