@@ -5,6 +5,7 @@ script in the wheel's data folder. That folder exists only during a build, so th
 directly fails, and cannot make a wheel that lacks the command.
 """
 
+import argparse
 import contextlib
 import json
 import os
@@ -35,8 +36,15 @@ def _data_folder() -> Iterator[Path]:
         shutil.rmtree(folder)
 
 
-def _add_binary(data_folder: Path) -> None:
-    command = ["cargo", "build", "--release", "--locked", "--bin", "palestra"]
+def _profile(settings: Settings) -> str:
+    """Returns the Cargo profile with which maturin builds the module."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--profile", default=maturin.get_config()["profile"])
+    return str(parser.parse_known_args(maturin.get_maturin_pep517_args(settings))[0].profile)
+
+
+def _add_binary(data_folder: Path, settings: Settings) -> None:
+    command = ["cargo", "build", "--profile", _profile(settings), "--locked", "--bin", "palestra"]
     command += ["--message-format", "json-render-diagnostics"]
     messages = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()
     [binary] = filter(None, (json.loads(message).get("executable") for message in messages))
@@ -50,7 +58,7 @@ def build_wheel(
     # With no value, this flag picks the oldest manylinux that fits. Without it, there is none.
     flags = ["--compatibility", *maturin.get_maturin_pep517_args(config_settings)]
     with _data_folder() as folder:
-        _add_binary(folder)
+        _add_binary(folder, config_settings)
         return maturin.build_wheel(
             wheel_directory, {"maturin.build-args": flags}, metadata_directory
         )
@@ -60,7 +68,7 @@ def build_editable(
     wheel_directory: str, config_settings: Settings = None, metadata_directory: str | None = None
 ) -> str:
     with _data_folder() as folder:
-        _add_binary(folder)
+        _add_binary(folder, config_settings)
         return maturin.build_editable(wheel_directory, config_settings, metadata_directory)
 
 
