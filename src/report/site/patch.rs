@@ -164,6 +164,23 @@ fn are_keys_unclear(members: Part) -> bool {
     keys.iter().any(has_optional_escape) || keys.array_windows().any(|[a, b]| a == b)
 }
 
+/// Turns the long integers of compact JSON, such as bitboards, into strings. JavaScript would round
+/// them, and the viewer would show wrong digits.
+pub(super) fn quote_long_integers(mut json: &[u8]) -> Vec<u8> {
+    const MAX_EXACT_DIGITS: usize = 15;
+    let mut quoted = Vec::with_capacity(json.len());
+    while let Some(first) = json.first() {
+        let length = if b"{}[]:,".contains(first) { 1 } else { scalar_length(json) };
+        let (token, rest) = json.split_at(length);
+        let digits = token.strip_prefix(b"-").unwrap_or(token);
+        let is_long = digits.len() > MAX_EXACT_DIGITS && digits.iter().all(u8::is_ascii_digit);
+        let quote: &[u8] = if is_long { b"\"" } else { b"" };
+        quoted.extend([quote, token, quote].into_iter().flatten());
+        json = rest;
+    }
+    quoted
+}
+
 /// Returns the length of the string, number or word with which `json` begins.
 fn scalar_length(json: &[u8]) -> usize {
     if json[0] != b'"' {
@@ -183,7 +200,7 @@ fn scalar_length(json: &[u8]) -> usize {
 mod tests {
     use serde_json::{Value, json};
 
-    use super::Document;
+    use super::{Document, quote_long_integers};
     use crate::seed::Rng;
 
     /// Returns the patch that leads to each text from the one before.
@@ -223,6 +240,19 @@ mod tests {
         assert_eq!(between("null", r#"["black"]"#), r#"[["black"]]"#);
         assert_eq!(between(r#"{"a":1}"#, "null"), "null");
         assert_eq!(between("[]", "{}"), "[{}]");
+    }
+
+    #[test]
+    fn only_long_integers_become_strings() {
+        let json = r#"{"a":[-9007199254740993,999999999999999,0.12345678901234567],"N":N}"#;
+        let long = "18446744073709551615";
+        let quoted = quote_long_integers(json.replace('N', long).as_bytes());
+        let expected = r#"{"a":["-9007199254740993",999999999999999,0.12345678901234567],"N":"N"}"#;
+        assert_eq!(quoted, expected.replace('N', long).as_bytes());
+        let mut rng = Rng::new(1.into());
+        for text in (0..1000).map(|_| odd_text(&mut rng, 3)) {
+            assert_eq!(quote_long_integers(text.as_bytes()), text.as_bytes());
+        }
     }
 
     /// Changes one part of `value`, at any depth.

@@ -6,7 +6,12 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::{League, Options, folder::bot_page, patch::Document, shown};
+use super::{
+    League, Options,
+    folder::bot_page,
+    patch::{Document, quote_long_integers},
+    shown,
+};
 use crate::{
     games::{GameKind, Viewer},
     protocol::Score,
@@ -161,6 +166,9 @@ impl States {
             }
             frame.clear();
             position.write_frame(viewer, &mut frame)?;
+            if record.rules.is_some() {
+                frame = quote_long_integers(&frame);
+            }
             spare.set(&|out| out.extend_from_slice(&frame), &state, &mut frames);
             mem::swap(&mut state, &mut spare);
             for (seat, masks) in masks.iter_mut().enumerate() {
