@@ -30,6 +30,7 @@
 
 pub mod games;
 
+mod analysis;
 mod class;
 mod cli;
 mod cluster;

@@ -4,8 +4,8 @@ use clap::Command;
 
 const GROUPS: [(&str, &[&str]); 7] = [
     ("Get started", &["demo", "new", "games"]),
-    ("Write a bot", &["check", "play", "replay"]),
-    ("Make it stronger", &["sprt", "tune", "add", "rename"]),
+    ("Write a bot", &["check", "play", "replay", "analyse"]),
+    ("Make it stronger", &["sprt", "tune", "book", "add", "rename"]),
     ("Run a tournament", &["run", "merge"]),
     ("Use the results", &["ratings", "report", "export", "verify"]),
     ("Write a game", &["check-game", "perft"]),

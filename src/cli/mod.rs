@@ -1,6 +1,8 @@
 //! Reads the arguments and prints the results. Each command has a file of its own.
 
 mod add;
+mod analyse;
+mod book;
 mod bot;
 mod check;
 mod check_game;
@@ -16,6 +18,7 @@ mod ladder;
 mod league;
 mod logging;
 mod match_args;
+mod match_choice;
 mod merge;
 mod new;
 mod outcome;
@@ -27,12 +30,14 @@ mod ratings;
 mod rename;
 mod replay;
 mod report;
+mod rerun;
 mod rules_args;
 mod run;
 mod schema;
 mod slurm;
 mod sprt;
 mod tune;
+mod turning_point;
 mod verify;
 
 use std::{env, ffi::OsString, process::ExitCode};
@@ -89,6 +94,11 @@ enum Command {
     Rename(rename::Args),
     /// Show a logged match, or feed it to a bot again
     Replay(replay::Args),
+    /// Find the mistakes of logged matches, and each bot's accuracy
+    #[command(alias = "analyze")]
+    Analyse(analyse::Args),
+    /// Write a book of balanced openings
+    Book(book::Args),
     /// Play logged matches through their rules again, and check their results
     Verify(verify::Args),
     /// List the games, or show one game's rules, options and notation
@@ -131,6 +141,8 @@ impl Command {
             Self::Add(args) => args.run(),
             Self::Rename(args) => args.run(),
             Self::Replay(args) => args.run(),
+            Self::Analyse(args) => args.run(),
+            Self::Book(args) => args.run(),
             Self::Verify(args) => args.run(),
             Self::Keep => {
                 // A broken pipe means that the referee has ended, which is how a keeper ends too.

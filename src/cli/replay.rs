@@ -4,26 +4,27 @@ use std::{
     fs,
     io::{BufWriter, Write},
     path::{Path, PathBuf},
-    sync::atomic::AtomicBool,
 };
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::{
     Exit,
-    match_args::check_builtins,
+    match_choice::MatchChoice,
     outcome::{describe, headline, seated, write_debug, write_position, write_result},
     output,
+    rerun::Rerun,
     rules_args::RulesArgs,
 };
 use crate::{
+    analysis::Store,
     games::Viewer,
     record::{
         LOG_FILE, Limits, LogReader, MANIFEST_FILE, Record, create_parent, debug_path, read_debug,
     },
-    referee::{self, PlayerKind, Referee, RefereeSettings, SeatReplay},
+    referee::{self, SeatReplay},
     report::site,
-    roster::{Bot, LoadedGame, Roster},
+    roster::Bot,
     rules::{KnownRules, Setup},
     text::{count, printable},
 };
@@ -40,11 +41,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// A results folder or a log
-    path: PathBuf,
-    /// The match's id, or its beginning
-    #[arg(long = "match", value_name = "ID")]
-    id: Option<String>,
+    #[command(flatten)]
+    choice: MatchChoice,
     /// Show only what this seat could see; also the seat for --bot and --messages
     #[arg(long = "as", value_name = "SEAT")]
     seat: Option<usize>,
@@ -71,10 +69,10 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let out = &mut BufWriter::new(output::stdout());
-        match self.choose()? {
+        match self.choice.choose()? {
             Some(record) => self.rules.with(|rules| self.replay(&record, rules, out))?,
             None if self.bot.is_some() || self.messages.is_some() || self.html.is_some() => {
-                bail!(self.ask_for_one())
+                bail!(self.choice.ask_for_one())
             }
             None => self.list(out)?,
         }
@@ -82,50 +80,12 @@ impl Args {
         Ok(Exit::Done)
     }
 
-    /// Finds the match that the user asked for. Returns `None` if several fit.
-    fn choose(&self) -> Result<Option<Record>> {
-        let (mut chosen, mut is_ambiguous) = (None::<Record>, false);
-        let mut reader = LogReader::open(&self.path)?;
-        while let Some(line) = reader.next_line()? {
-            let record: Record = line.parse()?;
-            if !self.is_asked_for(&record) || chosen.as_ref() == Some(&record) {
-                continue;
-            }
-            // `play` gives one id to the matches with the same seed and names.
-            is_ambiguous |= chosen.is_some();
-            if chosen.is_some_and(|chosen| self.id.is_none() || chosen.id != record.id) {
-                return Ok(None);
-            }
-            chosen = Some(record);
-        }
-        if is_ambiguous {
-            tracing::info!("several matches have this id; this is the last");
-        }
-        let which =
-            self.id.as_ref().map(|id| format!(" whose id begins with `{id}`")).unwrap_or_default();
-        chosen.map(Some).with_context(|| format!("{} holds no match{which}", self.path.display()))
-    }
-
-    fn ask_for_one(&self) -> String {
-        let path = self.path.display();
-        match &self.id {
-            None => format!("{path} holds several matches; choose one with --match ID"),
-            Some(id) => format!(
-                "--match {id} is ambiguous: several ids in {path} begin with it; give more of the id"
-            ),
-        }
-    }
-
-    /// Returns the results folder, or the folder of a lone log.
-    fn folder(&self) -> &Path {
-        if self.path.is_dir() { &self.path } else { self.path.parent().unwrap_or(Path::new("")) }
-    }
-
     /// Refuses an output file that the match, its rules or the bot of `--bot` is read from, and makes
     /// its folder.
     fn prepare_output(&self, file: &Path, record: &Record) -> Result<()> {
-        let dir = self.folder();
-        let mut inputs = vec![self.path.clone(), dir.join(LOG_FILE), dir.join(MANIFEST_FILE)];
+        let dir = self.choice.folder();
+        let mut inputs =
+            vec![self.choice.path.clone(), dir.join(LOG_FILE), dir.join(MANIFEST_FILE)];
         inputs.extend((0..record.bots.len()).map(|seat| debug_path(dir, &record.id, seat)));
         for bot in Bot::from_arguments(&self.bot, Limits::default())? {
             inputs.extend(bot.files_in_use(&[]));
@@ -136,15 +96,11 @@ impl Args {
         output::check_not_an_input(file, &inputs)
     }
 
-    fn is_asked_for(&self, record: &Record) -> bool {
-        record.id.starts_with(self.id.as_deref().unwrap_or_default())
-    }
-
     fn list(&self, out: &mut impl Write) -> Result<()> {
-        let mut reader = LogReader::open(&self.path)?;
+        let mut reader = LogReader::open(&self.choice.path)?;
         while let Some(line) = reader.next_line()? {
             let record: Record = line.parse()?;
-            if self.is_asked_for(&record) {
+            if self.choice.is_asked_for(&record) {
                 let Record { id, game, bots, ranks, forfeits, .. } = &record;
                 let faults = String::from_iter(forfeits.iter().map(|it| format!(" ({})", it.kind)));
                 let (table, result) = (bots.join(" vs "), headline(bots, ranks));
@@ -153,7 +109,7 @@ impl Args {
             }
         }
         out.flush()?;
-        tracing::info!("{}", self.ask_for_one());
+        tracing::info!("{}", self.choice.ask_for_one());
         Ok(())
     }
 
@@ -167,7 +123,8 @@ impl Args {
         if let Some(file) = &self.html {
             self.prepare_output(file, record)?;
             let viewer = self.seat.map_or(Viewer::All, Viewer::Seat);
-            return site::write_match(record, setup.as_ref(), viewer, file);
+            let analyses = Store::read(self.choice.folder())?;
+            return site::write_match(record, setup.as_ref(), viewer, &analyses, file);
         }
         if self.bot.is_none() && self.messages.is_none() {
             return self.show(record, setup.as_ref(), out);
@@ -244,7 +201,7 @@ impl Args {
         out.flush()?;
 
         for seat in (0..seats.len()).filter(|&seat| self.debug && self.is_shown(seat)) {
-            let text = read_debug(self.folder(), &record.id, seat).unwrap_or_default();
+            let text = read_debug(self.choice.folder(), &record.id, seat).unwrap_or_default();
             write_debug(&record.bots[seat], &text, record.forfeit(seat));
         }
         Ok(())
@@ -277,27 +234,8 @@ impl Args {
         seat: usize,
         sent: &mut Option<Vec<u8>>,
     ) -> Result<String> {
-        let bots = Bot::from_arguments([bot], Limits::default())?;
-        let game = |files| LoadedGame { setup: setup.clone(), files };
-        let games = Vec::from_iter(self.rules.files()?.into_iter().map(game));
-        check_builtins(&bots, &games)?;
-        let player =
-            Roster::of_arguments(&bots, &games, self.sandbox, std::slice::from_ref(&self.path))?
-                .remove(0);
-        let PlayerKind::Program(program) = &player.kind else { bail!("--bot takes a program") };
-        let settings = RefereeSettings {
-            cores: 1,
-            restart: true,
-            trace: false,
-            stop_now: &AtomicBool::new(false),
-        };
-        let rerun = Referee::run_on_this_thread(settings, async |referee| {
-            referee.replay_seat(record, setup, seat, program, sent).await
-        });
-        let (rerun, debug) = rerun??;
-
-        let failure = if let SeatReplay::Fails(forfeit) = &rerun { Some(forfeit) } else { None };
-        write_debug(&player.name, &debug, failure);
+        let bot = Rerun::prepare(bot, setup, &self.rules, self.sandbox, &self.choice.path)?;
+        let rerun = bot.feed(record, setup, seat, sent, None)?;
         let finding = match rerun {
             SeatReplay::Same { turns } => {
                 let turns = count(turns, "turn", "turns");
@@ -311,6 +249,6 @@ impl Args {
             }
             SeatReplay::Fails(forfeit) => format!("fails {}", describe(&forfeit)),
         };
-        Ok(format!("{} {finding}", printable(&player.name)))
+        Ok(format!("{} {finding}", printable(&bot.name)))
     }
 }

@@ -38,7 +38,7 @@ use bot_process::{BotProcess, EXIT_TIME};
 use fairness::Fairness;
 pub(crate) use match_spec::*;
 pub(crate) use opening::Opening;
-pub(crate) use replay_seat::{SeatReplay, messages};
+pub(crate) use replay_seat::{Differences, SeatReplay, messages};
 
 /// A referee plays one match after another on one core, and keeps the bots' processes for reuse.
 pub(crate) struct Referee<'a> {

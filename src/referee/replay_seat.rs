@@ -24,6 +24,9 @@ pub(crate) enum SeatReplay {
     Fails(Forfeit),
 }
 
+/// These are the plies at which a bot departs from the log, each with its move, or `None` for resigning.
+pub(crate) type Differences = Vec<(usize, Option<String>)>;
+
 /// A place in a logged match, which moves from one request to a seat to the next.
 struct LogCursor<'a> {
     record: &'a Record,
@@ -85,7 +88,8 @@ pub(crate) fn messages(record: &Record, setup: &Setup, seat: usize) -> Result<Ve
 impl Referee<'_> {
     /// Sends a seat's [`messages`] to `program` until it answers differently from the log. The
     /// result comes with the program's debug output. If `sent` is a buffer, it gets the lines that the
-    /// program was sent, with the answers to its `what_if`s.
+    /// program was sent, with the answers to its `what_if`s. Given a list of `differences`, it adds
+    /// to that and goes on with the logged move.
     pub async fn replay_seat(
         &mut self,
         record: &Record,
@@ -93,6 +97,7 @@ impl Referee<'_> {
         seat: usize,
         program: &Program,
         sent: &mut Option<Vec<u8>>,
+        mut differences: Option<&mut Differences>,
     ) -> Result<(SeatReplay, String)> {
         let mut cursor = LogCursor::new(record, setup, seat)?;
         let arguments = cursor.state.seats[seat].params.fill_in(&program.arguments);
@@ -111,11 +116,14 @@ impl Referee<'_> {
                 let logged = record.moves.get(ply).filter(|_| forfeit.is_none()).cloned();
                 if answered != logged || forfeit.is_some_and(|it| it.kind != ForfeitKind::Resign) {
                     if let Some(text) = &answered
-                        && let Err(rule) = cursor.state.play(text, None)?
+                        && let Err(rule) = cursor.state.position.clone().play(text)?
                     {
                         break Err(RequestError::Fault(BotFault::Illegal(text.clone(), rule)));
                     }
-                    break Ok(SeatReplay::Differs { ply, logged, answered });
+                    match &mut differences {
+                        Some(differences) => differences.push((ply, answered)),
+                        None => break Ok(SeatReplay::Differs { ply, logged, answered }),
+                    }
                 }
                 turns += 1;
             }

@@ -18,6 +18,7 @@ use crate::{
     process::Program,
     protocol::Params,
     record::{Limits, Odds},
+    strategy::musketeers_table::{CACHE_VARIABLE, cache_folder},
     text::shortened,
 };
 
@@ -173,7 +174,13 @@ impl Bot {
         };
         let is_text = dir.to_str().and(path.to_str()).is_some();
         ensure!(is_text, "the path {} is not UTF-8; rename it", dir.display());
-        let (env, limits) = (self.env.clone(), self.limits);
+        let (mut env, limits) = (self.env.clone(), self.limits);
+        // The bot runs in another folder, and in the sandbox it has another home.
+        if command.is_perfect_player()
+            && let Ok(cache) = cache_folder()
+        {
+            env.insert(CACHE_VARIABLE.into(), cache.to_string_lossy().into());
+        }
         // A JVM sizes its heap by the machine, and lets garbage fill it. The bot's own -Xmx still wins.
         let heap = limits.memory.filter(|_| *command == self.command && command.is_java());
         arguments.splice(..0, heap.map(|memory| format!("-Xmx{}k", memory / 2 / 1024)));

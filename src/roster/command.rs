@@ -56,6 +56,10 @@ impl Command {
         self.program().strip_prefix(BUILTIN) == Some("human")
     }
 
+    pub(super) fn is_perfect_player(&self) -> bool {
+        self.program().strip_prefix(BUILTIN) == Some("perfect")
+    }
+
     pub(super) fn is_java(&self) -> bool {
         Path::new(self.bare_program()).ends_with("java")
     }

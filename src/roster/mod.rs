@@ -33,8 +33,10 @@ pub(crate) use self::{
     watch::{CodeWatch, FolderWatch},
 };
 use crate::{
+    games::GameKind,
     process::{self, StartError},
     referee::{Player, PlayerKind},
+    strategy::musketeers_table,
     threads::{allowed_cores, in_parallel},
 };
 use access::AccessRules;
@@ -116,6 +118,7 @@ impl Roster {
                 tracing::warn!("bot `{}`: {hint}", bot.name);
             }
         }
+        let bots = &with_solutions(bots, games)?;
         let access = AccessRules::new(bots, games, private, sandbox);
         // All the listed bots are built before any bot's code is read, since they may share a folder.
         let built = in_parallel(bots, |bot| {
@@ -208,6 +211,19 @@ impl Roster {
         self.players.push(Player { name, fingerprint, source_hash, odds, params, kind });
         Ok(())
     }
+}
+
+/// Solves Three Musketeers if a bot will need that, so that it is on no clock, and lets such a bot
+/// read the solution in the sandbox.
+fn with_solutions(bots: &[Bot], games: &[LoadedGame]) -> Result<Vec<Bot>> {
+    let mut bots = bots.to_vec();
+    let is_musketeers = |game: &LoadedGame| game.setup.rules.engine() == Some(GameKind::Musketeers);
+    if games.iter().any(is_musketeers) && bots.iter().any(|bot| bot.command.is_perfect_player()) {
+        let table = musketeers_table::prepare()?;
+        let players = bots.iter_mut().filter(|bot| bot.command.is_perfect_player());
+        players.for_each(|bot| bot.read.push(table.clone()));
+    }
+    Ok(bots)
 }
 
 /// Watches the files that `ready` runs from. The original of a copy and the sources of a program

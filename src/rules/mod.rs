@@ -83,6 +83,14 @@ impl Rules {
         }
     }
 
+    /// Returns `None` for the game of a rules program.
+    pub fn engine(&self) -> Option<GameKind> {
+        match self.source {
+            Source::Engine(kind) => Some(kind),
+            Source::Program(_) => None,
+        }
+    }
+
     /// Returns what a log says about the rules program, if the game has one.
     pub fn identity(&self) -> Option<&RulesIdentity> {
         self.program().map(|program| &program.identity)

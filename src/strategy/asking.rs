@@ -8,21 +8,11 @@ use std::{
 };
 
 use anyhow::{Context, Error, Result, bail, ensure};
-use palestra_games::unstable::{Method, Searchable, Tuning, search};
+use palestra_games::unstable::{Choice, Method, Searchable, Tuning, search};
 use serde::{Deserialize, Serialize};
 
+use super::{as_chance, as_searched_score, tuning_of_rules_program};
 use crate::{games::write_json, protocol::Score, seed::Rng};
-
-/// A playout stops after this many plies, so that a long game still gets many of them.
-const PLAYOUT_PLIES: usize = 200;
-
-/// A playout stops after this many plies if the game has an estimate.
-const PLAYOUT_PLIES_WITH_ESTIMATE: usize = 12;
-
-const EXPLORATION: f32 = 0.5;
-
-/// Larger scores and estimates are cut to this size, so that their sums stay finite.
-const LARGEST: f64 = 1e30;
 
 #[derive(Serialize)]
 struct Question<'a> {
@@ -67,7 +57,7 @@ impl Asker {
         deadline: Option<Instant>,
         rng: &mut Rng,
         output: &mut dyn Write,
-    ) -> Result<String> {
+    ) -> Result<Choice<String>> {
         // One slow answer must not end the search for the rest of the match.
         self.slowest.set(self.slowest.get() * 3 / 4);
         let (output, failure) = (RefCell::new(output), OnceCell::new());
@@ -84,7 +74,7 @@ impl Asker {
             Some(AskedGame { referee: &referee, sample, moves, position, values })
         };
         let choice = search(&guess, method, rng).context("there is no move")?;
-        referee.failure.into_inner().map_or(Ok(choice.text.to_string()), Err)
+        referee.failure.into_inner().map_or(Ok(choice.map(|best| best.text.to_string())), Err)
     }
 }
 
@@ -118,7 +108,7 @@ impl Conversation<'_> {
 }
 
 /// With dice, the same moves can lead to another seat's turn, so the seat is part of a move.
-#[derive(Clone, Hash)]
+#[derive(Clone, Hash, PartialEq)]
 struct AskedMove {
     seat: Option<usize>,
     text: Rc<str>,
@@ -152,9 +142,7 @@ impl Searchable for AskedGame<'_, '_> {
     type Move = AskedMove;
 
     fn tuning(&self) -> Tuning {
-        let playout_plies =
-            if self.has_estimate() { PLAYOUT_PLIES_WITH_ESTIMATE } else { PLAYOUT_PLIES };
-        Tuning { has_chance: true, playout_plies, exploration: EXPLORATION }
+        tuning_of_rules_program(self.has_estimate())
     }
 
     fn to_move(&self) -> Option<usize> {
@@ -166,8 +154,8 @@ impl Searchable for AskedGame<'_, '_> {
         moves.extend(self.position.legal.iter().map(|text| self.legal_move(text)));
     }
 
-    fn random_move(&self, rng: &mut Rng) -> AskedMove {
-        self.legal_move(&self.position.legal[rng.below(self.position.legal.len())])
+    fn play_random(&mut self, rng: &mut Rng) -> Option<()> {
+        self.apply(&self.legal_move(&self.position.legal[rng.below(self.position.legal.len())]))
     }
 
     fn apply(&mut self, choice: &AskedMove) -> Option<()> {
@@ -178,15 +166,12 @@ impl Searchable for AskedGame<'_, '_> {
 
     fn scores(&self) -> Option<Vec<f32>> {
         let scores = self.position.scores.as_ref()?.iter();
-        Some(scores.map(|score| score.to_f64().clamp(-LARGEST, LARGEST) as f32).collect())
+        Some(scores.map(as_searched_score).collect())
     }
 
     fn estimate(&self, seat: usize) -> f32 {
         let ask =
             || self.has_estimate().then(|| self.ask(true)?.values).flatten().unwrap_or_default();
-        let value = self.values.get_or_init(ask).get(seat).copied().unwrap_or(0.5);
-        // A program's values may have any size. This keeps their order, and leaves 0.5 where it is.
-        let lead = 2.0 * value.clamp(-LARGEST, LARGEST) - 1.0;
-        (0.5 + 0.5 * lead / (1.0 + lead.abs())) as f32
+        as_chance(self.values.get_or_init(ask).get(seat).copied().unwrap_or(0.5))
     }
 }

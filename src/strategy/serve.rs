@@ -6,11 +6,11 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use palestra_games::unstable::{Method, Searcher, searcher};
+use palestra_games::unstable::{GameKind, Method, Searcher, Solver, searcher, solver};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Strategy, asking::Asker, effort::budget};
+use super::{Effort, Strategy, asking::Asker, effort::budget, info::Info, musketeers_table};
 use crate::seed::Rng;
 
 #[derive(Deserialize)]
@@ -49,6 +49,7 @@ struct Turn<'a> {
 struct MatchState {
     seat: usize,
     lookahead: Lookahead,
+    solver: Option<Box<dyn Solver>>,
     move_time: Duration,
     rng: Rng,
 }
@@ -75,8 +76,10 @@ pub(crate) fn serve(strategy: Strategy, mut output: impl Write) -> Result<()> {
             Ok(turn) if turn.r#type == "turn" => {
                 let state = state.as_mut().context("a `turn` came before any `start`")?;
                 ensure!(!turn.legal.is_empty(), "`legal` is empty at ply {}", turn.ply);
-                let choice = state.choose(strategy, &turn, &mut output)?;
-                send(&mut output, &format!("{{\"ply\":{},\"move\":{choice}}}\n", turn.ply))?;
+                let (choice, info) = state.choose(strategy, &turn, &mut output)?;
+                let info = info.map(|info| serde_json::to_string(&info)).transpose()?;
+                let info = info.map(|info| format!(",\"info\":{info}")).unwrap_or_default();
+                send(&mut output, &format!("{{\"ply\":{},\"move\":{choice}{info}}}\n", turn.ply))?;
             }
             _ if line.trim().is_empty() => {}
             turn => {
@@ -102,25 +105,44 @@ impl MatchState {
             (_, Ok(kind)) => Lookahead::Engine(searcher(kind, start.options.get(), start.seat)?),
             (_, Err(_)) => Lookahead::WhatIf(Asker::default()),
         };
+        let solver = match (strategy, start.game.parse()) {
+            (Strategy::Perfect(_), Ok(kind)) => {
+                let table = (kind == GameKind::Musketeers).then(musketeers_table::open);
+                solver(kind, start.options.get(), table.transpose()?)
+            }
+            _ => None,
+        };
         let move_time = Duration::from_millis(start.clock.move_ms);
         let rng = Rng::new(u128::from(start.seed).into());
-        Ok(Self { seat: start.seat, lookahead, move_time, rng })
+        Ok(Self { seat: start.seat, lookahead, solver, move_time, rng })
     }
 
-    /// Returns a move as a JSON string.
+    /// Returns a move as a JSON string, with its `info`.
     fn choose(
         &mut self,
         strategy: Strategy,
         turn: &Turn,
         output: &mut dyn Write,
-    ) -> Result<String> {
-        let (iterations, time) = match strategy {
-            Strategy::Mcts { iterations, time } => (iterations, time),
-            _ => (None, None),
+    ) -> Result<(String, Option<Info>)> {
+        let Effort { iterations, time } = match strategy {
+            Strategy::Mcts(effort) | Strategy::Perfect(effort) => effort,
+            Strategy::Random | Strategy::Greedy => Effort::default(),
         };
         let allowed = budget(self.move_time, Duration::from_millis(turn.time_ms));
         let time = time.map_or(allowed, |time| time.min(allowed));
         let deadline = iterations.is_none().then(|| Instant::now() + time);
+        // Half of the time is left for the search, in case the solver proves nothing.
+        let is_half_time = || deadline.is_some_and(|it| Instant::now() + time / 2 >= it);
+        if let Some(solver) = &mut self.solver
+            && let Some((text, outcome)) = solver.best_move(
+                turn.state.get().as_bytes(),
+                self.seat,
+                &is_half_time,
+                &mut self.rng,
+            )
+        {
+            return Ok((serde_json::to_string(&text)?, Some(Info::of_proof(outcome))));
+        }
         let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
         let is_done = |done| done >= iterations.unwrap_or(u32::MAX) || is_late();
         let method = if matches!(strategy, Strategy::Greedy) {
@@ -128,9 +150,9 @@ impl MatchState {
         } else {
             Method::Mcts(&is_done)
         };
-        let text = match &self.lookahead {
+        let choice = match &self.lookahead {
             Lookahead::None => {
-                return Ok(turn.legal[self.rng.below(turn.legal.len())].get().into());
+                return Ok((turn.legal[self.rng.below(turn.legal.len())].get().into(), None));
             }
             Lookahead::Engine(search) => search(turn.state.get(), method, &mut self.rng)?,
             Lookahead::WhatIf(asker) => {
@@ -139,6 +161,8 @@ impl MatchState {
                 asker.choose((self.seat, legal), method, deadline, &mut self.rng, output)?
             }
         };
-        Ok(serde_json::to_string(&text)?)
+        let info = Info::of_search(&choice, matches!(strategy, Strategy::Perfect(_)));
+        let is_tree_search = matches!(method, Method::Mcts(_));
+        Ok((serde_json::to_string(&choice.best)?, is_tree_search.then_some(info)))
     }
 }

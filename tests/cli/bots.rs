@@ -97,10 +97,12 @@ fn thinking_bots_avoid_a_loss_and_ignore_what_they_do_not_know() {
     let trap = turn(["M.G.M", "..MG.", ".....", ".....", "....."], &["c4-c5", "c4-d4"]);
     let lines = [start(1), json!({"type": "news", "ply": "x"}), trap, json!({"type": "end"})];
     for bot in ["greedy", "mcts --iterations 50"] {
-        assert_eq!(
-            talk(bot, &lines).ok().stdout,
-            "{\"ready\":true}\n{\"ply\":4,\"move\":\"c4-d4\"}\n"
+        let answers = talk(bot, &lines).ok().stdout;
+        assert!(
+            answers.starts_with("{\"ready\":true}\n{\"ply\":4,\"move\":\"c4-d4\""),
+            "{answers}"
         );
+        assert_eq!(answers.lines().count(), 2);
     }
 }
 

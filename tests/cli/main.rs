@@ -2,6 +2,7 @@
 //! Windows has tests/platforms instead.
 #![cfg(unix)]
 
+mod analysis;
 mod bots;
 mod changed_code;
 mod check;
@@ -21,6 +22,7 @@ mod limits;
 mod new;
 mod openspiel;
 mod outputs;
+mod perfect;
 mod pinning;
 mod protocol;
 mod quick;

@@ -6,8 +6,8 @@ use super::grid::{Cell, Direction, Size, Step};
 
 /// A set with one bit for each cell, row after row. A row has more bits than the board has columns,
 /// so a shift off one side never lands on a cell of the other side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Cells<const WORDS: usize = 1>([u64; WORDS]);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Cells<const WORDS: usize = 1>([u64; WORDS]);
 
 impl<const WORDS: usize> Cells<WORDS> {
     pub(super) const NONE: Self = Self([0; WORDS]);

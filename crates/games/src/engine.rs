@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::de::DeserializeOwned;
 
-use crate::{Game, IllegalMove, Notation, ReadOptions, Rng, SetupError, Viewer};
+use crate::{Game, IllegalMove, Notation, ReadOptions, Rng, SetupError, Viewer, search::Tuning};
 
 /// The facts about a game that do not depend on its options.
 pub(crate) struct Facts {
@@ -23,6 +23,11 @@ pub(crate) struct Facts {
 }
 
 impl Facts {
+    pub(crate) fn tuning(&self) -> Tuning {
+        let &Self { hides_cards, playout_plies, exploration, .. } = self;
+        Tuning { has_chance: hides_cards, playout_plies, exploration }
+    }
+
     pub(super) fn check_players(&self, players: usize) -> Result<(), SetupError> {
         if self.players.contains(&players) {
             return Ok(());

@@ -78,6 +78,11 @@ impl GameKind {
     pub fn suggested_opening_plies(self) -> usize {
         self.facts().suggested_opening_plies
     }
+
+    /// Returns the settings of the tree search for this game.
+    pub fn tuning(self) -> crate::search::Tuning {
+        self.facts().tuning()
+    }
 }
 
 impl fmt::Display for GameKind {

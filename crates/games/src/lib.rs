@@ -57,6 +57,7 @@ mod prelude;
 mod search;
 mod seed;
 mod setup;
+mod solve;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -99,9 +100,12 @@ pub mod unstable {
         kind::GameKind,
         options::check_option_names,
         position::{Position, Refusal, Viewer},
-        search::{Method, Searchable, Searcher, Tuning, search, searcher},
+        search::{
+            Choice, Evaluation, Method, Searchable, Searcher, Tuning, evaluate, search, searcher,
+        },
         seed::Rng,
         setup::Setup,
+        solve::{MUSKETEERS_TABLE_BYTES, Outcome, ReadByte, Solver, solve_musketeers, solver},
         text::{count, printable, shortened, suggestion},
         writing::write_json,
     };

@@ -32,6 +32,12 @@ pub struct View {
 }
 
 impl Musketeers {
+    /// Returns the musketeers and the guards as sets of cells that are numbered row by row.
+    pub(crate) fn cell_numbers(&self) -> [u32; 2] {
+        let bit = |cell: Cell| 1 << (cell.row * SIZE.columns + cell.column);
+        [self.musketeers, self.guards].map(|pieces| pieces.iter().map(bit).sum())
+    }
+
     /// Returns the pieces of `seat`, and the cells that they may step onto.
     fn sides(&self, seat: usize) -> (Cells, Cells) {
         if seat == MUSKETEERS { (self.musketeers, self.guards) } else { (self.guards, self.empty) }

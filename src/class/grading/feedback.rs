@@ -36,6 +36,12 @@ pub(super) fn write(
         writeln!(out, "    {}: {result}", printable(&table.title))?;
     }
     writeln!(out, "{LEGEND}")?;
+    for (game, accuracy) in &entry.accuracies {
+        writeln!(out, "\nMistakes in {}\n{}", printable(game), indented(&accuracy.summary()))?;
+        for mistake in &accuracy.worst {
+            writeln!(out, "    {}", printable(&mistake.describe()))?;
+        }
+    }
     if entry.history.faults.is_empty() {
         writeln!(out, "\nNo forfeits.")?;
     }

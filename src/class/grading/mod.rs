@@ -11,6 +11,7 @@ use anyhow::{Context, Result};
 
 use self::{file_names::FileNames, history::History};
 use crate::{
+    analysis::{Accuracies, Accuracy, Store},
     league::Manifest,
     record::replace_file,
     roster::BotEntry,
@@ -30,6 +31,7 @@ struct Entry<'a> {
     /// This holds the entry's row in each game's table.
     rows: Vec<Option<&'a Standing>>,
     history: History,
+    accuracies: Vec<(&'a String, &'a Accuracy)>,
     /// This path is relative to the results folder.
     feedback_file: String,
 }
@@ -52,6 +54,7 @@ pub(crate) fn save_grades(manifest: &Manifest, standings: &Standings, dir: &Path
         (None, _) => &[],
     };
     let mut histories = History::read(dir)?;
+    let accuracies = Accuracies::read(dir, &Store::read(dir)?)?;
     let mut file_names = FileNames::default();
     let entry = |(version, set_aside): (_, Option<_>)| {
         // In a ladder, an entry is graded by its latest version.
@@ -64,6 +67,7 @@ pub(crate) fn save_grades(manifest: &Manifest, standings: &Standings, dir: &Path
             overall: row(overall),
             rows: standings.tables.iter().map(|table| row(&table.bots)).collect(),
             history: histories.remove(version).filter(|_| set_aside.is_none()).unwrap_or_default(),
+            accuracies: accuracies.of(version),
             feedback_file: format!("{FEEDBACK_FOLDER}/{}.txt", file_names.take(name)),
         }
     };

@@ -10,7 +10,7 @@ pub(super) const STYLE: &str = joined!("base.css", "league.css", "viewer.css", "
 
 pub(super) const SCRIPT: &str = concat!(
     "\"use strict\";\n",
-    joined!("dom.js", "list.js", "frames.js", "shapes.js", "viewer.js"),
+    joined!("dom.js", "list.js", "frames.js", "shapes.js", "analysis.js", "viewer.js"),
     joined!(
         "games/musketeers.js",
         "games/bloc.js",

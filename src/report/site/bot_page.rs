@@ -15,6 +15,7 @@ use super::{
     shown, whole,
 };
 use crate::{
+    analysis::{Accuracies, Accuracy},
     report::section::expected,
     standings::{HeadToHead, Standing},
     text::listed,
@@ -29,6 +30,7 @@ struct Page<'a> {
     games: Vec<Game<'a>>,
     axis: &'a Axis,
     replays: &'a Replays,
+    accuracies: Vec<(&'a String, &'a Accuracy)>,
 }
 
 /// The bot's place and results in one table.
@@ -47,13 +49,15 @@ pub(super) fn write_all(
 ) -> Result<()> {
     // All pages share one scale, so that they can be compared.
     let axis = &Axis::new(league.standings.tables.iter().flat_map(|table| &table.bots));
+    let accuracies = Accuracies::read(league.dir, &league.analyses)?;
     for bot in &log.bots {
         let game = |&(number, place): &(usize, usize)| {
             let field = &log.tables[number];
             Game { number, field, place, standing: &field.table.bots[place] }
         };
         let (key, games) = (Key::of(bot.name), bot.places.iter().map(game).collect());
-        let page = Page { league, bot, key, games, axis, replays };
+        let page =
+            Page { league, bot, key, games, axis, replays, accuracies: accuracies.of(bot.name) };
         folder.write(&bot_page(bot.name), page.render()?)?;
     }
     Ok(())

@@ -24,6 +24,7 @@ use bytesize::ByteSize;
 use self::{details::LogDetails, folder::Folder};
 use super::section::{chance, duration, percent, whole};
 use crate::{
+    analysis::Store,
     file_system::RealPath,
     league::Manifest,
     rules::KnownRules,
@@ -56,6 +57,7 @@ struct League<'a> {
     standings: &'a Standings,
     manifest: Option<Manifest>,
     rules: &'a KnownRules,
+    analyses: Store,
     options: Options,
 }
 
@@ -72,7 +74,8 @@ pub(crate) fn write(
         Some(manifest) => manifest.settings.name.clone(),
         None => dir.real_path()?.file_name().unwrap_or_default().display().to_string(),
     };
-    let league = League { name: shown(&name), dir, standings, manifest, rules, options };
+    let analyses = Store::read(dir)?;
+    let league = League { name: shown(&name), dir, standings, manifest, rules, analyses, options };
 
     let folder = Folder::prepare(dir.join("report"))?;
     let (log, mut list, shortlist) = LogDetails::read(&league, &folder)?;

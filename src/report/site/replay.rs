@@ -13,6 +13,7 @@ use super::{
     shown,
 };
 use crate::{
+    analysis::{Analysis, Store},
     games::{GameKind, Viewer},
     protocol::Score,
     record::{Forfeit, Line, Record, read_debug},
@@ -39,6 +40,8 @@ pub(super) struct Replay<'a> {
     info: BTreeMap<u64, String>,
     opening_plies: usize,
     only_seat: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    analysis: Option<Analysis>,
     #[serde(flatten)]
     states: States,
 }
@@ -78,6 +81,7 @@ impl<'a> Replay<'a> {
         line: &Line,
         setup: Option<&Setup>,
         viewer: Viewer,
+        analyses: &Store,
         league: Option<&League>,
     ) -> Result<Self> {
         let entry = MatchResult::read(line)?;
@@ -132,6 +136,11 @@ impl<'a> Replay<'a> {
             info,
             opening_plies: record.opening_plies,
             only_seat,
+            // The other seats' values and better moves can give their cards away.
+            analysis: analyses
+                .get(record)
+                .filter(|_| only_seat.is_none())
+                .map(|it| it.analysis.clone()),
             states,
         })
     }

@@ -135,7 +135,8 @@ impl Shortlist {
 
 /// Once a rules program has failed, this gives only the moves of its matches.
 fn replay_of<'a>(record: &'a Record, line: &Line, league: &League) -> Result<Replay<'a>> {
-    let replay = |setup| Replay::new(record, line, setup, Viewer::All, Some(league));
+    let replay =
+        |setup| Replay::new(record, line, setup, Viewer::All, &league.analyses, Some(league));
     let setup = league.rules.setup_of(record)?;
     let Some(setup) =
         setup.as_ref().filter(|_| record.rules.is_none() || !league.rules.has_failed())

@@ -15,6 +15,7 @@ use super::{
     replay::Replay,
 };
 use crate::{
+    analysis::Store,
     games::Viewer,
     record::{Line, Record},
     rules::Setup,
@@ -42,6 +43,7 @@ pub(crate) fn write_match(
     record: &Record,
     setup: Option<&Setup>,
     viewer: Viewer,
+    analyses: &Store,
     path: &Path,
 ) -> Result<()> {
     ensure!(
@@ -50,7 +52,7 @@ pub(crate) fn write_match(
         path.display()
     );
     let line = serde_json::to_string(record)?;
-    let replay = Replay::new(record, &Line::detached(&line), setup, viewer, None)?;
+    let replay = Replay::new(record, &Line::detached(&line), setup, viewer, analyses, None)?;
     let page = SinglePage { json: replay.to_json()?, replay }.render()?;
     fs::write(path, page).with_context(|| cannot_write(path))
 }

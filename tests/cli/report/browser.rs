@@ -79,3 +79,16 @@ fn the_games_of_rules_programs_work_in_a_browser() {
 
     browse("rules.mjs", &folder, &[]);
 }
+
+#[test]
+#[ignore = "needs Chromium and Node"]
+fn an_analysis_works_in_a_browser() {
+    let folder = Folder::new();
+    let league = "seed = 1\nrounds = 3\nmove_time = '60s'\n\
+        games = [{game = 'bloc', options = {columns = 3, rows = 4}}]\n\
+        bots = [{name = 'a', command = 'builtin:random'}, {name = 'b', command = 'builtin:random'}]";
+    folder.write("t.toml", league);
+    folder.run("run t.toml --out out").ok();
+    folder.run("analyse out").ok();
+    browse("analysis.mjs", &folder, &[]);
+}

@@ -12,7 +12,7 @@ use self::{
     moves::Action,
     stones::{Color, SIZE, Stones},
 };
-use crate::prelude::*;
+use crate::{prelude::*, solve::Solvable};
 
 const STONES_EACH: usize = 6;
 
@@ -26,7 +26,7 @@ pub struct Abyss {
     to_move: Option<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Phase {
@@ -189,5 +189,19 @@ impl Engine for Abyss {
     fn ending(&self) -> String {
         let [white, black] = Color::BOTH.map(|color| self.stones.count(color));
         format!("No push is left, with {white} white and {black} black on the board.")
+    }
+}
+
+impl Solvable for Abyss {
+    type Key = ([Cells; 2], Phase, Option<[Color; 2]>, Option<u8>);
+
+    const CAN_DRAW: bool = true;
+
+    fn key(&self) -> Self::Key {
+        (self.stones.0, self.phase, self.colors, self.to_move.map(|seat| seat as u8))
+    }
+
+    fn is_near_end(&self) -> bool {
+        self.phase != Phase::Place
     }
 }

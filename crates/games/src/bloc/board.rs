@@ -3,8 +3,8 @@
 use super::Move;
 use crate::prelude::*;
 
-#[derive(Clone, Debug)]
-pub(super) struct Board<const WORDS: usize> {
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Board<const WORDS: usize> {
     /// Each seat's stones.
     pub stones: [Cells<WORDS>; 2],
     pub marked: Cells<WORDS>,
@@ -39,12 +39,17 @@ impl<const WORDS: usize> Board<WORDS> {
         !(self.unmarked(0).neighbors() & self.unmarked(1)).is_empty()
     }
 
+    /// Counts the stones that can capture, for the seat to move and for the other.
+    pub(super) fn movable_stones(&self) -> [usize; 2] {
+        let (own, enemy) = (self.unmarked(self.turn()), self.unmarked(1 - self.turn()));
+        [own & enemy.neighbors(), enemy & own.neighbors()].map(Cells::len)
+    }
+
     /// Guesses how well the seat to move stands. A player wants the last move, but that can be
     /// foreseen only near the end. Until then, it wants more movable stones than the other player
     /// has.
     pub(super) fn lead(&self) -> f32 {
-        let (own, enemy) = (self.unmarked(self.turn()), self.unmarked(1 - self.turn()));
-        let [own, enemy] = [own & enemy.neighbors(), enemy & own.neighbors()].map(Cells::len);
+        let [own, enemy] = self.movable_stones();
         match (own + enemy <= 8).then(|| self.forced(3)).flatten() {
             Some(true) => 100.0,
             Some(false) => -100.0,

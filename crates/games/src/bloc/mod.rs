@@ -7,7 +7,10 @@ mod encoding;
 use serde::{Deserialize, Serialize};
 
 use self::board::Board;
-use crate::prelude::*;
+use crate::{prelude::*, solve::Solvable};
+
+/// A search usually solves a position in which at most this many stones can move.
+const SOLVABLE_STONES: usize = 14;
 
 /// A match of Bloc.
 #[derive(Clone, Debug)]
@@ -15,8 +18,8 @@ pub struct Bloc(AnyBoard);
 
 /// The smallest bitboard that fits the board, so that the usual sizes are not slowed down by the
 /// largest.
-#[derive(Clone, Debug)]
-enum AnyBoard {
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum AnyBoard {
     Small(Board<1>),
     Medium(Box<Board<4>>),
     Large(Box<Board<13>>),
@@ -151,6 +154,20 @@ impl Engine for Bloc {
     fn ending(&self) -> String {
         ["White cannot move, so black wins.", "Black cannot move, so white wins."][self.turn()]
             .to_owned()
+    }
+}
+
+impl Solvable for Bloc {
+    type Key = AnyBoard;
+
+    const CAN_DRAW: bool = false;
+
+    fn key(&self) -> AnyBoard {
+        self.0.clone()
+    }
+
+    fn is_near_end(&self) -> bool {
+        with_board!(&self.0, board => board.movable_stones().iter().sum::<usize>() <= SOLVABLE_STONES)
     }
 }
 

@@ -1,10 +1,10 @@
 //! Lets the searches play Palestra's own games, in the same process.
 
-use super::{Method, Searchable, Tuning, search};
+use super::{Choice, Method, Searchable, Tuning, search};
 use crate::{Engine, GameKind, Rng, Seats, SetupError, with_game};
 
 /// Returns a legal move for one seat of one match, given the `state` of a `turn` message.
-pub type Searcher = Box<dyn Fn(&str, Method, &mut Rng) -> Result<String, SetupError>>;
+pub type Searcher = Box<dyn Fn(&str, Method, &mut Rng) -> Result<Choice<String>, SetupError>>;
 
 /// Returns a searcher for the match that a `start` message describes. `options` is JSON.
 pub fn searcher(kind: GameKind, options: &str, seat: usize) -> Result<Searcher, SetupError> {
@@ -26,7 +26,7 @@ fn searcher_of<G: Engine>(options: &[u8], seat: usize) -> Result<Searcher, Setup
         };
         let choice = search(&guess, method, rng);
         let impossible = || SetupError(format!("`state` is no position with seat {seat} to move"));
-        Ok(choice.ok_or_else(impossible)?.to_string())
+        Ok(choice.ok_or_else(impossible)?.map(|best| best.to_string()))
     }))
 }
 
@@ -37,8 +37,7 @@ impl<G: Engine> Searchable for EngineGame<G> {
     type Move = G::Move;
 
     fn tuning(&self) -> Tuning {
-        let &crate::Facts { hides_cards, playout_plies, exploration, .. } = G::FACTS;
-        Tuning { has_chance: hides_cards, playout_plies, exploration }
+        G::FACTS.tuning()
     }
 
     fn to_move(&self) -> Option<usize> {
@@ -49,8 +48,8 @@ impl<G: Engine> Searchable for EngineGame<G> {
         self.0.legal_moves(moves);
     }
 
-    fn random_move(&self, rng: &mut Rng) -> G::Move {
-        self.0.random_move(rng)
+    fn play_random(&mut self, rng: &mut Rng) -> Option<()> {
+        self.apply(&self.0.random_move(rng))
     }
 
     fn apply(&mut self, choice: &G::Move) -> Option<()> {

@@ -11,7 +11,7 @@ use std::{
     ops::Range,
 };
 
-use super::{Guess, IsDone, Searchable, Tuning, value};
+use super::{Choice, Evaluation, Guess, IsDone, Searchable, Tuning, shares, value};
 use crate::seed::Rng;
 
 /// Iterations take turns among this many guesses, so that other seats' nodes are met again.
@@ -26,21 +26,41 @@ pub(super) fn choose<G: Searchable>(
     guess: Guess<G>,
     is_done: IsDone,
     rng: &mut Rng,
-) -> Option<G::Move> {
-    let mut guesses = vec![guess(rng)?];
-    let wanted = if guesses[0].tuning().has_chance { GUESSES } else { 1 };
-    let mut tree = Tree::new(&guesses[0], rng);
-    let forced = tree.edges.len() == 1;
-    for done in (0..).take_while(|&done| !forced && !is_done(done)) {
-        let index = done as usize % wanted;
-        if index == guesses.len() {
-            guesses.push(guess(rng)?);
-        }
-        if tree.iterate(guesses[index].clone(), rng).is_none() {
-            break;
-        }
+) -> Option<Choice<G::Move>> {
+    let first = guess(rng)?;
+    let mut tree = Tree::new(&first, rng);
+    if tree.edges.len() > 1 {
+        tree.grow(first, guess, is_done, rng, |_, _| {})?;
     }
-    tree.best_move()
+    let edge = &tree.edges[tree.best_edge()?];
+    Some(Choice {
+        best: edge.choice.clone(),
+        iterations: tree.nodes[0].visits,
+        value: (edge.visits > 0).then_some(edge.mean),
+    })
+}
+
+/// Searches as the built-in bot does, and says what each seat can expect. With `only`, it tries no
+/// other first move. It returns `None` if no iteration could be finished.
+pub fn evaluate<G: Searchable>(
+    guess: Guess<G>,
+    players: usize,
+    only: Option<&G::Move>,
+    is_done: IsDone,
+    rng: &mut Rng,
+) -> Option<Evaluation<G::Move>> {
+    let first = guess(rng)?;
+    let mut tree = Tree::new(&first, rng);
+    tree.edges.retain(|edge| only.is_none_or(|only| *only == edge.choice));
+    tree.nodes.first_mut().filter(|_| !tree.edges.is_empty())?.edges.end = tree.edges.len();
+    let mut sums = vec![vec![0.0; players]; tree.edges.len()];
+    tree.grow(first, guess, is_done, rng, |edge, end| {
+        sums[edge].iter_mut().zip(shares(end, players)).for_each(|(sum, share)| *sum += share);
+    })?;
+    let best = tree.best_edge()?;
+    let Edge { choice, visits, .. } = &tree.edges[best];
+    let shares = sums[best].iter().map(|sum| sum / f64::from(*visits)).collect();
+    (*visits > 0).then(|| Evaluation { best: choice.clone(), shares })
 }
 
 struct Node {
@@ -90,23 +110,49 @@ impl<G: Searchable> Tree<G> {
         Some(self.nodes.len() - 1)
     }
 
+    /// Runs iterations, and shows `visit` the first edge and the last position of each. It returns
+    /// `None` if a guess fails.
+    fn grow(
+        &mut self,
+        first: G,
+        guess: Guess<G>,
+        is_done: IsDone,
+        rng: &mut Rng,
+        mut visit: impl FnMut(usize, &G),
+    ) -> Option<()> {
+        let mut guesses = vec![first];
+        let wanted = if self.tuning.has_chance { GUESSES } else { 1 };
+        for done in (0..).take_while(|&done| !is_done(done)) {
+            let index = done as usize % wanted;
+            if index == guesses.len() {
+                guesses.push(guess(rng)?);
+            }
+            let mut game = guesses[index].clone();
+            if self.iterate(&mut game, rng).is_none() {
+                break;
+            }
+            visit(self.path[0].1, &game);
+        }
+        Some(())
+    }
+
     /// Returns `None`, and changes no count, if a move could not be made.
-    fn iterate(&mut self, mut game: G, rng: &mut Rng) -> Option<()> {
+    fn iterate(&mut self, game: &mut G, rng: &mut Rng) -> Option<()> {
         self.path.clear();
         let mut next = Some(0);
         while let Some(node) = next {
             let edge = self.select(&self.nodes[node]);
             game.apply(&self.edges[edge].choice)?;
             self.path.push((node, edge));
-            next = self.follow(edge, &game, rng);
+            next = self.follow(edge, game, rng);
         }
         for _ in 0..self.tuning.playout_plies {
             if game.to_move().is_none() {
                 break;
             }
-            game.apply(&game.random_move(rng))?;
+            game.play_random(rng)?;
         }
-        let value_to = value(&game);
+        let value_to = value(game);
         for &(node, edge) in &self.path {
             let (node, edge) = (&mut self.nodes[node], &mut self.edges[edge]);
             node.visits += 1;
@@ -162,9 +208,10 @@ impl<G: Searchable> Tree<G> {
         hasher.finish()
     }
 
-    fn best_move(&self) -> Option<G::Move> {
-        let edges = self.edges[self.nodes[0].edges.clone()].iter();
-        let best = edges.max_by(|a, b| a.visits.cmp(&b.visits).then(a.mean.total_cmp(&b.mean)));
-        best.map(|edge| edge.choice.clone())
+    fn best_edge(&self) -> Option<usize> {
+        let edges = self.edges[self.nodes[0].edges.clone()].iter().enumerate();
+        let best =
+            edges.max_by(|(_, a), (_, b)| a.visits.cmp(&b.visits).then(a.mean.total_cmp(&b.mean)));
+        best.map(|(index, _)| index)
     }
 }

@@ -6,7 +6,10 @@ mod mcts;
 
 use std::hash::Hash;
 
-pub use self::engines::{Searcher, searcher};
+pub use self::{
+    engines::{Searcher, searcher},
+    mcts::evaluate,
+};
 use crate::Rng;
 
 /// Says whether a search should stop, given the number of finished iterations.
@@ -21,10 +24,35 @@ pub enum Method<'a> {
     Mcts(IsDone<'a>),
 }
 
+/// A move that a search has chosen.
+pub struct Choice<Move> {
+    /// This is the move itself.
+    pub best: Move,
+    /// A tree search ran this many iterations.
+    pub iterations: u32,
+    /// The iterations that began with the move had this mean value, from 0 (lost) to 1 (won).
+    pub value: Option<f32>,
+}
+
+impl<Move> Choice<Move> {
+    /// Gives the move another form.
+    pub fn map<T>(self, convert: impl FnOnce(Move) -> T) -> Choice<T> {
+        Choice { best: convert(self.best), iterations: self.iterations, value: self.value }
+    }
+}
+
+/// What a tree search expects from its best move.
+pub struct Evaluation<Move> {
+    /// This is the move that it tried most often.
+    pub best: Move,
+    /// In the iterations that began with it, each seat beat this share of its opponents.
+    pub shares: Vec<f64>,
+}
+
 /// A whole match, hidden cards included, that a search can play on.
 pub trait Searchable: Clone {
     /// One ply.
-    type Move: Clone + Hash;
+    type Move: Clone + Hash + PartialEq;
 
     /// Returns the settings that suit this game.
     fn tuning(&self) -> Tuning;
@@ -35,8 +63,8 @@ pub trait Searchable: Clone {
     /// Replaces the contents of `moves` with the legal moves.
     fn legal_moves(&self, moves: &mut Vec<Self::Move>);
 
-    /// Draws one of the legal moves, each equally likely. The game must not be over.
-    fn random_move(&self, rng: &mut Rng) -> Self::Move;
+    /// Applies one of the legal moves, each equally likely. The game must not be over.
+    fn play_random(&mut self, rng: &mut Rng) -> Option<()>;
 
     /// Makes a legal move. If it returns `None`, the search ends with what it has found so far.
     fn apply(&mut self, choice: &Self::Move) -> Option<()>;
@@ -64,9 +92,15 @@ pub struct Tuning {
 type Guess<'a, G> = &'a dyn Fn(&mut Rng) -> Option<G>;
 
 /// Chooses a move for the seat to move, unless `guess` finds no match.
-pub fn search<G: Searchable>(guess: Guess<G>, method: Method, rng: &mut Rng) -> Option<G::Move> {
+pub fn search<G: Searchable>(
+    guess: Guess<G>,
+    method: Method,
+    rng: &mut Rng,
+) -> Option<Choice<G::Move>> {
     match method {
-        Method::Greedy => greedy::choose(guess, rng),
+        Method::Greedy => {
+            greedy::choose(guess, rng).map(|best| Choice { best, iterations: 0, value: None })
+        }
         Method::Mcts(is_done) => mcts::choose(guess, is_done, rng),
     }
 }
@@ -84,4 +118,19 @@ fn value<G: Searchable>(game: &G) -> impl Fn(usize) -> f32 {
         let margin = (own - rival) / (own.abs() + rival.abs()).max(1.0);
         0.5 + 0.25 * (f32::from(own > rival) - f32::from(own < rival) + margin)
     }
+}
+
+/// Returns the share of its opponents that each seat has beaten. If the game is not over, each two
+/// seats divide their point as their estimates do.
+fn shares<G: Searchable>(game: &G, players: usize) -> Vec<f64> {
+    let scores = game.scores();
+    let is_over = scores.is_some();
+    let standings = scores.unwrap_or_else(|| (0..players).map(|it| game.estimate(it)).collect());
+    let point = |own: f32, other: f32| match is_over || own == other {
+        true => 0.5 + 0.5 * (f64::from(own > other) - f64::from(own < other)),
+        false => f64::from(own / (own + other)),
+    };
+    // The sum includes half a point for a seat against itself.
+    let points = |own| standings.iter().map(|&other| point(own, other)).sum::<f64>() - 0.5;
+    standings.iter().map(|&own| points(own) / (players - 1) as f64).collect()
 }

@@ -22,6 +22,7 @@
  * @property {string | null} [notice] This says why the replay has only the moves and the result.
  * @property {number[]} times_us
  * @property {Record<number, string>} info
+ * @property {Analysis} [analysis]
  * @property {number} opening_plies
  * @property {string | null} ending
  * @property {number | null} only_seat This is set if the frames are one seat's view.

@@ -55,7 +55,9 @@ function showReplay(replay) {
   function moveCell(index) {
     const move = seenMove(index);
     const tag = (move === null || secret.has(index)) && html("span", { class: "tag" }, "secret");
-    return html("span", {}, move !== null && html("code", {}, move), tag && " ", tag);
+    const mistake = replay.analysis?.mistakes.find((each) => each.ply === index);
+    const mark = mistake && html("span", { class: "tag bad" }, mistake.exact ? "mistake" : "mistake?");
+    return html("span", {}, move !== null && html("code", {}, move), tag && " ", tag, mark && " ", mark);
   }
 
   /** @param {number} index */
@@ -124,6 +126,7 @@ function showReplay(replay) {
         piece.animate({ translate: [piece.getAttribute("data-from") ?? "0", "0 0"] }, timing);
       }
     }
+    if (replay.analysis) showAnalysis(replay, replay.analysis, scene, ply, go);
     fill("seats", ...seats.map((player, seat) => seatCard(player, seat, scene)));
     fill("caption", drawing.caption(scene));
     fill("counter", `${ply} / ${moves.length}`);

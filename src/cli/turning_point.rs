@@ -1,0 +1,68 @@
+//! Puts the analysis of one match into words.
+
+use std::io::Write;
+
+use anyhow::Result;
+
+use super::outcome::{describe, headline, seated, write_position};
+use crate::{
+    analysis::Analysis,
+    games::Viewer,
+    record::Record,
+    rules::Setup,
+    text::{count, printable},
+};
+
+/// Says in words where a match turned, with the board and the better move.
+pub(super) fn write_story(
+    record: &Record,
+    setup: &Setup,
+    analysis: &Analysis,
+    out: &mut impl Write,
+) -> Result<()> {
+    let who = |seat| seated(record, &setup.facts().roles, seat);
+    let plies = count(record.moves.len(), "ply", "plies");
+    writeln!(
+        out,
+        "{}: {} after {plies}.",
+        printable(&setup.facts().title),
+        headline(&record.bots, &record.ranks)
+    )?;
+    for forfeit in &record.forfeits {
+        writeln!(out, "{} forfeits {}", who(forfeit.seat), describe(forfeit))?;
+    }
+    if !record.forfeits.is_empty() {
+        writeln!(out, "What follows judges the moves alone, as if nobody had forfeited.")?;
+    }
+    let (proved, all) = (analysis.exact.iter().filter(|&&it| it).count(), analysis.exact.len());
+    writeln!(out, "Positions with a proved value: {proved} of {all}.\n")?;
+    let Some(turn) = analysis.turning_point(record) else {
+        let text = if proved == all {
+            "No move made a result worse."
+        } else {
+            "The search found no move that lost the match."
+        };
+        return Ok(writeln!(out, "{text}")?);
+    };
+    let verb = if turn.exact { "turned for the last time" } else { "seems to have turned" };
+    writeln!(out, "The match {verb} at ply {}, with {} to move:\n", turn.ply, who(turn.seat))?;
+    record.replay(setup, &mut |ply, position| match ply == turn.ply {
+        true => write_position(position, Viewer::Seat(turn.seat), out),
+        false => Ok(()),
+    })?;
+    let (played, best) = (printable(&turn.played), printable(&turn.best));
+    writeln!(out, "{played} {}. Better is {best}.\n\nAll mistakes:", turn.cost())?;
+    for mistake in &analysis.mistakes {
+        let (ply, played, best) =
+            (mistake.ply, printable(&mistake.played), printable(&mistake.best));
+        let is_referees = ply < record.opening_plies || record.has_left(mistake.seat, ply);
+        let mover = if is_referees { "the referee, for " } else { "" };
+        writeln!(
+            out,
+            "  ply {ply}, {mover}{}: {played} {}; better is {best}",
+            who(mistake.seat),
+            mistake.cost()
+        )?;
+    }
+    Ok(())
+}
