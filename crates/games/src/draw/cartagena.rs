@@ -29,7 +29,7 @@ impl Draw for View {
         lines.push(format!("stock    {}", count(self.stock, "card", "cards")));
         lines.push(format!("discard  {}", listed(self.discard)));
         let actions = count(self.actions_left, "action", "actions");
-        lines.push(format!("turn     {}, {actions} left", self.turns + 1));
+        lines.push(format!("turn     {}, {actions} left", u64::from(self.turns) + 1));
         lines
     }
 }
