@@ -1,10 +1,6 @@
 //! The steps that `run`, `demo`, `sprt`, `tune` and `merge` share.
 
-use std::{
-    collections::HashSet,
-    io::{self, Write},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
@@ -14,13 +10,13 @@ use super::{
     ratings,
 };
 use crate::{
-    league::{Ending, League, Manifest, Observer, RunOptions, Stop},
+    league::{Ending, League, Manifest, Observer, RunOptions, Stop, placings},
     report::{self, TableFormat, site},
     roster::{Bot, Roster},
     rules::KnownRules,
     standings::{Anchor, Standings, Warning},
-    text::{count, printable},
-    tournament::{GameEntry, Placing, Tournament},
+    text::count,
+    tournament::{GameEntry, Tournament},
 };
 
 /// With a league seed below this, a bot could try every seed until one gives the seed it was sent.
@@ -99,7 +95,8 @@ pub(super) fn play(
     format: TableFormat,
 ) -> Result<Exit> {
     note_resume(&league);
-    let progress = workers.progress(Some((league.logged().len() as u64, league.match_count())));
+    let progress = workers
+        .progress(Some((league.logged().len() as u64, league.manifest().settings.match_count())));
     let advance = |_: &_| {
         progress.advance();
         Ok(())
@@ -120,17 +117,17 @@ pub(super) fn note_resume(league: &League) {
 }
 
 /// Rates logs and results folders. If a merge has left one incomplete, each table says so.
-/// A ladder's retired bots are marked.
+/// A ladder's retired bots are marked, and one Swiss or knockout gets its placings.
 pub(super) fn read_standings(paths: &[PathBuf], anchors: &[Anchor]) -> Result<Standings> {
     let mut standings = Standings::read(paths, anchors)?;
     // The tables need only the log, so a league.json that cannot be read does not stop them.
     let manifests = Vec::from_iter(paths.iter().filter_map(|dir| Manifest::read(dir).ok()?));
-    let ladders = manifests.iter().filter(|it| it.settings.plan.format.is_open_ended());
-    let retired =
-        HashSet::<_>::from_iter(ladders.flat_map(|it| &it.state.withdrawn).map(|bot| &bot.name));
-    let overall = standings.overall.iter_mut().flat_map(|overall| &mut overall.bots);
-    for bot in standings.tables.iter_mut().flat_map(|table| &mut table.bots).chain(overall) {
-        bot.retired = retired.contains(&bot.name);
+    manifests.iter().for_each(|manifest| manifest.mark_retired(&mut standings));
+    if let ([dir], [manifest]) = (paths, &manifests[..]) {
+        match placings(dir, manifest, &standings) {
+            Ok(placings) => standings.placings = placings,
+            Err(error) => tracing::warn!("the placings are left out: {error:#}"),
+        }
     }
     if manifests.iter().any(|it| it.outcome.is_incomplete) {
         let text =
@@ -156,33 +153,13 @@ pub(super) fn save_results(dir: &Path, rules: &KnownRules) -> Result<(Standings,
 
 /// Saves the results, and prints the tables.
 pub(super) fn publish(dir: &Path, rules: &KnownRules, format: TableFormat) -> Result<()> {
-    let ((standings, page), manifest) = (save_results(dir, rules)?, Manifest::read(dir)?);
+    let (standings, page) = save_results(dir, rules)?;
     ratings::print(&standings, format)?;
-    match (&manifest, format) {
-        (Some(manifest), TableFormat::Table) => write_placings(manifest, &mut output::stdout())?,
-        // On stdout the placings would spoil JSON or CSV.
-        (Some(manifest), _) => write_placings(manifest, &mut output::stderr())?,
-        (None, _) => {}
+    if format != TableFormat::Table {
+        report::write_placings(&standings, &mut output::stderr())?;
     }
     tracing::info!("the results are in {}; open {}", dir.display(), page.display());
     rules.check()
-}
-
-fn write_placings(manifest: &Manifest, out: &mut impl Write) -> io::Result<()> {
-    for (entry, placings) in manifest.settings.plan.games.iter().zip(&manifest.outcome.placings) {
-        writeln!(
-            out,
-            "\n{}: the {} placings",
-            printable(entry.title()),
-            manifest.settings.plan.format
-        )?;
-        let widths = placings.iter().map(|placing| printable(&placing.name).chars().count());
-        let width = widths.max().unwrap_or(0);
-        for Placing { place, name, result } in placings {
-            writeln!(out, "{place:>4}  {:width$}  {}", printable(name), printable(result))?;
-        }
-    }
-    Ok(())
 }
 
 /// Says why a league stopped short, if it did.

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     class::find_entries,
     cluster::slurm::jobs_within_memory,
-    league::League,
+    league::{League, seed_entrants},
     report::TableFormat,
     seed::Seed,
     text::count,
@@ -101,6 +101,7 @@ impl Args {
         let mut tournament = file.tournament(self.out.as_deref(), find_entries)?;
         tournament.seed = self.seed.or(tournament.seed);
         tournament.plan.sandbox |= self.sandbox;
+        seed_entrants(&mut tournament)?;
         check_builtins(&tournament.bots, &tournament.games)?;
         Ok(tournament)
     }

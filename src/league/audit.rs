@@ -5,7 +5,7 @@ use std::{ops::ControlFlow, path::PathBuf};
 use anyhow::Result;
 
 use super::{logged::LoggedMatches, manifest::Manifest};
-use crate::tournament::{DealPlayer, Deals, OnDealEnd, Schedule, Settings};
+use crate::tournament::{DealPlayer, Deals, Event, OnDealEnd, Schedule, Settings};
 
 /// This many missing matches are named.
 const MAX_NAMED: usize = 20;
@@ -23,13 +23,23 @@ pub(crate) struct Audit {
     pub is_partial: bool,
     /// This counts the deals before the first one that lacks a match.
     pub unbroken_deals: u64,
+    /// A Swiss or a knockout has an event for each game.
+    pub events: Vec<Event>,
 }
 
 pub(crate) fn audit(manifest: &Manifest, logged: &LoggedMatches) -> Result<Audit> {
-    let deals_left = manifest.outcome.cut_after_deals.unwrap_or(u64::MAX);
+    audit_deals(manifest, logged, manifest.outcome.cut_after_deals.unwrap_or(u64::MAX))
+}
+
+/// Audits the first `deals_left` deals of the schedule.
+pub(super) fn audit_deals(
+    manifest: &Manifest,
+    logged: &LoggedMatches,
+    deals_left: u64,
+) -> Result<Audit> {
     let mut auditor = Auditor { manifest, logged, deals_left, audit: Audit::default() };
-    Schedule::new(&manifest.settings).play(&mut auditor)?;
-    Ok(auditor.audit)
+    let events = Schedule::new(&manifest.settings).play(&mut auditor)?;
+    Ok(Audit { events, ..auditor.audit })
 }
 
 struct Auditor<'a> {

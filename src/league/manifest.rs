@@ -1,6 +1,6 @@
 //! The file league.json: a results folder's settings, state and outcome.
 
-use std::path::Path;
+use std::{collections::HashSet, path::Path};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,8 @@ use crate::{
     input,
     record::{FORMAT, MANIFEST_FILE, replace_file},
     roster::{BotEntry, SetAside},
-    tournament::{Placing, Settings, Shard},
+    standings::{Placing, Standings},
+    tournament::{Settings, Shard},
 };
 
 /// The content of league.json. In the file, the fields of its three parts stand side by side.
@@ -83,6 +84,17 @@ impl Manifest {
 
     pub fn bot(&self, name: &str) -> Option<&BotEntry> {
         self.all_bots().find(|bot| bot.name == name)
+    }
+
+    /// Marks the bots that have left a ladder, which the log cannot tell.
+    pub fn mark_retired(&self, standings: &mut Standings) {
+        let withdrawn = self.state.withdrawn.iter().map(|bot| &bot.name);
+        let is_ladder = self.settings.plan.format.is_open_ended();
+        let retired = HashSet::<_>::from_iter(withdrawn.filter(|_| is_ladder));
+        let overall = standings.overall.iter_mut().flat_map(|overall| &mut overall.bots);
+        for bot in standings.tables.iter_mut().flat_map(|table| &mut table.bots).chain(overall) {
+            bot.retired |= retired.contains(&bot.name);
+        }
     }
 
     /// Returns this manifest as it would be for `shard`, or for the whole league.

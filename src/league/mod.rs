@@ -8,7 +8,9 @@ mod manifest;
 mod match_writer;
 mod names;
 mod options;
+mod progress;
 pub(crate) mod resume;
+mod seeding;
 mod workers;
 
 use std::{path::Path, sync::Mutex, time::Duration};
@@ -21,6 +23,8 @@ pub(crate) use self::{
     logged::LoggedMatches,
     manifest::Manifest,
     options::{Ending, Observer, RunOptions, Stop},
+    progress::placings,
+    seeding::seed_entrants,
 };
 use self::{manifest::State, workers::WorkerPool};
 use crate::{
@@ -74,6 +78,7 @@ impl League {
             mut books,
             bots,
             mut set_aside,
+            seeding: _,
             time_limit,
             mut private,
             inputs,
@@ -162,18 +167,12 @@ impl League {
         &self.logged
     }
 
-    pub fn match_count(&self) -> u64 {
-        let settings @ Settings { plan, shard, .. } = &self.manifest.settings;
-        let count = |entry| plan.format.match_count(plan, &settings.names(), entry, *shard);
-        let counts = (0..plan.games.len()).map(count);
-        counts.sum::<u128>().try_into().unwrap_or(u64::MAX)
-    }
-
     pub fn play(&mut self, options: &RunOptions) -> Result<Ending> {
         let mut pool = WorkerPool::new(self, options)?;
-        let placings = Schedule::new(&self.manifest.settings).play(&mut pool);
+        let events = Schedule::new(&self.manifest.settings).play(&mut pool);
         let (ending, dealt) = pool.close()?;
-        self.manifest.outcome.placings = placings?;
+        let placings = events?.into_iter().map(|event| event.placings);
+        self.manifest.outcome.placings = placings.take_while(|it| !it.is_empty()).collect();
         let is_cut = matches!(ending, Ending::OutOfTime | Ending::Precise);
         self.conclude(ending, is_cut.then_some(dealt))
     }

@@ -3,11 +3,23 @@
 use std::io::{self, Write};
 
 use super::section::{Column, LEGEND, sections};
-use crate::{standings::Standings, text::printable};
+use crate::{
+    standings::{Placings, Standings},
+    text::printable,
+};
 
 pub(super) fn write(standings: &Standings, out: &mut dyn Write) -> io::Result<()> {
     if standings.tables.is_empty() {
         return writeln!(out, "No matches.");
+    }
+    for Placings { title, format, bots, .. } in &standings.placings {
+        writeln!(out, "## {}: the {format} placings\n", escaped(title))?;
+        let columns = [
+            Column::new("place", bots, |bot| bot.place.to_string()),
+            Column { is_text: true, ..Column::new("bot", bots, |bot| bot.name.clone()) },
+            Column { is_text: true, ..Column::new("result", bots, |bot| bot.result.clone()) },
+        ];
+        write_grid(&columns, out)?;
     }
     for section in sections(standings) {
         writeln!(out, "## {}: {}\n", escaped(&section.title), section.about)?;

@@ -16,6 +16,7 @@ use std::{
 };
 
 pub(crate) use export::{ExportFormat, export};
+pub(crate) use terminal::write_placings;
 
 use crate::{record::replace_file, standings::Standings};
 

@@ -2,7 +2,7 @@
 
 use crate::{
     standings::{MAX_CROSSTABLE_BOTS, Overall, SeatStanding, Standing, Standings, Table, Warning},
-    text::{count, listed, shortened},
+    text::{count, full_name, listed},
 };
 
 pub(super) const LEGEND: &str = "A score is the share of opponents beaten. \"expected\" is the \
@@ -38,7 +38,7 @@ pub(super) struct Column {
 }
 
 impl Column {
-    fn new<T>(header: &str, rows: &[T], cell: impl Fn(&T) -> String) -> Self {
+    pub fn new<T>(header: &str, rows: &[T], cell: impl Fn(&T) -> String) -> Self {
         Self { header: header.to_owned(), cells: rows.iter().map(cell).collect(), is_text: false }
     }
 }
@@ -85,7 +85,7 @@ fn names(bots: &[Standing]) -> Vec<Column> {
     let names = Column {
         is_text: true,
         ..Column::new("bot", bots, |bot| {
-            bot.name.clone() + if bot.retired { " (retired)" } else { "" }
+            full_name(&bot.name) + if bot.retired { " (retired)" } else { "" }
         })
     };
     vec![Column::new("#", &places, usize::to_string), names]
@@ -127,7 +127,7 @@ fn seat_advantage(table: &Table) -> String {
 fn remarks(bots: &[Standing], warnings: &[Warning]) -> Vec<(&'static str, String)> {
     let forfeits = |bot: &Standing| {
         let kinds = bot.forfeit_kinds.iter().map(|(kind, count)| format!("{count} {kind}"));
-        format!("{} {}", shortened(&bot.name, 40), listed(kinds))
+        format!("{} {}", full_name(&bot.name), listed(kinds))
     };
     let mut forfeiters = Vec::from_iter(bots.iter().filter(|b| b.forfeits > 0).map(forfeits));
     if forfeiters.len() > MAX_FORFEITERS {
@@ -139,9 +139,9 @@ fn remarks(bots: &[Standing], warnings: &[Warning]) -> Vec<(&'static str, String
         "sweep" => ("Sweep (*)", warning.text.clone()),
         _ => ("Warning", warning.text.clone()),
     };
-    let odds = bots.iter().filter_map(|bot| {
-        Some(format!("{} had {}", shortened(&bot.name, 40), bot.clock.as_ref()?))
-    });
+    let odds = bots
+        .iter()
+        .filter_map(|bot| Some(format!("{} had {}", full_name(&bot.name), bot.clock.as_ref()?)));
     let odds = Some(Vec::from_iter(odds).join("; ")).filter(|odds| !odds.is_empty());
     forfeits
         .into_iter()

@@ -6,8 +6,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::section::{Column, LEGEND, Section, sections};
 use crate::{
-    standings::Standings,
-    text::{printable, shortened},
+    standings::{Placings, Standings},
+    text::{abbreviated, printable},
 };
 
 const WIDTH: usize = 100;
@@ -29,6 +29,20 @@ pub(super) fn write(standings: &Standings, out: &mut dyn Write) -> io::Result<()
     write_wrapped(LEGEND, "", out)?;
     if !whole {
         writeln!(out, "{MORE}")?;
+    }
+    write_placings(standings, out)
+}
+
+pub(crate) fn write_placings(standings: &Standings, out: &mut dyn Write) -> io::Result<()> {
+    for Placings { title, format, bots, .. } in &standings.placings {
+        writeln!(out, "\n{}: the {format} placings", printable(title))?;
+        let names = Vec::from_iter(bots.iter().map(|bot| printable(&bot.name)));
+        let names = abbreviated(&names, MAX_NAME_CHARS);
+        let width = names.iter().map(|name| name.width()).max().unwrap_or(0);
+        for (bot, name) in bots.iter().zip(&names) {
+            let space = " ".repeat(width - name.width());
+            writeln!(out, "{:>4}  {name}{space}  {}", bot.place, printable(&bot.result))?;
+        }
     }
     Ok(())
 }
@@ -79,7 +93,7 @@ impl Grid {
         let padded = |column: Column| {
             let texts = [column.header].into_iter().chain(column.cells);
             let texts =
-                Vec::from_iter(texts.map(|text| shortened(&printable(&text), MAX_NAME_CHARS)));
+                abbreviated(&Vec::from_iter(texts.map(|text| printable(&text))), MAX_NAME_CHARS);
             let width = texts.iter().map(|text| text.width()).max().unwrap_or(0);
             let pad = |text: &String| {
                 let space = " ".repeat(width - text.width());

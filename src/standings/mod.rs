@@ -21,7 +21,7 @@ use std::{
 };
 
 use anyhow::Result;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 pub(crate) use anchor::Anchor;
@@ -29,8 +29,7 @@ pub(crate) use heading::{Heading, brief_options};
 pub(crate) use interval::Interval;
 pub(crate) use match_result::{Finish, MatchResult};
 pub(crate) use reader::MatchReader;
-use table_set::TableSet;
-pub(crate) use table_set::{TableResults, read_results};
+pub(crate) use table_set::{TableResults, TableSet, read_results};
 pub(crate) use warning::Warning;
 
 use crate::record::{ForfeitKind, ValueHash};
@@ -45,6 +44,28 @@ pub(crate) struct Standings {
     pub tables: Vec<Table>,
     /// There is an overall table if there are several tables, and all can compare the same two bots.
     pub overall: Option<Overall>,
+    /// A Swiss or a knockout has placings for each finished game. They need its league.json.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub placings: Vec<Placings>,
+}
+
+/// The final places in one game of a Swiss or a knockout.
+#[derive(Serialize)]
+pub(crate) struct Placings {
+    pub title: String,
+    pub format: String,
+    /// This is the index of the table that rates the game's matches.
+    pub table: Option<usize>,
+    pub bots: Vec<Placing>,
+}
+
+/// A bot's final place in a Swiss or a knockout.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Placing {
+    pub place: usize,
+    pub name: String,
+    /// This says in words what earned the place.
+    pub result: String,
 }
 
 /// The ratings for one game, player count and set of options.
@@ -161,12 +182,16 @@ pub(crate) struct HeadToHead {
 impl Standings {
     /// Rates the matches of logs and results folders.
     pub fn read(paths: &[PathBuf], anchors: &[Anchor]) -> Result<Self> {
-        TableSet::read(paths)?.finish(anchors)
+        TableSet::read(paths)?.rate(anchors)
     }
 
     /// Rates the matches of one results folder.
     pub fn of_folder(dir: &Path) -> Result<Self> {
         Self::read(&[dir.to_owned()], &[])
+    }
+
+    pub fn matches(&self) -> usize {
+        self.tables.iter().map(|table| table.matches).sum()
     }
 
     /// Returns the largest `error` of any bot in any game. The overall table is left out.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{Anchor, Standing, rounded};
 use crate::{
     rating::{Strengths, elo_of_score},
-    text::{listed, shortened},
+    text::{full_name, listed},
 };
 
 /// The summary names at most this many pairs that are too close to call.
@@ -113,6 +113,6 @@ impl<'a> Ranking<'a> {
     }
 
     fn name(&self, place: usize) -> String {
-        shortened(&self.bots[place].name, 40)
+        full_name(&self.bots[place].name)
     }
 }

@@ -34,8 +34,9 @@ pub(crate) fn read_results(paths: &[PathBuf]) -> Result<Vec<TableResults>> {
     Ok(TableSet::read(paths)?.0.into_values().map(results).collect())
 }
 
+/// The matches so far, by table. More can be added after they have been rated.
 #[derive(Default)]
-pub(super) struct TableSet(HashMap<ValueHash, TableBuilder>);
+pub(crate) struct TableSet(HashMap<ValueHash, TableBuilder>);
 
 impl TableSet {
     pub fn read(paths: &[PathBuf]) -> Result<Self> {
@@ -61,7 +62,7 @@ impl TableSet {
         builder.add(result)
     }
 
-    pub fn finish(self, anchors: &[Anchor]) -> Result<Standings> {
+    pub fn rate(&self, anchors: &[Anchor]) -> Result<Standings> {
         let mut builders: Vec<&TableBuilder> = self.0.values().collect();
         builders.sort_by_cached_key(|builder| builder.heading.order());
         for (index, Anchor { name, .. }) in anchors.iter().enumerate() {
@@ -81,6 +82,7 @@ impl TableSet {
         }
         let (tables, largest_pools): (Vec<_>, Vec<_>) =
             builders.iter().zip(&fits).map(|(builder, fit)| builder.table(fit, anchors)).unzip();
-        Ok(Standings { overall: overall::combine(&builders, &largest_pools, anchors), tables })
+        let overall = overall::combine(&builders, &largest_pools, anchors);
+        Ok(Standings { tables, overall, placings: Vec::new() })
     }
 }

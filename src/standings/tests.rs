@@ -34,7 +34,7 @@ fn rate(parts: &[Vec<Value>], anchor: Option<&str>) -> Standings {
     for text in parts.iter().flatten().map(Value::to_string) {
         tables.add(&MatchResult::read(&Line::detached(&text)).unwrap()).unwrap();
     }
-    tables.finish(anchor.map(|anchor| anchor.parse().unwrap()).as_slice()).unwrap()
+    tables.rate(anchor.map(|anchor| anchor.parse().unwrap()).as_slice()).unwrap()
 }
 
 fn table(parts: &[Vec<Value>]) -> Table {

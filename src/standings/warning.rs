@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::{Anchor, SeatStanding, Standing, match_result::loose_spelling};
-use crate::text::{listed, shortened};
+use crate::text::{full_name, listed};
 
 /// The `one_sided` warning needs this many matches. With fewer, one seat can win them all by luck.
 const ONE_SIDED_MATCHES: usize = 8;
@@ -180,9 +180,9 @@ fn why_unbounded(bot: &Standing) -> &'static str {
 }
 
 fn names(names: &[&str]) -> String {
-    listed(names.iter().map(|name| shortened(name, 40)))
+    listed(names.iter().map(|name| full_name(name)))
 }
 
 fn quoted(name: impl AsRef<str>) -> String {
-    format!("`{}`", shortened(name.as_ref(), 40))
+    format!("`{}`", full_name(name.as_ref()))
 }

@@ -14,7 +14,7 @@ use anyhow::{Result, ensure};
 pub(crate) use self::{
     book::{Book, parse_line as parse_opening},
     file::{Size, Source, Time, TournamentFile, Words, edit},
-    formats::{FormatKind, Placing, sprt, tune},
+    formats::{Event, FormatKind, Meeting, Round, Side, sprt, tune},
     schedule::{Deal, DealPlayer, Deals, MatchId, OnDealEnd, Schedule},
     settings::{GameEntry, Plan, Settings},
     shard::Shard,
@@ -39,11 +39,21 @@ pub(crate) struct Tournament {
     pub books: Vec<Option<Book>>,
     pub bots: Vec<Bot>,
     pub set_aside: Vec<SetAside>,
+    /// A knockout may take its entrants from a league. `league::seed_entrants` does that.
+    pub seeding: Option<Seeding>,
     pub time_limit: Option<Duration>,
     /// No sandboxed bot may read these paths, nor the results.
     pub private: Vec<PathBuf>,
     /// A ladder watches its file and its submissions, as they were when they were read.
     pub inputs: FolderWatch,
+}
+
+/// Where a knockout takes its entrants and their order from.
+pub(crate) struct Seeding {
+    /// This is a results folder or a log.
+    pub results: PathBuf,
+    /// Only this many of the best bots enter.
+    pub top: Option<usize>,
 }
 
 impl Tournament {

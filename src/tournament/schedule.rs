@@ -7,7 +7,7 @@ use std::{fmt, num::ParseIntError, ops::ControlFlow, path::PathBuf, str::FromStr
 
 use anyhow::Result;
 
-use super::{GameEntry, Placing, Settings, book::BookTurn};
+use super::{Event, GameEntry, Settings, book::BookTurn};
 use crate::{protocol::Params, record::Record, roster::BotEntry, seed::Seed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -91,9 +91,8 @@ impl<'a> Schedule<'a> {
         self.seeds[entry]
     }
 
-    /// Plays until the end, or until `player` stops. Where the format has placings, returns those
-    /// of the games that are finished.
-    pub(crate) fn play(&self, player: &mut dyn DealPlayer) -> Result<Vec<Vec<Placing>>> {
+    /// Plays until the end, or until `player` stops. Where the format has events, returns them.
+    pub(crate) fn play(&self, player: &mut dyn DealPlayer) -> Result<Vec<Event>> {
         self.settings.plan.format.play(self, player)
     }
 

@@ -11,6 +11,8 @@ use crate::{
     roster::BotEntry,
     rules::Setup,
     seed::Seed,
+    standings::{Table, brief_options},
+    text::count,
 };
 
 /// A plan together with the seed and the bots that play it.
@@ -26,6 +28,13 @@ pub(crate) struct Settings {
 impl Settings {
     pub fn names(&self) -> Vec<&str> {
         self.bots.iter().map(|bot| bot.name.as_str()).collect()
+    }
+
+    /// Counts the matches of all the games, without tie-breaks.
+    pub fn match_count(&self) -> u64 {
+        let Self { plan, shard, .. } = self;
+        let count = |entry| plan.format.match_count(plan, &self.names(), entry, *shard);
+        (0..plan.games.len()).map(count).sum::<u128>().try_into().unwrap_or(u64::MAX)
     }
 }
 
@@ -44,9 +53,39 @@ pub(crate) struct Plan {
     pub games: Vec<GameEntry>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tuning: Option<Tuning>,
+    /// A knockout took its entrants and their seeds from the league of this name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seeded_from: Option<String>,
 }
 
 impl Plan {
+    /// Gives each game a title that no other has. Games of one name add what differs between them.
+    pub fn titles(&self) -> Vec<String> {
+        let title = |entry: &GameEntry| {
+            let differs = |test: &dyn Fn(&GameEntry) -> bool| {
+                self.games.iter().any(|other| other.game == entry.game && test(other))
+            };
+            let mut options = entry.options.clone();
+            options.retain(|key, value| differs(&|other| other.options.get(key) != Some(&*value)));
+            let GameEntry { players, opening_plies, clock, .. } = entry;
+            let parts = [
+                Some(entry.title().to_owned()),
+                (*players != 2).then(|| format!("{players} players")),
+                (!options.is_empty()).then(|| brief_options(&options)),
+                differs(&|other| other.opening_plies != *opening_plies)
+                    .then(|| count(*opening_plies, "opening ply", "opening plies")),
+                differs(&|other| other.clock != *clock).then(|| clock.to_string()),
+            ];
+            Vec::from_iter(parts.into_iter().flatten()).join(", ")
+        };
+        let titles = Vec::from_iter(self.games.iter().map(title));
+        let numbered = |(index, title): (usize, &String)| {
+            let is_shared = titles.iter().filter(|&other| other == title).count() > 1;
+            if is_shared { format!("{title}, event {}", index + 1) } else { title.clone() }
+        };
+        titles.iter().enumerate().map(numbered).collect()
+    }
+
     /// Counts the games before the number `entry` that would have the same deals as it has.
     pub fn earlier_twins(&self, entry: usize) -> usize {
         self.games[..entry].iter().filter(|other| other.deals_like(&self.games[entry])).count()
@@ -99,6 +138,12 @@ impl GameEntry {
     /// Returns the name of the game as people are shown it.
     pub fn title(&self) -> &str {
         self.game.parse().map_or(self.game.as_str(), |kind: GameKind| kind.title())
+    }
+
+    /// Says whether this game's matches are rated in `table`.
+    pub fn is_rated_in(&self, table: &Table) -> bool {
+        (self.game.trim(), self.players, &self.options)
+            == (&table.game, table.players, &table.options)
     }
 
     /// Says whether the two have the same deals, round for round.

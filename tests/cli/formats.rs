@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::{scripted::*, support::Folder};
 
 /// Bot N resigns at its Nth turn, so the highest number always wins.
-fn graded(count: usize) -> (Folder, Vec<String>) {
+pub fn graded(count: usize) -> (Folder, Vec<String>) {
     let folder = Folder::new();
     let bots: Vec<_> = (1..=count).map(|number| format!("b{number}")).collect();
     for (index, name) in bots.iter().enumerate() {
@@ -18,9 +18,9 @@ fn graded(count: usize) -> (Folder, Vec<String>) {
     (folder, bots)
 }
 
-const BLOC: &str = "game = \"bloc\"\noptions = { columns = 6, rows = 6 }";
+pub const BLOC: &str = "game = \"bloc\"\noptions = { columns = 6, rows = 6 }";
 
-fn borrowed(bots: &[String]) -> Vec<&str> {
+pub fn borrowed(bots: &[String]) -> Vec<&str> {
     bots.iter().map(String::as_str).collect()
 }
 

@@ -24,6 +24,7 @@ mod openspiel;
 mod outputs;
 mod perfect;
 mod pinning;
+mod placings;
 mod protocol;
 mod quick;
 mod ratings;

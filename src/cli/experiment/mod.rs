@@ -98,6 +98,7 @@ impl ExperimentArgs {
         Ok(Tournament {
             name: format.to_string(),
             seed: self.settings.seed,
+            seeding: None,
             plan: Plan { format, restart, sandbox, games, ..Plan::default() },
             games: vec![game],
             books: vec![book],

@@ -17,10 +17,10 @@ use super::{
 };
 use crate::{
     report::section::expected,
+    standings::Placing,
     standings::{HeadToHead, Overall, Standing, Warning},
     text::printable,
     tournament::GameEntry,
-    tournament::Placing,
 };
 
 #[derive(Template)]

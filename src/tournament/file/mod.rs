@@ -21,8 +21,8 @@ pub(crate) use source::Source;
 pub(crate) use values::{Size, Time, Words};
 
 use super::{
-    Book, FormatKind, GameEntry, Plan, Tournament, check_opening,
-    formats::FormatKey::{Challengers, SameDeals, Tables, UntilError},
+    Book, FormatKind, GameEntry, Plan, Seeding, Tournament, check_opening,
+    formats::FormatKey::{self, Challengers, SameDeals, Tables, UntilError},
 };
 use crate::{
     file_system::is_same_file,
@@ -101,6 +101,10 @@ impl<'a> TournamentFile<'a> {
             inputs,
             bots,
             set_aside,
+            seeding: value(&self.keys.seeding).map(|results| Seeding {
+                results: self.folder.join(results),
+                top: value(&self.keys.top),
+            }),
             time_limit: self.keys.time_limit.map(|time| time.0),
             private,
         })
@@ -130,6 +134,11 @@ impl<'a> TournamentFile<'a> {
         self.require(&file.tables, takes(Tables), needs("tables", Tables))?;
         self.require(&file.challengers, takes(Challengers), needs("challengers", Challengers))?;
         self.require(&file.until_error, takes(UntilError), needs("until_error", UntilError))?;
+        let seeding = FormatKey::Seeding;
+        self.require(&file.seeding, takes(seeding), needs("seeding", seeding))?;
+        let no_league = "`top` needs `seeding`, which names the results folder of a league";
+        self.require(&file.top, file.seeding.is_some(), no_league)?;
+        self.require(&file.top, value(&file.top) >= Some(2), "`top` must be at least 2")?;
         let tables = || file.games.iter().map(Spanned::get_ref);
         for key in tables().map(|table| &table.same_deals).chain([&file.same_deals]) {
             self.require(
@@ -160,6 +169,7 @@ impl<'a> TournamentFile<'a> {
             sandbox: file.sandbox.unwrap_or(file.submissions.is_some()),
             games,
             tuning: None,
+            seeded_from: None,
         };
         self.source.at(span(&file.format, 0..0), format.check(&plan, bots))?;
         Ok((plan, loaded))

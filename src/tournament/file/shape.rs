@@ -28,6 +28,12 @@ pub(super) struct Keys {
     /// In a gauntlet, these bots meet all the others. The default is the first bot.
     #[cfg_attr(test, schemars(with = "Option<Vec<String>>"))]
     pub challengers: Option<Spanned<Vec<String>>>,
+    /// A knockout takes its entrants and their seeds from the league in this results folder.
+    #[cfg_attr(test, schemars(with = "Option<PathBuf>"))]
+    pub seeding: Option<Spanned<PathBuf>>,
+    /// With `seeding`, only this many of the best bots enter. By default all do.
+    #[cfg_attr(test, schemars(with = "Option<usize>"))]
+    pub top: Option<Spanned<usize>>,
     /// Stop before `rounds` once no rating's error bar is wider than this many Elo.
     #[cfg_attr(test, schemars(with = "Option<f64>"))]
     pub until_error: Option<Spanned<f64>>,

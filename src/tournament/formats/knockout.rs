@@ -4,45 +4,70 @@ use std::ops::ControlFlow;
 
 use anyhow::{Result, ensure};
 
-use super::{Format, Placing};
-use crate::tournament::{
-    Plan, Shard,
-    book::BookTurn,
-    schedule::{Deal, DealPlayer, DealSlot, Schedule, half_points},
+use super::{
+    Format, FormatKey,
+    event::{Event, FinishedMatch, Meeting, Round, Side},
+};
+use crate::{
+    standings::Placing,
+    tournament::{
+        Plan, Shard,
+        book::BookTurn,
+        schedule::{Deal, DealPlayer, DealSlot, Schedule, half_points},
+    },
 };
 
 /// A level tie goes on one deal at a time. After this many more, the better seed goes through.
 const TIE_BREAKS: u64 = 10;
 
 /// A tie is all the deals that two bots play to decide which goes on.
+#[derive(Default)]
 struct Tie {
-    /// The better seed comes first.
-    bots: [usize; 2],
+    /// The upper side of the bracket comes first. A side has no bot while an earlier tie is
+    /// undecided, and a bye has only one side.
+    bots: Vec<Option<usize>>,
     half_points: [u64; 2],
+    deals: u64,
+    matches: Vec<FinishedMatch>,
 }
 
 impl Tie {
-    fn is_level(&self) -> bool {
-        self.half_points[0] == self.half_points[1]
+    /// Returns the two bots, with the better seed first, once both are known.
+    fn table(&self) -> Option<Vec<usize>> {
+        let &[Some(upper), Some(lower)] = &self.bots[..] else { return None };
+        Some(vec![upper.min(lower), upper.max(lower)])
     }
 
-    /// Returns the winner's index in `bots`.
-    fn winner(&self) -> usize {
-        usize::from(self.half_points[1] > self.half_points[0])
+    /// Returns the bot that goes on, once that is decided. A tie has at least `legs` deals.
+    fn winner(&self, legs: u64) -> Option<usize> {
+        let [upper, lower] = self.half_points;
+        match self.bots[..] {
+            [bye] => bye,
+            _ if self.deals < legs => None,
+            _ if upper != lower => self.bots[usize::from(lower > upper)],
+            _ => self.table().filter(|_| self.deals == legs + TIE_BREAKS).map(|table| table[0]),
+        }
     }
 
-    fn score(&self, side: usize) -> String {
-        let [own, other] = [side, 1 - side].map(|side| self.half_points[side] as f64 / 2.0);
-        format!("{own}–{other}{}", if self.is_level() { " (by seed)" } else { "" })
+    fn into_meeting(self, legs: u64) -> Meeting {
+        let winner = self.winner(legs);
+        let side = |(&bot, half_points): (&Option<usize>, u64)| Side {
+            bot,
+            points: half_points as f64 / 2.0,
+            total: None,
+            has_won: winner.is_some() && bot == winner,
+        };
+        let sides = self.bots.iter().zip(self.half_points).map(side).collect();
+        Meeting { sides, matches: self.matches, is_over: winner.is_some() }
     }
 }
 
 pub(super) struct Knockout;
 
 impl Format for Knockout {
-    fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Vec<Placing>>> {
-        let entries = 0..schedule.seeds.len();
-        entries.map_while(|entry| play_game(schedule, entry, player).transpose()).collect()
+    fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Event>> {
+        let mut player = Some(player);
+        (0..schedule.seeds.len()).map(|entry| play_game(schedule, entry, &mut player)).collect()
     }
 
     fn match_count(&self, plan: &Plan, bots: &[&str], entry: usize, _: Option<Shard>) -> u128 {
@@ -51,6 +76,14 @@ impl Format for Knockout {
 
     fn has_tie_breaks(&self) -> bool {
         true
+    }
+
+    fn has_events(&self) -> bool {
+        true
+    }
+
+    fn own_keys(&self) -> &[FormatKey] {
+        &[FormatKey::Seeding]
     }
 
     fn check(&self, plan: &Plan, _: &[&str]) -> Result<()> {
@@ -64,27 +97,28 @@ impl Format for Knockout {
     }
 }
 
-/// Plays the game number `entry`, and returns its placings unless `player` stops first.
+/// Plays the game number `entry`. Once `player` stops, it becomes `None`, and the rest of the bracket
+/// is only drawn.
 fn play_game(
     schedule: &Schedule,
     entry: usize,
-    player: &mut dyn DealPlayer,
-) -> Result<Option<Vec<Placing>>> {
+    player: &mut Option<&mut dyn DealPlayer>,
+) -> Result<Event> {
     let (bots, legs) = (schedule.settings.bots.len(), schedule.settings.plan.games[entry].rounds);
-    let mut field = bracket(bots.next_power_of_two());
-    let (mut placings, mut numbers) = (Vec::new(), 0..);
+    let mut field = Vec::from_iter(bracket(bots.next_power_of_two()).into_iter().map(Some));
+    let (mut rounds, mut numbers) = (Vec::new(), 0..);
     for round in 1..=u64::from(field.len().ilog2()) {
-        let pairs = field.chunks(2).map(|pair| [pair[0].min(pair[1]), pair[0].max(pair[1])]);
-        let mut ties: Vec<_> = pairs.map(|bots| Tie { bots, half_points: [0, 0] }).collect();
+        // A seed past the last bot is a bye.
+        let is_present = |bot: &Option<usize>| bot.is_none_or(|seed| seed < bots);
+        let pairs = field.chunks(2).map(|pair| pair.iter().copied().filter(is_present).collect());
+        let mut ties: Vec<_> = pairs.map(|bots| Tie { bots, ..Tie::default() }).collect();
         let extra = (legs..legs + TIE_BREAKS).map(|leg| leg..leg + 1);
-        for legs in std::iter::once(0..legs).chain(extra) {
-            let level = ties.iter().filter(|tie| tie.is_level() && tie.bots[1] < bots);
-            let tables = Vec::from_iter(level.map(|tie| tie.bots));
-            if tables.is_empty() {
-                break;
-            }
+        for batch in std::iter::once(0..legs).chain(extra) {
+            let undecided = ties.iter().filter(|tie| tie.winner(legs).is_none());
+            let tables = Vec::from_iter(undecided.filter_map(Tie::table));
+            let Some(playing) = player.as_mut().filter(|_| !tables.is_empty()) else { break };
             let seatings =
-                legs.flat_map(|leg| tables.iter().map(move |table| (leg, table.to_vec())));
+                batch.flat_map(|leg| tables.iter().map(move |table| (leg, table.clone())));
             let mut deals = seatings.zip(&mut numbers).map(|((leg, table), number)| {
                 schedule.numbered_deal(
                     DealSlot { entry, round, leg },
@@ -92,43 +126,55 @@ fn play_game(
                     BookTurn { number, cycle: 1 },
                 )
             });
-            if player.play(&mut deals, &mut |deal, it| add_points(&mut ties, deal, it))?.is_break()
-            {
-                return Ok(None);
+            if playing.play(&mut deals, &mut |deal, it| add_deal(&mut ties, deal, it))?.is_break() {
+                *player = None;
             }
         }
-
-        let stage = match ties.len() {
-            1 => "the final".into(),
-            2 => "the semifinal".into(),
-            4 => "the quarterfinal".into(),
-            _ => format!("the round of {}", field.len()),
-        };
-        // A seed past the last bot is a bye.
-        for tie in ties.iter().filter(|tie| tie.bots[1] < bots) {
-            let mut place = |side: usize, place, verb| {
-                let [name, other] = [side, 1 - side].map(|side| schedule.name(tie.bots[side]));
-                let result = format!("{verb} {stage} {} against {other}", tie.score(side));
-                placings.push(Placing { place, name: name.to_owned(), result });
-            };
-            place(1 - tie.winner(), ties.len() + 1, "lost");
-            if ties.len() == 1 {
-                place(tie.winner(), 1, "won");
-            }
-        }
-        field = ties.iter().map(|tie| tie.bots[tie.winner()]).collect();
+        field = ties.iter().map(|tie| tie.winner(legs)).collect();
+        let meetings = ties.into_iter().map(|tie| tie.into_meeting(legs)).collect();
+        rounds.push(Round { number: round, meetings });
     }
-    placings.sort_by_key(|placing| placing.place);
-    Ok(Some(placings))
+    let has_champion = matches!(field[..], [Some(_)]);
+    let placings = if has_champion { placings(schedule, &rounds) } else { Vec::new() };
+    Ok(Event { rounds, placings })
 }
 
 /// Adds a deal's results to the tie between its two bots.
-fn add_points(ties: &mut [Tie], deal: &Deal, results: &[Vec<u32>]) -> ControlFlow<()> {
-    for (bot, earned) in half_points(deal, results) {
-        let sides = ties.iter_mut().flat_map(|tie| tie.bots.iter().zip(&mut tie.half_points));
-        sides.filter(|&(&seated, _)| seated == bot).for_each(|(_, points)| *points += earned);
+fn add_deal(ties: &mut [Tie], deal: &Deal, results: &[Vec<u32>]) -> ControlFlow<()> {
+    let earned = half_points(deal, results);
+    for tie in ties.iter_mut().filter(|tie| tie.bots.contains(&Some(earned[0].0))) {
+        for &(bot, half_points) in &earned {
+            tie.half_points[usize::from(tie.bots[1] == Some(bot))] += half_points;
+        }
+        tie.deals += 1;
+        tie.matches.extend(FinishedMatch::all_of(deal, results));
     }
     ControlFlow::Continue(())
+}
+
+/// Places the bots of a finished knockout. The losers of one round share a place.
+fn placings(schedule: &Schedule, rounds: &[Round]) -> Vec<Placing> {
+    let name = |side: &Side| side.bot.map_or("", |bot| schedule.name(bot));
+    let mut placings = Vec::new();
+    for round in rounds {
+        for meeting in &round.meetings {
+            let [upper, lower] = &meeting.sides[..] else { continue };
+            for (own, other) in [(upper, lower), (lower, upper)] {
+                let (place, verb) = match (own.has_won, round.meetings.len()) {
+                    (true, 1) => (1, "won"),
+                    (true, _) => continue,
+                    (false, ties) => (ties + 1, "lost"),
+                };
+                let by_seed = if own.points == other.points { " (by seed)" } else { "" };
+                let score = format!("{}–{}{by_seed}", own.points, other.points);
+                let result =
+                    format!("{verb} the {} {score} against {}", round.stage(), name(other));
+                placings.push(Placing { place, name: name(own).to_owned(), result });
+            }
+        }
+    }
+    placings.sort_by_key(|placing| placing.place);
+    placings
 }
 
 /// Orders the seeds so that the best meets the worst, and the best two meet only in the final.

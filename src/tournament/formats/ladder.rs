@@ -7,7 +7,7 @@ use std::{collections::HashMap, path::Path};
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::{Format, FormatKey, Placing};
+use super::{Event, Format, FormatKey};
 use crate::{
     rating::{Results, matchmaking::next_batch},
     record::for_each_line,
@@ -23,7 +23,7 @@ use crate::{
 pub(super) struct Ladder;
 
 impl Format for Ladder {
-    fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Vec<Placing>>> {
+    fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Event>> {
         let Some(log) = player.log()? else { return Ok(Vec::new()) };
         let (mut rounds, mut deals) = resume(schedule, &log)?;
         while player.play(&mut deals.drain(..), &mut ignore_results)?.is_continue() {

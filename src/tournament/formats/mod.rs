@@ -2,6 +2,7 @@
 //!
 //! To add one, write its module, and add it to [`FormatKind`] in this file.
 
+mod event;
 mod gauntlet;
 mod knockout;
 mod ladder;
@@ -18,6 +19,7 @@ use std::{fmt, ops::Deref};
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::event::{Event, Meeting, Round, Side};
 use super::{DealPlayer, Plan, Schedule, Settings, Shard};
 
 /// The name of a format, as it is written in a tournament file.
@@ -77,8 +79,8 @@ impl fmt::Display for FormatKind {
 /// The rules that say who meets whom. A list of `bots` holds their names, in the order of the file.
 pub(crate) trait Format {
     /// Hands batches of deals to `player` until the end, or until `player` stops. A format that
-    /// has placings returns them for each game that is finished.
-    fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Vec<Placing>>>;
+    /// has events returns one for each game, finished or not.
+    fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Event>>;
 
     /// Counts the matches of the plan's game number `entry`, without tie-breaks.
     fn match_count(&self, plan: &Plan, bots: &[&str], entry: usize, shard: Option<Shard>) -> u128;
@@ -97,6 +99,11 @@ pub(crate) trait Format {
 
     /// Says whether level results lead to more matches than [`Self::match_count`] counts.
     fn has_tie_breaks(&self) -> bool {
+        false
+    }
+
+    /// Says whether each game is an [`Event`], with rounds and placings.
+    fn has_events(&self) -> bool {
         false
     }
 
@@ -134,13 +141,5 @@ pub(crate) enum FormatKey {
     Challengers,
     UntilError,
     SameDeals,
-}
-
-/// A bot's final place in a Swiss or a knockout.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Placing {
-    pub place: usize,
-    pub name: String,
-    /// This says in words what earned the place.
-    pub result: String,
+    Seeding,
 }

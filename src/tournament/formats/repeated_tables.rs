@@ -5,7 +5,7 @@ use std::iter;
 
 use anyhow::Result;
 
-use super::{Format, FormatKey, Placing};
+use super::{Event, Format, FormatKey};
 use crate::tournament::{
     Plan, Shard,
     book::BookTurn,
@@ -34,7 +34,7 @@ pub(super) trait RepeatedTables {
 }
 
 impl<T: RepeatedTables> Format for T {
-    fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Vec<Placing>>> {
+    fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Event>> {
         let (plan, bots) = (&schedule.settings.plan, schedule.settings.names());
         let sizes = plan.games.iter().map(|game| T::tables_in_a_round(plan, &bots, game.players));
         let games =

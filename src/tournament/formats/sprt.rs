@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::ControlFlow};
 
 use anyhow::Result;
 
-use super::{Format, Placing};
+use super::{Event, Format};
 use crate::{
     rating::sprt::{Sprt, share_beaten},
     tournament::{
@@ -19,7 +19,7 @@ const OLD: usize = 1;
 pub(super) struct SprtFormat;
 
 impl Format for SprtFormat {
-    fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Vec<Placing>>> {
+    fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Event>> {
         player.play(&mut deals(schedule), &mut ignore_results).map(|_| Vec::new())
     }
 

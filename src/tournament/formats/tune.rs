@@ -6,7 +6,7 @@ use std::{ops::ControlFlow, sync::Mutex};
 use anyhow::Result;
 
 use super::{
-    Format, Placing,
+    Event, Format,
     sprt::{InScheduleOrder, score},
 };
 use crate::{
@@ -21,7 +21,7 @@ use crate::{
 pub(super) struct TuneFormat;
 
 impl Format for TuneFormat {
-    fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Vec<Placing>>> {
+    fn play(&self, schedule: &Schedule, player: &mut dyn DealPlayer) -> Result<Vec<Event>> {
         player.play(&mut deals(schedule), &mut ignore_results).map(|_| Vec::new())
     }
 

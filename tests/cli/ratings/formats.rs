@@ -38,8 +38,8 @@ fn csv_has_a_row_for_each_bot() {
     assert_eq!(lines.len(), 4);
     assert!(lines[0].starts_with("game,players,options,name,elo,error,pool,matches,wins,"));
     assert!(lines[3].starts_with(r#""test",2,,"C",-89.1749,49.2"#), "{csv}");
-    assert!(lines[0].ends_with(",warnings,expected_score,elo_low,elo_high,clock,retired"));
-    let last = lines[3].rsplit(',').skip(2).take(3).map(|cell| cell.parse::<f64>().unwrap());
+    assert!(lines[0].ends_with(",expected_score,elo_low,elo_high,clock,retired,place,placing"));
+    let last = lines[3].rsplit(',').skip(4).take(3).map(|cell| cell.parse::<f64>().unwrap());
     assert_near(&last.collect(), &[-39.62, -138.12, 0.33], 0.1);
 }
 
@@ -64,6 +64,15 @@ fn names_stay_text() {
         |cell: &str| cell.starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err();
     assert!(!rows.iter().flatten().any(is_formula), "{csv}");
     assert_eq!(bots(&table(&lines), "name"), json!(names));
+}
+
+#[test]
+fn long_names_that_begin_alike_read_differently() {
+    let stem = "assignment3-search-bot-of-the-tuesday-group";
+    let names = ["1", "2"].map(|end| format!("{stem}-{end}"));
+    let text = rate(&[game(&[&names[0], &names[1]], &[1, 2])], "").ok().stdout;
+    assert!(text.contains("…-the-tuesday-group-1 ") && text.contains("…-the-tuesday-group-2 "));
+    assert!(names.iter().all(|name| text.contains(name)), "{text}");
 }
 
 #[test]

@@ -1,0 +1,40 @@
+//! Works out from its log how far a league has got, and who has won.
+//!
+//! The outcome in league.json is not used for that, since the log may have changed since.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{LoggedMatches, Manifest, audit::audit_deals};
+use crate::{
+    standings::{Placings, Standings},
+    tournament::Event,
+};
+
+/// Returns an event for each game of a Swiss or a knockout, and none for other formats.
+pub(crate) fn events(manifest: &Manifest, logged: &LoggedMatches) -> Result<Vec<Event>> {
+    if !manifest.settings.plan.format.has_events() {
+        return Ok(Vec::new());
+    }
+    Ok(audit_deals(manifest, logged, u64::MAX)?.events)
+}
+
+/// Returns the placings of the finished events in the results folder `dir`.
+pub(crate) fn placings(
+    dir: &Path,
+    manifest: &Manifest,
+    standings: &Standings,
+) -> Result<Vec<Placings>> {
+    let plan = &manifest.settings.plan;
+    if !plan.format.has_events() {
+        return Ok(Vec::new());
+    }
+    let events = events(manifest, &LoggedMatches::read(dir)?)?;
+    let all =
+        events.into_iter().zip(&plan.games).zip(plan.titles()).map(|((event, game), title)| {
+            let table = standings.tables.iter().position(|table| game.is_rated_in(table));
+            Placings { title, format: plan.format.to_string(), table, bots: event.placings }
+        });
+    Ok(all.filter(|placings| !placings.bots.is_empty()).collect())
+}
