@@ -6,12 +6,11 @@ use anyhow::Result;
 
 use super::{
     Exit,
-    league::{WorkerArgs, play},
+    league::{ResultArgs, WorkerArgs, play},
 };
 use crate::{
     class::find_entries,
     league::League,
-    report::TableFormat,
     tournament::{Source, TournamentFile},
 };
 
@@ -24,9 +23,8 @@ pub(super) struct Args {
     out: PathBuf,
     #[command(flatten)]
     workers: WorkerArgs,
-    /// How to print the tables
-    #[arg(long, value_enum, default_value = "table")]
-    format: TableFormat,
+    #[command(flatten)]
+    results: ResultArgs,
 }
 
 impl Args {
@@ -35,6 +33,6 @@ impl Args {
         let tournament = TournamentFile::new(source)?.tournament(None, find_entries)?;
         let jobs = self.workers.jobs(&tournament.bots)?;
         let league = League::open(tournament, &self.out, None, &[])?;
-        play(league, jobs, &self.workers, self.format)
+        play(league, jobs, &self.workers, self.results)
     }
 }

@@ -11,12 +11,11 @@ use serde_json::json;
 
 use super::{
     Exit, interrupt,
-    league::{WorkerArgs, conclude, note_resume, publish, save_results},
+    league::{ResultArgs, WorkerArgs, conclude, note_resume, publish, save_results},
     progress::Status,
 };
 use crate::{
     league::{Ending, League, Stop},
-    report::TableFormat,
     text::count,
 };
 
@@ -37,12 +36,12 @@ pub(super) fn play(
     first: (League, usize),
     open: Open,
     workers: &WorkerArgs,
-    format: TableFormat,
+    results: ResultArgs,
 ) -> Result<Exit> {
     let (league, ending) =
-        interrupt::stoppable(|stop| play_through_changes(first, open, workers, stop))??;
+        interrupt::stoppable(|stop| play_through_changes(first, open, workers, results, stop))??;
     if let Some(league) = league {
-        publish(league.dir(), &league.known_rules(), format)?;
+        publish(league.dir(), &league.known_rules(), results.format)?;
     }
     conclude(ending)
 }
@@ -52,6 +51,7 @@ fn play_through_changes(
     first: (League, usize),
     open: Open,
     workers: &WorkerArgs,
+    results: ResultArgs,
     stop: &Stop,
 ) -> Result<(Option<League>, Ending)> {
     let ((mut league, mut jobs), started, mut fruitless) = (first, Instant::now(), 0);
@@ -68,7 +68,7 @@ fn play_through_changes(
             progress.show(status);
             Ok(())
         };
-        let ending = league.play(&workers.options(jobs, &advance, stop))?;
+        let ending = results.play(&mut league, &workers.options(jobs, &advance, stop))?;
         progress.finish(status);
         if ending != Ending::Changed && !(ending == Ending::Complete && league.is_outdated()) {
             return Ok((Some(league), ending));

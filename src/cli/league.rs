@@ -63,6 +63,26 @@ impl WorkerArgs {
 
 type Play<'a> = &'a mut dyn FnMut(&RunOptions) -> Result<Ending>;
 
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct ResultArgs {
+    /// Keep the report current while the league plays; its open pages update by themselves
+    #[arg(long)]
+    live: bool,
+    /// How to print the tables
+    #[arg(long, value_enum, default_value = "table")]
+    pub format: TableFormat,
+}
+
+impl ResultArgs {
+    /// Plays `league`, and with `--live` keeps its report current meanwhile.
+    pub fn play(self, league: &mut League, options: &RunOptions) -> Result<Ending> {
+        match self.live {
+            true => site::play_live(league, options),
+            false => league.play(options),
+        }
+    }
+}
+
 /// Warns of settings that are allowed, but seldom meant.
 pub(super) fn advise(Tournament { plan, games, seed, bots, .. }: &Tournament) {
     for (GameEntry { game, opening_plies, openings, players, rounds, .. }, loaded) in
@@ -92,7 +112,7 @@ pub(super) fn play(
     mut league: League,
     jobs: usize,
     workers: &WorkerArgs,
-    format: TableFormat,
+    results: ResultArgs,
 ) -> Result<Exit> {
     note_resume(&league);
     let progress = workers
@@ -101,10 +121,10 @@ pub(super) fn play(
         progress.advance();
         Ok(())
     };
-    let ending = workers.run(jobs, &advance, &mut |options| league.play(options))?;
+    let ending = workers.run(jobs, &advance, &mut |options| results.play(&mut league, options))?;
     progress.finish(|| progress.matches_status());
     if ending != Ending::Interrupted {
-        publish(league.dir(), &league.known_rules(), format)?;
+        publish(league.dir(), &league.known_rules(), results.format)?;
     }
     conclude(ending)
 }

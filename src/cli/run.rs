@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use super::{
     Exit, ladder,
-    league::{WorkerArgs, advise, play},
+    league::{ResultArgs, WorkerArgs, advise, play},
     match_args::check_builtins,
     output,
     progress::rough_time,
@@ -19,7 +19,6 @@ use crate::{
     class::find_entries,
     cluster::slurm::jobs_within_memory,
     league::{League, seed_entrants},
-    report::TableFormat,
     seed::Seed,
     text::count,
     tournament::{Shard, Source, Tournament, TournamentFile, time_at_full_clocks},
@@ -29,6 +28,7 @@ const EXAMPLES: &str = "\
 Examples:
   palestra run tournaments/demo.toml
   palestra run league.toml --dry-run
+  palestra run league.toml --live         # watch the report while it plays
   palestra run league.toml --redo ana     # after ana's bot has changed
   palestra run league.toml --slurm 16 -- --time=2:00:00";
 
@@ -57,9 +57,8 @@ pub(super) struct Args {
     /// Run the bots in the sandbox, whatever the file says (Linux only)
     #[arg(long)]
     sandbox: bool,
-    /// How to print the tables
-    #[arg(long, value_enum, default_value = "table")]
-    format: TableFormat,
+    #[command(flatten)]
+    results: ResultArgs,
     #[command(flatten)]
     slurm: SlurmArgs,
 }
@@ -81,19 +80,19 @@ impl Args {
 
         let dir = self.out.clone().unwrap_or_else(|| self.default_folder(&tournament.name));
         if let Some(request) = self.slurm.request(&self.file, &dir, &self.workers, &self.redo) {
-            return slurm::submit(tournament, &request, self.format);
+            return slurm::submit(tournament, &request, self.results.format);
         }
         let is_open_ended = tournament.plan.format.is_open_ended();
         let (league, jobs) = self.open(tournament, &dir, &self.redo)?;
         if !is_open_ended {
-            return play(league, jobs, &self.workers, self.format);
+            return play(league, jobs, &self.workers, self.results);
         }
         let open_again = |played| {
             let mut tournament = self.read()?;
             tournament.time_limit = tournament.time_limit.map(|limit| limit.saturating_sub(played));
             self.open(tournament, &dir, &[])
         };
-        ladder::play((league, jobs), &open_again, &self.workers, self.format)
+        ladder::play((league, jobs), &open_again, &self.workers, self.results)
     }
 
     fn read(&self) -> Result<Tournament> {

@@ -20,7 +20,7 @@ use crate::{
 #[command(next_help_heading = "On a cluster")]
 pub(super) struct SlurmArgs {
     /// Submit the league to Slurm as N shards and a merge; a second time, only what is unfinished
-    #[arg(long = "slurm", id = "slurm", value_name = "N", conflicts_with = "shard")]
+    #[arg(long = "slurm", id = "slurm", value_name = "N", conflicts_with_all = ["shard", "live"])]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(Shard::MAX_COUNT)))]
     shards: Option<u32>,
     /// Let at most N of the shards run at a time

@@ -75,7 +75,8 @@ impl Verifier<'_> {
             let record: Record = line.parse()?;
             self.matches += 1;
             logged.add(&record.id, &record.ranks, record.round);
-            let is_dealt = schedule.as_ref().is_none_or(|it| it.has_dealt(&record, &renamed));
+            let is_dealt =
+                schedule.as_ref().is_none_or(|it| it.entry_of(&record, &renamed).is_some());
             if let Err(fault) = self.check(&record, is_dealt) {
                 if fault.is::<RulesError>() {
                     return Err(fault.context(line.place()));

@@ -2,13 +2,13 @@
 
 mod audit;
 mod benching;
+mod events;
 mod folder;
 mod logged;
 mod manifest;
 mod match_writer;
 mod names;
 mod options;
-mod progress;
 pub(crate) mod resume;
 mod seeding;
 mod workers;
@@ -19,11 +19,11 @@ use anyhow::{Result, ensure};
 
 pub(crate) use self::{
     audit::{Audit, audit},
+    events::{events, placings, read_events},
     folder::{ResultsFolder, has_matches, replaced_files},
     logged::LoggedMatches,
     manifest::Manifest,
     options::{Ending, Observer, RunOptions, Stop},
-    progress::placings,
     seeding::seed_entrants,
 };
 use self::{manifest::State, workers::WorkerPool};

@@ -96,9 +96,9 @@ impl<'a> Schedule<'a> {
         self.settings.plan.format.play(self, player)
     }
 
-    /// Says whether this league gives the record's id and deal to its game, round and bots.
+    /// Returns the number of the plan's game that gives the record its id and deal, if one does.
     /// `renamed` has the bots, playing or not, that have had another name.
-    pub fn has_dealt(&self, record: &Record, renamed: &[&BotEntry]) -> bool {
+    pub fn entry_of(&self, record: &Record, renamed: &[&BotEntry]) -> Option<usize> {
         let plan = &self.settings.plan;
         let seated = Vec::from_iter(record.bots.iter().map(|name| {
             renamed
@@ -109,7 +109,7 @@ impl<'a> Schedule<'a> {
         let mut table = seated.clone();
         table.sort_unstable();
         let table = plan.format.deal_names(self.settings, table);
-        plan.games.iter().enumerate().any(|(entry, game)| {
+        plan.games.iter().enumerate().position(|(entry, game)| {
             let slot = DealSlot { entry, round: record.round.unwrap_or(0), leg: record.leg };
             let seed = self.seed_of_deal(slot, &table);
             // A book, which is not at hand here, adds plies and may choose the cards.

@@ -65,7 +65,7 @@ fn files(folder: &Folder, name: &str) -> Vec<String> {
 }
 
 fn whole_site(folder: &Folder) -> String {
-    ["", "bots", "replays"]
+    ["", "bots", "replays", "matches"]
         .map(|part| files(folder, &format!("out/report/{part}")).concat())
         .concat()
 }
@@ -212,7 +212,7 @@ fn caps_the_list_and_says_so() {
             .read("out/report/index.html")
             .contains("Of 100,001 matches, the list holds the first 100,000")
     );
-    assert_eq!(folder.read("out/report/matches.js").matches("\n[").count(), 100_000);
+    assert_eq!(files(&folder, "out/report/matches").concat().matches("\n[").count(), 100_000);
 }
 
 #[test]

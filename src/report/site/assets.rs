@@ -1,16 +1,22 @@
 //! Joins the files in web/ into one style sheet and one script.
 
+use anyhow::Result;
+
+use super::{League, folder::Folder, viewer};
+
 macro_rules! joined {
     ($($file:literal),+ $(,)?) => {
         concat!($(include_str!(concat!("web/", $file))),+)
     };
 }
 
-pub(super) const STYLE: &str = joined!("base.css", "league.css", "viewer.css", "rules.css");
+pub(super) const STYLE: &str =
+    joined!("base.css", "league.css", "event.css", "viewer.css", "rules.css", "show.css");
 
 pub(super) const SCRIPT: &str = concat!(
     "\"use strict\";\n",
-    joined!("dom.js", "list.js", "frames.js", "shapes.js", "analysis.js", "viewer.js"),
+    joined!("dom.js", "live.js", "filters.js", "list.js"),
+    joined!("frames.js", "shapes.js", "analysis.js", "moves.js", "viewer.js", "show.js"),
     joined!(
         "games/musketeers.js",
         "games/bloc.js",
@@ -20,6 +26,13 @@ pub(super) const SCRIPT: &str = concat!(
         "games/rules.js",
     ),
 );
+
+/// Writes the files that do not depend on the log.
+pub(super) fn write(league: &League, folder: &mut Folder) -> Result<()> {
+    folder.write("site.css", STYLE)?;
+    folder.write("site.js", SCRIPT)?;
+    viewer::write_page(league, folder)
+}
 
 #[cfg(test)]
 mod tests {

@@ -1,6 +1,6 @@
 //! Averages the numbers that a bot puts into its `info`, such as its depth and its nodes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde_json::Value;
 
@@ -14,12 +14,16 @@ const MAX_FIELDS: usize = 20;
 pub(super) struct InfoMeans(BTreeMap<String, (f64, u64)>);
 
 impl InfoMeans {
-    /// Adds a match to the means of its bots. `places` has the index in `bots` for each seat.
-    pub fn add_match(bots: &mut [Self], entry: &MatchResult, places: &[usize]) -> Option<()> {
+    /// Adds a match to the means of its bots. `seated` has the key in `bots` for each seat.
+    pub fn add_match(
+        bots: &mut HashMap<usize, Self>,
+        entry: &MatchResult,
+        seated: &[usize],
+    ) -> Option<()> {
         let movers: Vec<usize> = serde_json::from_str(entry.movers?.get()).ok()?;
         let info: BTreeMap<usize, Value> = serde_json::from_str(entry.info?.get()).ok()?;
         for (&ply, info) in &info {
-            let means = &mut bots[*places.get(*movers.get(ply)?)?];
+            let means = bots.entry(*seated.get(*movers.get(ply)?)?).or_default();
             match info {
                 Value::Object(fields) => fields.iter().for_each(|(name, it)| means.add(name, it)),
                 other => means.add("info", other),

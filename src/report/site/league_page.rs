@@ -6,34 +6,37 @@ use anyhow::Result;
 use askama::Template;
 
 use super::{
-    League, VERSION, chance,
-    details::{HEAT_MAP_BOTS, LogDetails, TableDetails},
+    League, Site, VERSION, chance,
+    details::{BotDetails, TableDetails},
     duration,
-    folder::{Folder, Key, bot_page},
+    event::EventView,
+    folder::{Folder, bot_page, update_of},
     list::MAX_LISTED,
     many, percent,
     plot::Axis,
-    setup, shown, versions, whole,
+    prose, setup, shown, versions, whole,
 };
 use crate::{
     report::section::expected,
-    standings::Placing,
-    standings::{HeadToHead, Overall, Standing, Warning},
-    text::printable,
-    tournament::GameEntry,
+    standings::{HeadToHead, Overall, Standing, Table, Warning},
+    text::{listed, printable},
 };
+
+const PAGE: &str = "index.html";
+
+/// A heat map shows at most this many bots.
+const HEAT_MAP_BOTS: usize = 50;
+
+/// The top of the page names at most this many of the entries that were set aside.
+const MAX_NAMED_ASIDE: usize = 10;
 
 #[derive(Template)]
 #[template(path = "league.html", config = "src/report/site/askama.toml")]
 struct Page<'a> {
+    site: &'a Site<'a>,
     league: &'a League<'a>,
+    events: Vec<EventView<'a>>,
     sections: Vec<Section<'a>>,
-    /// Only a Swiss or a knockout has placings.
-    placings: Vec<(&'a GameEntry, &'a Vec<Placing>)>,
-    bots: usize,
-    matches: usize,
-    listed: usize,
-    replays: usize,
 }
 
 struct Section<'a> {
@@ -44,33 +47,42 @@ struct Section<'a> {
     warnings: &'a [Warning],
     bots: &'a [Standing],
     axis: Axis,
-    /// This holds a game's table and its number. It is `None` for the overall table.
-    game: Option<(usize, &'a TableDetails<'a>)>,
+    /// The overall table has no game.
+    game: Option<(&'a Table, &'a TableDetails)>,
 }
 
-pub(super) fn write(
-    league: &League,
-    log: &LogDetails,
-    listed: usize,
-    replays: usize,
-    folder: &Folder,
-) -> Result<PathBuf> {
-    let overall = league.standings.overall.iter().map(Section::overall);
-    let manifest = league.manifest.iter();
-    let placings = manifest.flat_map(|m| m.settings.plan.games.iter().zip(&m.outcome.placings));
-    let page = Page {
-        league,
-        sections: overall.chain(log.tables.iter().enumerate().map(Section::of_game)).collect(),
-        placings: placings.filter(|(_, placings)| !placings.is_empty()).collect(),
-        bots: log.bots.len(),
-        matches: league.standings.tables.iter().map(|table| table.matches).sum(),
-        listed,
-        replays,
-    };
-    folder.write("index.html", page.render()?)
+pub(super) fn write(site: &Site, folder: &mut Folder) -> Result<PathBuf> {
+    let overall = site.standings.overall.iter().map(Section::overall);
+    let tables = site.standings.tables.iter().enumerate();
+    let games = tables.filter_map(|(number, table)| {
+        Some(Section::of_game(number, table, site.log.of_table(table)?))
+    });
+    let (events, sections) = (EventView::all(site), overall.chain(games).collect());
+    folder.write_page(PAGE, &Page { site, league: site.league, events, sections }.render()?)?;
+    Ok(folder.path(PAGE))
 }
 
 impl Page<'_> {
+    /// Returns the number, the details and the name of each bot in a table's heat map.
+    fn leaders(&self, section: &Section) -> Vec<(usize, &BotDetails, String)> {
+        let log = self.site.log;
+        let leaders =
+            section.bots.iter().take(HEAT_MAP_BOTS).filter_map(|bot| log.number(&bot.name));
+        leaders.map(|bot| (bot, &log.bots[bot], shown(&log.bots[bot].name))).collect()
+    }
+
+    /// Says which entries were set aside, if any were.
+    fn set_aside(&self) -> Option<String> {
+        let entries = &self.league.manifest.as_ref()?.state.set_aside;
+        let subject = match entries.len() {
+            0 => return None,
+            1..=MAX_NAMED_ASIDE => listed(entries.iter().map(|entry| shown(&entry.name))),
+            more => many(more, "entry", "entries"),
+        };
+        let verb = if entries.len() == 1 { "was" } else { "were" };
+        Some(format!("{subject} {verb} set aside, and did not play."))
+    }
+
     fn lineages<'a>(&self, section: &Section<'a>) -> Vec<Vec<&'a Standing>> {
         let manifest = self.league.manifest.as_ref();
         manifest.map(|manifest| versions::lineages(manifest, section.bots)).unwrap_or_default()
@@ -91,8 +103,7 @@ impl<'a> Section<'a> {
         }
     }
 
-    fn of_game((number, field): (usize, &'a TableDetails<'a>)) -> Self {
-        let table = field.table;
+    fn of_game(number: usize, table: &'a Table, details: &'a TableDetails) -> Self {
         Self {
             id: format!("table-{number}"),
             title: shown(&table.title),
@@ -101,7 +112,7 @@ impl<'a> Section<'a> {
             warnings: &table.warnings,
             bots: &table.bots,
             axis: Axis::new(&table.bots),
-            game: Some((number, field)),
+            game: Some((table, details)),
         }
     }
 
@@ -109,12 +120,6 @@ impl<'a> Section<'a> {
     fn optional_columns(&self) -> (bool, bool, bool) {
         let any = |test: fn(&Standing) -> bool| self.bots.iter().any(test);
         (any(|bot| bot.pool > 0), any(|bot| bot.forfeits > 0), any(|bot| bot.think_us.is_some()))
-    }
-
-    /// Returns the place, key and name of each bot in the heat map.
-    fn leaders(&self) -> Vec<(usize, Key, String)> {
-        let leaders = self.bots.iter().take(HEAT_MAP_BOTS).enumerate();
-        leaders.map(|(place, bot)| (place, Key::of(&bot.name), shown(&bot.name))).collect()
     }
 }
 

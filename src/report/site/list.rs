@@ -1,20 +1,15 @@
-//! Writes the list of matches while the log is read. The list is a script, because a page that is
-//! opened from disk can load no other kind of data.
+//! Writes the list of matches while the log is read. The list is made of scripts, because a page that
+//! is opened from disk can load no other kind of data. Its full parts never change, so a live report
+//! writes only the last.
 
-use std::{
-    fs::File,
-    io::{BufWriter, Write},
-    path::PathBuf,
-};
-
-use anyhow::{Context, Result};
-use serde_json::{Number, json};
+use anyhow::Result;
+use serde_json::{Map, Number, Value, json};
 
 use super::{
-    League,
-    details::LogDetails,
-    folder::{Folder, Key, cannot_write},
-    shortlist::Replays,
+    Site,
+    details::{BotDetails, TableDetails},
+    folder::{Folder, Key},
+    shortlist::UPSET_ELO,
     shown,
 };
 use crate::{games::GameKind, standings::MatchResult};
@@ -22,29 +17,39 @@ use crate::{games::GameKind, standings::MatchResult};
 /// The list holds this many matches. Later matches are listed only if they have a replay.
 pub(super) const MAX_LISTED: usize = 100_000;
 
+const ROWS_IN_A_PART: usize = 1000;
+
+#[derive(Default)]
 pub(super) struct List {
-    out: BufWriter<File>,
-    path: PathBuf,
-    rows: usize,
+    /// These are the keys of the full parts.
+    parts: Vec<Key>,
+    /// This is the JSON of the rows after them, each followed by a comma.
+    rest: String,
+    pub rows: usize,
 }
 
-/// One match of the list. `Row` in web/list.js describes its JSON.
+/// One match of the log. `Row` in web/filters.js describes its JSON.
 pub(super) struct Row<'a> {
     pub line: u64,
     pub table: usize,
-    pub bots: &'a [usize],
+    pub bots: Vec<usize>,
     pub entry: &'a MatchResult<'a>,
-    pub upset: Option<f64>,
+    /// This is set if the league has several events.
+    pub event: Option<usize>,
+    /// Whether two of the bots meet for the first time.
+    pub is_new_pairing: bool,
+    /// If a bot was started and forfeited, this counts its earlier forfeits.
+    pub earlier_forfeits: Option<usize>,
 }
 
 impl Row<'_> {
     pub fn to_json(&self) -> String {
-        let Self { line, table, bots, entry, upset } = self;
+        let Self { line, table, bots, entry, event, .. } = self;
         let scores = entry.by_seat::<Number>(entry.scores);
         let forfeits = (0..bots.len()).filter_map(|seat| entry.forfeit(seat));
         let forfeits = Vec::from_iter(forfeits.map(|f| (f.seat, shown(f.kind.to_string()))));
-        let (upset, round, id) = (u8::from(upset.is_some()), entry.round(), replay_id(entry));
-        let row = (line, table, bots, &entry.ranks, scores, forfeits, upset, round, id);
+        let (round, id) = (entry.round(), replay_id(entry));
+        let row = (line, table, bots, &entry.ranks, scores, forfeits, round, id, event);
         serde_json::to_string(&row).expect("a row is plain data")
     }
 }
@@ -59,40 +64,52 @@ pub(super) fn replay_id<'a>(entry: &MatchResult<'a>) -> Option<&'a str> {
 }
 
 impl List {
-    pub fn start(folder: &Folder) -> Result<Self> {
-        let (file, path) = folder.create("matches.js")?;
-        let mut list = Self { out: BufWriter::with_capacity(1 << 16, file), path, rows: 0 };
-        list.write("showMatches({\"rows\":[\n")?;
-        Ok(list)
-    }
-
     /// Adds a row unless the list is full, and returns whether it did.
-    pub fn add(&mut self, row: &Row) -> Result<bool> {
-        let has_room = self.rows < MAX_LISTED;
-        if has_room {
-            self.add_anyway(&row.to_json())?;
+    pub fn add(&mut self, row: &Row, folder: &mut Folder) -> Result<bool> {
+        if self.rows == MAX_LISTED {
+            return Ok(false);
         }
-        Ok(has_room)
-    }
-
-    pub fn add_anyway(&mut self, row: &str) -> Result<()> {
         self.rows += 1;
-        self.write(row)?;
-        self.write(",\n")
+        self.rest += &row.to_json();
+        self.rest += ",\n";
+        if self.rows.is_multiple_of(ROWS_IN_A_PART) {
+            let key = Key::of(&self.rest);
+            let script = format!("addMatches(\"{key}\",[\n{}]);\n", self.rest);
+            folder.write(&format!("matches/{key}.js"), &script)?;
+            self.parts.push(key);
+            self.rest.clear();
+        }
+        Ok(true)
     }
 
-    /// Ends the file, and returns the number of rows.
-    pub fn finish(mut self, log: &LogDetails, league: &League, replays: &Replays) -> Result<usize> {
-        let bot = |name| json!({ "name": shown(name), "key": Key::of(name) });
-        let bots = json!(Vec::from_iter(log.bots.iter().map(|each| bot(each.name))));
-        let tables = json!(Vec::from_iter(league.standings.tables.iter().map(|t| shown(&t.title))));
-        let replays = serde_json::to_string(replays)?;
-        self.write(&format!("],\"bots\":{bots},\"tables\":{tables},\"replays\":{replays}}});\n"))?;
-        self.out.flush().with_context(|| cannot_write(&self.path))?;
-        Ok(self.rows)
+    /// Writes matches.js. `MatchList` in web/filters.js describes it.
+    pub fn write(&self, site: &Site, folder: &mut Folder) -> Result<()> {
+        let bot = |bot: &BotDetails| json!({ "name": shown(&bot.name), "key": bot.key });
+        let plan = site.league.manifest.as_ref().map(|manifest| &manifest.settings.plan);
+        let events = plan.filter(|_| site.events.len() > 1).map(|plan| plan.titles());
+        let replays = site.replays.iter().map(|(line, it)| (line.to_string(), json!(it.key)));
+        let facts = json!({
+            "parts": self.parts,
+            "bots": Vec::from_iter(site.log.bots.iter().map(bot)),
+            "tables": Vec::from_iter(site.log.tables.iter().map(|table| table_facts(site, table))),
+            "events": Vec::from_iter(events.iter().flatten().map(shown)),
+            "replays": Map::from_iter(replays),
+            "upset_elo": UPSET_ELO,
+            "is_latest_first": site.progress.is_live,
+        });
+        let unlisted = site.replays.values().filter_map(|replay| replay.unlisted.as_deref());
+        let unlisted = Vec::from_iter(unlisted).join(",\n");
+        folder.write("matches.js", &format!("showMatches({facts},[\n{}{unlisted}]);\n", self.rest))
     }
+}
 
-    fn write(&mut self, text: &str) -> Result<()> {
-        self.out.write_all(text.as_bytes()).with_context(|| cannot_write(&self.path))
-    }
+fn table_facts(site: &Site, details: &TableDetails) -> Value {
+    let tables = &site.standings.tables;
+    let number = tables.iter().position(|table| table.key == details.table);
+    let table = number.map(|number| &tables[number]);
+    let bots = table.iter().flat_map(|table| &table.bots);
+    let elos =
+        bots.filter_map(|bot| Some((site.log.number(&bot.name)?.to_string(), bot.elo.into())));
+    let title = shown(table.map_or(&details.title, |table| &table.title));
+    json!({ "key": details.key, "number": number, "title": title, "elos": Map::from_iter(elos) })
 }

@@ -4,33 +4,47 @@
 mod assets;
 mod bot_page;
 mod details;
+mod event;
 mod folder;
 mod info_means;
 mod league_page;
 mod list;
+mod live;
 mod patch;
 mod plot;
+mod progress;
 mod replay;
 mod setup;
 mod shortlist;
+mod show;
 mod versions;
 mod viewer;
+mod words;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use bytesize::ByteSize;
 
-use self::{details::LogDetails, folder::Folder};
+use self::{
+    details::LogDetails,
+    folder::Folder,
+    list::List,
+    progress::Progress,
+    shortlist::{Replays, Shortlist},
+    words::{many, prose, shown},
+};
 use super::section::{chance, duration, percent, whole};
 use crate::{
-    analysis::Store,
+    analysis::{Accuracies, Store},
     file_system::RealPath,
-    league::Manifest,
+    league::{Manifest, read_events},
     rules::KnownRules,
-    standings::Standings,
+    standings::{MatchReader, Standings},
     text::{printable, shortened},
+    tournament::Event,
 };
+pub(crate) use live::play_live;
 pub(crate) use viewer::write_match;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -50,15 +64,28 @@ impl Default for Options {
     }
 }
 
-/// The facts about a league that every page of its site needs.
+/// The facts about a league that do not change while it plays.
 struct League<'a> {
     name: String,
     dir: &'a Path,
-    standings: &'a Standings,
     manifest: Option<Manifest>,
     rules: &'a KnownRules,
     analyses: Store,
+    accuracies: Accuracies,
     options: Options,
+}
+
+/// What the pages show of a league at one moment.
+struct Site<'a> {
+    league: &'a League<'a>,
+    standings: &'a Standings,
+    events: &'a [Event],
+    log: &'a LogDetails,
+    list: &'a List,
+    replays: &'a Replays,
+    progress: Progress,
+    /// Whether open pages keep asking for newer ones.
+    updates_itself: bool,
 }
 
 /// Writes the site of the results folder `dir`, whose log gave `standings`. Returns the path of its
@@ -69,23 +96,55 @@ pub(crate) fn write(
     rules: &KnownRules,
     options: Options,
 ) -> Result<PathBuf> {
-    let manifest = Manifest::read(dir)?;
-    let name = match &manifest {
-        Some(manifest) => manifest.settings.name.clone(),
-        None => dir.real_path()?.file_name().unwrap_or_default().display().to_string(),
-    };
-    let analyses = Store::read(dir)?;
-    let league = League { name: shown(&name), dir, standings, manifest, rules, analyses, options };
+    let league = &League::read(dir, rules, options)?;
+    // Whoever read the standings has already warned of a log that gives no events.
+    let events = league.manifest.as_ref().and_then(|manifest| read_events(dir, manifest).ok());
+    let events = &events.unwrap_or_default();
 
-    let folder = Folder::prepare(dir.join("report"))?;
-    let (log, mut list, shortlist) = LogDetails::read(&league, &folder)?;
-    let replays = shortlist.embed(&league, &folder, &mut list)?;
-    let listed = list.finish(&log, &league, &replays)?;
-    folder.write("site.css", assets::STYLE)?;
-    folder.write("site.js", assets::SCRIPT)?;
-    viewer::write_page(&league, &folder)?;
-    bot_page::write_all(&league, &log, &replays, &folder)?;
-    league_page::write(&league, &log, listed, replays.len(), &folder)
+    let mut folder = Folder::open(dir)?;
+    let (mut log, mut list) = (LogDetails::new(league), List::default());
+    let mut shortlist = Shortlist::new(league, standings, events);
+    MatchReader::default().read(&[dir.to_owned()], |line, entry| {
+        let row = log.add(league, line, entry)?;
+        let is_listed = list.add(&row, &mut folder)?;
+        shortlist.offer(line, &row, is_listed);
+        Ok(())
+    })?;
+    let replays = &shortlist.embed(league, &mut folder)?;
+    let progress = Progress::new(league, standings, events, &log, false);
+    let updates_itself = folder.has_updates() && !progress.is_finished();
+    let (log, list) = (&log, &list);
+    let site = Site { league, standings, events, log, list, replays, progress, updates_itself };
+    assets::write(league, &mut folder)?;
+    bot_page::write(&site, 0..log.bots.len(), &mut folder)?;
+    let page = site.publish(&mut folder)?;
+    folder.remove_stale()?;
+    Ok(page)
+}
+
+impl<'a> League<'a> {
+    fn read(dir: &'a Path, rules: &'a KnownRules, options: Options) -> Result<Self> {
+        let manifest = Manifest::read(dir)?;
+        let name = match &manifest {
+            Some(manifest) => manifest.settings.name.clone(),
+            None => dir.real_path()?.file_name().unwrap_or_default().display().to_string(),
+        };
+        let analyses = Store::read(dir)?;
+        let accuracies = Accuracies::read(dir, &analyses)?;
+        Ok(Self { name: shown(&name), dir, manifest, rules, analyses, accuracies, options })
+    }
+}
+
+impl Site<'_> {
+    /// Writes the files that lead to all the others, which must be in place by now. Returns the path
+    /// of the first page.
+    fn publish(&self, folder: &mut Folder) -> Result<PathBuf> {
+        self.list.write(self, folder)?;
+        show::write(self, folder)?;
+        let page = league_page::write(self, folder)?;
+        folder.announce()?;
+        Ok(page)
+    }
 }
 
 impl Options {
@@ -95,18 +154,4 @@ impl Options {
         let lines = text.lines().take(if self.debug { usize::MAX } else { 1 });
         shortened(&Vec::from_iter(lines.map(printable)).join("\n"), 8000)
     }
-}
-
-/// Returns a name as pages show it. The template or the script must still escape it.
-fn shown(name: impl AsRef<str>) -> String {
-    printable(&shortened(name.as_ref(), 80))
-}
-
-/// Returns a number with its noun, such as "12,345 matches".
-fn many(n: usize, one: &str, several: &str) -> String {
-    let mut digits = n.to_string();
-    for comma in (1..digits.len().div_ceil(3)).map(|group| n.to_string().len() - 3 * group) {
-        digits.insert(comma, ',');
-    }
-    format!("{digits} {}", if n == 1 { one } else { several })
 }

@@ -21,6 +21,10 @@ pub(super) fn facts(manifest: &Manifest) -> Vec<(&'static str, String)> {
     let processes = if is_fresh { "a fresh one for each match" } else { "reused between matches" };
     let facts = [
         ("Format", Some(plan.format.to_string())),
+        (
+            "Seeded from",
+            plan.seeded_from.as_ref().map(|name| format!("the league {}", shown(name))),
+        ),
         ("Challengers", names(plan.challengers.iter().collect())),
         ("Tables", plan.tables.map(|tables| format!("{tables} sampled in each round"))),
         ("Stops", plan.until_error.map(|elo| format!("once every bar is within ±{elo} Elo"))),
@@ -34,14 +38,6 @@ pub(super) fn facts(manifest: &Manifest) -> Vec<(&'static str, String)> {
         ("Played by", Some(format!("Palestra {}", shown(&manifest.version)))),
     ];
     facts.into_iter().filter_map(|(term, text)| Some((term, text?))).collect()
-}
-
-pub(super) fn title(entry: &GameEntry) -> String {
-    let title = shown(entry.title());
-    match entry.players {
-        2 => title,
-        players => format!("{title}, {players} players"),
-    }
 }
 
 pub(super) fn options(entry: &GameEntry) -> String {

@@ -3,7 +3,7 @@
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, BinaryHeap},
+    collections::{BTreeMap, BinaryHeap, HashMap},
 };
 
 use anyhow::{Result, anyhow};
@@ -11,15 +11,20 @@ use anyhow::{Result, anyhow};
 use super::{
     League,
     folder::{Folder, Key},
-    list::{List, Row},
+    list::{Row, replay_id},
     replay::Replay,
 };
 use crate::{
     games::Viewer,
-    record::{Line, Record},
+    record::{Line, Record, ValueHash},
     rules::RulesError,
+    standings::{Finish, Standings, Table},
     text::{count, printable},
+    tournament::{Event, FormatKind, MatchId},
 };
+
+/// A win is an upset if the winner is rated at least this much lower.
+pub(super) const UPSET_ELO: f64 = 100.0;
 
 /// The choice ends once this many replays were too large. One long match should not keep out the
 /// short ones after it, but every try takes time.
@@ -29,12 +34,23 @@ const MAX_TOO_LARGE: usize = 4;
 /// thousands would tell little, and would slow down the end of a fast league.
 const BYTES_PER_MATCH: u64 = 4 << 10;
 
-/// The key of each embedded replay, by the number of its line in the log.
-pub(super) type Replays = BTreeMap<u64, Key>;
+/// The embedded replays, by the numbers of their lines in the log.
+pub(super) type Replays = BTreeMap<u64, Embedded>;
+
+/// A replay in the report's folder.
+pub(super) struct Embedded {
+    pub key: Key,
+    pub id: Option<MatchId>,
+    pub bytes: u64,
+    /// The match's row, if the list had no room for it.
+    pub unlisted: Option<String>,
+}
 
 /// The reason why a match should get a replay. The smallest value is served first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Priority {
+enum Priority {
+    /// The match opens a tie in this round of a knockout, so the show plays it.
+    Tie(Reverse<u64>),
     /// Two of the match's bots meet for the first time. The number is the sum of the bots' places,
     /// so the best-placed bots come first, in all tables alike.
     Pairing(usize),
@@ -46,32 +62,100 @@ pub(super) enum Priority {
     Other,
 }
 
+/// A match that may get a replay.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Candidate {
-    priority: Priority,
-    line: u64,
+pub(super) struct Candidate {
+    pub line: u64,
     text: String,
     /// The match's row, if the list had no room for it.
     unlisted: Option<String>,
 }
 
-pub(super) struct Shortlist {
+pub(super) struct Shortlist<'a> {
     budget: u64,
     takes_ordinary: bool,
-    candidates: BinaryHeap<Candidate>,
+    /// Each table has the place and the rating of each of its bots.
+    ratings: HashMap<ValueHash, HashMap<&'a str, (usize, f64)>>,
+    /// The first match of each tie of a knockout has its round here.
+    ties: HashMap<MatchId, u64>,
+    candidates: BinaryHeap<(Priority, Candidate)>,
     /// The total length of the candidates' lines.
     bytes: u64,
 }
 
-impl Shortlist {
-    pub fn new(league: &League) -> Self {
-        let budget = league.options.replay_budget.as_u64();
-        let matches: usize = league.standings.tables.iter().map(|table| table.matches).sum();
-        let takes_ordinary = matches as u64 * BYTES_PER_MATCH <= budget;
-        Self { budget, takes_ordinary, candidates: BinaryHeap::new(), bytes: 0 }
+impl Embedded {
+    pub fn file(&self) -> String {
+        format!("replays/{}.js", self.key)
+    }
+}
+
+impl Candidate {
+    /// Says whether the line could be one of Palestra's.
+    pub fn could_replay(row: &Row) -> bool {
+        row.entry.id.is_some() && row.entry.deal.is_some()
     }
 
-    pub fn offer(&mut self, priority: Priority, line: &Line, unlisted: Option<&Row>) {
+    pub fn new(line: &Line, row: &Row, is_listed: bool) -> Self {
+        let unlisted = (!is_listed).then(|| row.to_json());
+        Self { line: line.number, text: line.text.to_owned(), unlisted }
+    }
+
+    /// Returns the replay with its script. A line from another harness has nothing to show, which is
+    /// not an error.
+    pub fn replay(self, league: &League) -> Result<Option<(Embedded, String)>> {
+        let line = Line::detached(&self.text);
+        let Ok(record) = line.parse::<Record>() else { return Ok(None) };
+        let script = format!("receiveReplay({});\n", replay_of(&record, &line, league)?.to_json()?);
+        let (key, id, bytes) = (Key::of(&self.text), record.id.parse().ok(), script.len() as u64);
+        Ok(Some((Embedded { key, id, bytes, unlisted: self.unlisted }, script)))
+    }
+}
+
+impl<'a> Shortlist<'a> {
+    pub fn new(league: &League, standings: &'a Standings, events: &[Event]) -> Self {
+        let budget = league.options.replay_budget.as_u64();
+        let takes_ordinary = standings.matches() as u64 * BYTES_PER_MATCH <= budget;
+        let ratings = |table: &'a Table| {
+            let bots = table.bots.iter().enumerate();
+            (table.key, bots.map(|(place, bot)| (&*bot.name, (place, bot.elo))).collect())
+        };
+        let ratings = standings.tables.iter().map(ratings).collect();
+        let mut ties = HashMap::new();
+        if league.manifest.iter().any(|it| it.settings.plan.format == FormatKind::Knockout) {
+            for round in events.iter().flat_map(|event| &event.rounds) {
+                let firsts = round.meetings.iter().filter_map(|tie| tie.matches.first());
+                ties.extend(firsts.map(|first| (first.id, round.number)));
+            }
+        }
+        Self { budget, takes_ordinary, ratings, ties, candidates: BinaryHeap::new(), bytes: 0 }
+    }
+
+    /// A league that is still running can have gained a table or a bot since the standings. Those
+    /// matches have no priority.
+    fn priority(&self, row: &Row) -> Option<Priority> {
+        let entry = row.entry;
+        let id = replay_id(entry).and_then(|id| id.parse().ok());
+        if let Some(&round) = id.and_then(|id| self.ties.get(&id)) {
+            return Some(Priority::Tie(Reverse(round)));
+        }
+        let table = self.ratings.get(&entry.table())?;
+        let seated = entry.bots.iter().map(|name| table.get(name.as_str()).copied());
+        let (places, elos): (Vec<_>, Vec<_>) = seated.collect::<Option<_>>()?;
+        let winner = (0..elos.len()).find(|&seat| entry.finish(seat) == Finish::Win);
+        let gap = winner.map(|seat| elos.iter().copied().fold(f64::MIN, f64::max) - elos[seat]);
+        match (row.is_new_pairing, row.earlier_forfeits, gap) {
+            (true, ..) => Some(Priority::Pairing(places.iter().sum())),
+            (_, Some(earlier), _) => Some(Priority::Forfeit(earlier)),
+            (.., Some(gap @ UPSET_ELO..)) => Some(Priority::Upset(Reverse(gap as u32))),
+            _ => None,
+        }
+    }
+
+    pub fn offer(&mut self, line: &Line, row: &Row, is_listed: bool) {
+        if !Candidate::could_replay(row) {
+            return;
+        }
+        let priority = self.priority(row).unwrap_or(Priority::Other);
         if priority == Priority::Other && !self.takes_ordinary {
             return;
         }
@@ -79,35 +163,27 @@ impl Shortlist {
         // half as long as the line.
         let room = self.budget.saturating_mul(2);
         let bytes = self.bytes + line.text.len() as u64;
-        if bytes > room && self.candidates.peek().is_none_or(|worst| worst.priority <= priority) {
+        if bytes > room && self.candidates.peek().is_none_or(|worst| worst.0 <= priority) {
             return;
         }
-        let (text, unlisted) = (line.text.to_owned(), unlisted.map(Row::to_json));
-        self.candidates.push(Candidate { priority, line: line.number, text, unlisted });
+        self.candidates.push((priority, Candidate::new(line, row, is_listed)));
         self.bytes = bytes;
         while self.bytes > room
-            && let Some(worst) = self.candidates.pop()
+            && let Some((_, worst)) = self.candidates.pop()
         {
             self.bytes -= worst.text.len() as u64;
         }
     }
 
     /// Writes replays until the budget is spent.
-    pub fn embed(self, league: &League, out: &Folder, list: &mut List) -> Result<Replays> {
+    pub fn embed(self, league: &League, out: &mut Folder) -> Result<Replays> {
         let (mut replays, mut left, mut too_large) = (Replays::new(), self.budget, 0);
-        let (mut errors, mut unlisted) = (Vec::new(), BTreeMap::new());
-        for candidate in self.candidates.into_sorted_vec() {
-            let line = Line::detached(&candidate.text);
-            // A line from another harness has nothing to show, which is not an error.
-            let Ok(record) = line.parse::<Record>() else { continue };
-            let script = match replay_of(&record, &line, league) {
-                Ok(replay) => format!("showReplay({});\n", replay.to_json()?),
-                Err(error) => {
-                    errors.push((candidate.line, error));
-                    continue;
-                }
-            };
-            let Some(rest) = left.checked_sub(script.len() as u64) else {
+        let mut errors = Vec::new();
+        for (_, candidate) in self.candidates.into_sorted_vec() {
+            let line = candidate.line;
+            let made = candidate.replay(league).map_err(|error| errors.push((line, error)));
+            let Ok(Some((replay, script))) = made else { continue };
+            let Some(rest) = left.checked_sub(replay.bytes) else {
                 too_large += 1;
                 if too_large == MAX_TOO_LARGE {
                     break;
@@ -115,12 +191,9 @@ impl Shortlist {
                 continue;
             };
             left = rest;
-            let key = Key::of(&candidate.text);
-            out.write(&format!("replays/{key}.js"), script)?;
-            replays.insert(candidate.line, key);
-            unlisted.extend(candidate.unlisted.map(|row| (candidate.line, row)));
+            out.write(&replay.file(), &script)?;
+            replays.insert(line, replay);
         }
-        unlisted.values().try_for_each(|row| list.add_anyway(row))?;
         if let Some((line, error)) = errors.iter().min_by_key(|(line, _)| line) {
             tracing::warn!(
                 "the report has no replay for {}, as on line {line} of the log: {}; `palestra \

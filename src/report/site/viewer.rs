@@ -34,8 +34,8 @@ struct SinglePage<'a> {
     json: String,
 }
 
-pub(super) fn write_page(league: &League, folder: &Folder) -> Result<()> {
-    folder.write("match.html", SitePage { league }.render()?).map(drop)
+pub(super) fn write_page(league: &League, folder: &mut Folder) -> Result<()> {
+    folder.write("match.html", &SitePage { league }.render()?)
 }
 
 /// Writes one match as one file, which holds only what `viewer` may know.

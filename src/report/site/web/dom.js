@@ -84,3 +84,63 @@ function ordinal(rank) {
   const ending = Math.floor(rank / 10) % 10 === 1 ? undefined : ["th", "st", "nd", "rd"][rank % 10];
   return `${rank}${ending ?? "th"}`;
 }
+
+/**
+ * Splits a message so that what it has in backticks becomes code. Later lines quote a bot, and stay
+ * as they are. `prose` in words.rs does the same.
+ * @param {string} message
+ */
+function prose(message) {
+  const [first] = message.split("\n", 1);
+  const parts = first.split(/`([^`]*)`/).map((part, index) => (index % 2 ? html("code", {}, part) : part));
+  return [...parts, message.slice(first.length)];
+}
+
+/**
+ * Loads a script, which is the only kind of data that a page can read from disk.
+ * @param {string} src
+ * @returns {Promise<boolean>} Whether it has run.
+ */
+function load(src) {
+  const script = html("script", { src });
+  document.head.append(script);
+  return new Promise((resolve) => {
+    script.addEventListener("load", () => resolve(true));
+    script.addEventListener("error", () => resolve(false));
+  }).finally(() => script.remove());
+}
+
+/**
+ * Says what in the address could not be followed. An empty list clears the notice.
+ * @param {(string | false)[]} problems
+ */
+function reportAddress(problems) {
+  const text = problems.filter(Boolean).join(" ");
+  if (byId("address-notice", HTMLElement).textContent !== text) fill("address-notice", text);
+}
+
+/**
+ * Makes keys act wherever the focus is, so that an arrow never changes the list that was last used.
+ * Space is left to a button that was reached by the keyboard.
+ * @param {[button: string, key: string, act: () => void][]} actions
+ * @param {HTMLElement} home A click on one of the buttons moves the focus here.
+ * @param {AbortSignal} [signal]
+ */
+function bindControls(actions, home, signal) {
+  for (const [button, , act] of actions) {
+    const click = (/** @type {MouseEvent} */ { detail: clicks }) => {
+      if (clicks > 0) home.focus({ preventScroll: true });
+      act();
+    };
+    byId(button, HTMLElement).addEventListener("click", click, { signal });
+  }
+  const press = (/** @type {KeyboardEvent} */ event) => {
+    const { key, target } = event;
+    const action = actions.find(([, each]) => each === key);
+    const isTaken = key === " " && target instanceof Element && target.matches("button, summary");
+    if (!action || isTaken || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    action[2]();
+  };
+  addEventListener("keydown", press, { signal });
+}

@@ -62,3 +62,24 @@ function unpack({ frames, masks }) {
     return mask ? patched(states[ply], mask[1]) : states[ply];
   };
 }
+
+/** @type {Map<string | null | undefined, Replay>} */
+const loadedReplays = new Map();
+
+/**
+ * Each file in replays/ calls this.
+ * @param {Replay} replay
+ */
+function receiveReplay(replay) {
+  loadedReplays.set(document.currentScript?.getAttribute("src"), replay);
+}
+
+/**
+ * Returns a replay of the site, if it has one with this key.
+ * @param {string} key
+ */
+async function loadReplay(key) {
+  const file = `replays/${key}.js`;
+  if (/^[0-9a-f]+$/.test(key) && !loadedReplays.has(file)) await load(file);
+  return loadedReplays.get(file);
+}

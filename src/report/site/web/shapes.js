@@ -32,6 +32,14 @@ const drawings = {};
 const CELL = 100;
 
 /**
+ * Returns a size for coordinates that is still about 12 pixels when the picture fits a phone.
+ * @param {number} side The longer side of the board.
+ */
+function coordinateSize(side) {
+  return Math.max(side, 5 * CELL) / 23;
+}
+
+/**
  * @param {number[]} box The left, top, width and height of the picture.
  * @param {string} label
  * @param {Child[]} children
@@ -155,12 +163,12 @@ function grid(rows) {
    * @param {string} ink
    */
   function squares(lit, ink) {
-    const size = 20 * Math.max(1, Math.max(width, height) / 1400);
+    const size = Math.min(coordinateSize(Math.max(width, height)), CELL);
     const parts = cells.flatMap(({ name, center: [x, y], isDark }) => [
       box([x - 50, y - 50, CELL, CELL], isDark ? "var(--square-dark)" : "var(--square-light)"),
       lit.includes(name) && box([x - 50, y - 50, CELL, CELL], "var(--lit)"),
-      y > height - CELL && label([x, height + size], name[0], size, ink),
-      x < CELL && label([-size, y], name.slice(1), size, ink),
+      y > height - CELL && label([x, height + 0.85 * size], name[0], size, ink, { class: "coordinate" }),
+      x < CELL && label([-0.85 * size, y], name.slice(1), size, ink, { class: "coordinate" }),
     ]);
     return svg("g", { "shape-rendering": "crispEdges" }, ...parts);
   }
@@ -172,7 +180,7 @@ function grid(rows) {
    * @param {string} [to]
    */
   function framed(draw, from, to) {
-    const rim = 40 * Math.max(1, Math.max(width, height) / 1400);
+    const rim = 1.7 * Math.min(coordinateSize(Math.max(width, height)), CELL);
     const frame = [-rim, -rim, width + 2 * rim, height + 2 * rim];
     const still = cells.filter(({ piece, name }) => piece !== "." && name !== to);
     const mover = cells.find(({ name }) => name === to);

@@ -1,87 +1,39 @@
 // The replay viewer. The address holds the ply and the seat, so that a link can lead to either.
 
-/** @param {number} us */
-function duration(us) {
-  if (us < 1000) return `${us}µs`;
-  const [number, unit] = us < 999_500 ? [us / 1e3, "ms"] : [us / 1e6, "s"];
-  return `${number.toFixed(number < 9.95 ? 1 : 0)}${unit}`;
-}
+/** Browsers limit how often the address may change, so during playback it waits this long. */
+const ADDRESS_PERIOD_MS = 350;
+
+/** Aborting this stops the replay that the viewer has now. */
+let shownReplay = new AbortController();
 
 /**
- * Returns the paragraphs that say who won and why.
- * @param {Replay} replay
- */
-function resultText({ seats, ending }) {
-  const firsts = seats.filter((seat) => seat.rank === 1).map((seat) => seat.name);
-  const shared = firsts.length === seats.length ? "A draw." : `${firsts.join(" and ")} share first place.`;
-  const forfeits = seats.map(({ name, forfeit }) => {
-    if (!forfeit) return null;
-    const when = forfeit.ply === null ? "before the start" : `at ply ${forfeit.ply}`;
-    const cause = forfeit.detail && `: ${forfeit.detail}`;
-    return html("p", { class: "cause" }, `${name} forfeits ${when} (${forfeit.kind})${cause}`);
-  });
-  return [html("p", {}, html("strong", {}, firsts.length === 1 ? `${firsts[0]} wins.` : shared), " ", ending), ...forfeits];
-}
-
-/**
- * Starts the viewer. A replay's file calls this, or else the page that holds the replay does.
+ * Shows a replay in the viewer, in place of any that it has.
  * @param {Replay} replay
  */
 function showReplay(replay) {
-  const { seats, moves, to_move: movers } = replay;
+  shownReplay.abort();
+  shownReplay = new AbortController();
+  const { signal } = shownReplay;
+  const { seats, moves } = replay;
   const drawing = drawings[replay.game];
   const stateAt = unpack(replay);
-  const names = seats.map((seat) => seat.name);
-  const secret = new Set(replay.secret);
   const [scrubber, speed, viewAs] = [byId("scrubber", HTMLInputElement), byId("speed", HTMLSelectElement), byId("view-as", HTMLSelectElement)];
+  let story = narrator(replay, null);
   let ply = 0;
   let timer = 0;
+  let addressTimer = 0;
 
   const viewer = () => (viewAs.value ? Number(viewAs.value) : null);
 
-  /**
-   * Without its rules, a replay does not know whose move it is.
-   * @param {number} index
-   * @returns {SeatResult | undefined}
-   */
-  const moverOf = (index) => seats[movers[index] ?? -1];
-
-  const seesAllOf = (/** @type {number} */ index) => viewer() === null || viewer() === movers[index];
-
-  /** @param {number} index */
-  const seenMove = (index) => (secret.has(index) && !seesAllOf(index) ? null : moves[index]);
-
-  /** @param {number} index */
-  function moveCell(index) {
-    const move = seenMove(index);
-    const tag = (move === null || secret.has(index)) && html("span", { class: "tag" }, "secret");
-    const mistake = replay.analysis?.mistakes.find((each) => each.ply === index);
-    const mark = mistake && html("span", { class: "tag bad" }, mistake.exact ? "mistake" : "mistake?");
-    return html("span", {}, move !== null && html("code", {}, move), tag && " ", tag, mark && " ", mark);
-  }
-
-  /** @param {number} index */
-  function wasPlayedByReferee(index) {
-    const forfeit = moverOf(index)?.forfeit ?? null;
-    return index < replay.opening_plies || (forfeit !== null && index >= (forfeit.ply ?? 0));
-  }
-
-  /** What a bot says of its move can give its cards away. */
-  const infoOf = (/** @type {number} */ index) => (seesAllOf(index) ? replay.info[index] : undefined);
-
-  function listMoves() {
-    const items = moves.map((_, index) =>
-      html(
-        "li",
-        { "data-ply": index + 1 },
-        html("span", { class: "quiet" }, String(index)),
-        html("span", { class: "name" }, moverOf(index)?.name),
-        moveCell(index),
-        html("span", { class: "quiet" }, wasPlayedByReferee(index) ? "random" : index in replay.times_us && duration(replay.times_us[index])),
-        infoOf(index) && html("span", { class: "info" }, infoOf(index)),
-      ),
-    );
-    filled(fill("moves"), {}, items);
+  /** Lists the moves and the debug output that the chosen seat may know. */
+  function changeSeat() {
+    story = narrator(replay, viewer());
+    filled(fill("moves"), {}, story.rows());
+    const outputs = seats.map(({ name, debug }, seat) => {
+      const summary = html("summary", {}, `Debug output of seat ${seat}, ${name}`);
+      return debug && (viewer() ?? seat) === seat && html("details", {}, summary, html("pre", {}, debug));
+    });
+    fill("debug", ...outputs);
   }
 
   /**
@@ -107,7 +59,7 @@ function showReplay(replay) {
   function markMove() {
     const list = byId("moves", HTMLElement);
     list.querySelector("[aria-current]")?.removeAttribute("aria-current");
-    const item = list.children[ply - 1];
+    const item = list.querySelector(`[data-ply="${ply}"]`);
     item?.setAttribute("aria-current", "step");
     // Only the list scrolls, because on a phone the page must stay on the board.
     list.scrollTop = item instanceof HTMLElement ? item.offsetTop - (list.clientHeight - item.offsetHeight) / 2 : 0;
@@ -117,26 +69,26 @@ function showReplay(replay) {
   function show(target) {
     const previous = ply;
     ply = Math.max(0, Math.min(moves.length, Math.trunc(target) || 0));
-    const last = ply ? { move: seenMove(ply - 1) ?? "(secret)", seat: movers[ply - 1] ?? 0, before: stateAt(ply - 1, viewer()) } : null;
-    const scene = { state: stateAt(ply, viewer()), final: stateAt(moves.length, viewer()), last, toMove: movers[ply], viewer: viewer(), names };
+    const scene = sceneAt(replay, stateAt, ply, viewer());
     const board = fill("board", drawing.board(scene));
-    if (ply === previous + 1 && !matchMedia("(prefers-reduced-motion: reduce)").matches) {
-      for (const piece of board.querySelectorAll("[data-from]")) {
-        const timing = { duration: Math.min(220, Number(speed.value) * 0.8), easing: "ease-out" };
-        piece.animate({ translate: [piece.getAttribute("data-from") ?? "0", "0 0"] }, timing);
-      }
-    }
+    if (ply === previous + 1) slidePieces(board, Math.min(220, Number(speed.value) * 0.8));
     if (replay.analysis) showAnalysis(replay, replay.analysis, scene, ply, go);
     fill("seats", ...seats.map((player, seat) => seatCard(player, seat, scene)));
     fill("caption", drawing.caption(scene));
     fill("counter", `${ply} / ${moves.length}`);
-    fill("ending", ...(ply === moves.length || replay.notice ? resultText(replay) : []));
+    const showsResult = ply === moves.length || Boolean(replay.notice);
+    const result = showsResult && html("p", {}, html("strong", {}, verdict(replay)), " ", replay.ending);
+    fill("last-move", ...story.lastMove(ply));
+    fill("verdict", story.forfeitsAt(ply), " ", showsResult && verdict(replay));
+    morph(byId("ending", HTMLElement), result ? [result, ...story.causes(moves.length)] : story.causes(ply));
     scrubber.value = String(ply);
     markMove();
   }
 
-  /** Browsers limit how often the address may change, so this is not called while playing or dragging. */
   function writeAddress() {
+    clearTimeout(addressTimer);
+    addressTimer = 0;
+    reportAddress([]);
     const address = new URLSearchParams(location.hash.slice(1));
     address.set("ply", String(ply));
     if (viewAs.value) address.set("as", viewAs.value);
@@ -144,10 +96,16 @@ function showReplay(replay) {
     history.replaceState(null, "", `#${address}`);
   }
 
+  /** @param {number} target */
+  function passThrough(target) {
+    show(target);
+    addressTimer ||= setTimeout(writeAddress, ADDRESS_PERIOD_MS);
+  }
+
   /** @param {boolean} isPlaying */
   function setPlaying(isPlaying) {
     clearInterval(timer);
-    const step = () => (ply + 1 < moves.length ? show(ply + 1) : go(moves.length));
+    const step = () => (ply + 1 < moves.length ? passThrough(ply + 1) : go(moves.length));
     timer = isPlaying ? setInterval(step, Number(speed.value)) : 0;
     fill("play", isPlaying ? "Pause" : "Play");
   }
@@ -160,21 +118,32 @@ function showReplay(replay) {
   }
 
   function followAddress() {
+    clearTimeout(addressTimer);
+    addressTimer = 0;
     const address = new URLSearchParams(location.hash.slice(1));
-    viewAs.value = address.get("as") ?? "";
-    viewAs.selectedIndex = Math.max(viewAs.selectedIndex, 0);
+    const [seat, asked] = [address.get("as"), address.get("ply")];
+    viewAs.value = seat ?? "";
+    const isKnown = viewAs.selectedIndex >= 0;
+    if (!isKnown) viewAs.selectedIndex = 0;
     setPlaying(false);
-    listMoves();
-    show(Number(address.get("ply")));
+    changeSeat();
+    show(Number(asked));
+    reportAddress([
+      Boolean(seat) && !isKnown && `This replay has no view of seat “${seat}”, so this is the view of ${viewAs.options[0].text}.`,
+      Boolean(asked) && Number(asked) !== ply && `This match has no ply “${asked}”, so this is ply ${ply}.`,
+    ]);
   }
 
   function playOrPause() {
     if (timer) return go(ply);
     show(ply === moves.length ? 0 : ply + 1);
+    writeAddress();
     setPlaying(true);
   }
 
-  /** @type {[button: string, key: string, act: () => void][]} */
+  /** @type {(target: EventTarget, type: string, act: (event: Event) => void) => void} */
+  const on = (target, type, act) => target.addEventListener(type, act, { signal });
+  /** @type {Parameters<bindControls>[0]} */
   const actions = [
     ["start", "Home", () => go(0)],
     ["back", "ArrowLeft", () => go(ply - 1)],
@@ -182,61 +151,64 @@ function showReplay(replay) {
     ["forward", "ArrowRight", () => go(ply + 1)],
     ["end", "End", () => go(moves.length)],
   ];
-  for (const [button, , act] of actions) byId(button, HTMLElement).addEventListener("click", act);
-  addEventListener("keydown", (event) => {
-    const { key, target } = event;
-    const isTaken = target instanceof Element && target.matches(key === " " ? "button, select, summary" : "select");
-    const action = actions.find(([, each]) => each === key);
-    if (!action || isTaken || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    action[2]();
-  });
-  byId("moves", HTMLElement).addEventListener("click", ({ target }) => {
+  bindControls(actions, byId("stage", HTMLElement), signal);
+  on(byId("moves", HTMLElement), "click", ({ target }) => {
     const item = target instanceof Element && target.closest("li");
     if (item) go(Number(item.dataset.ply));
   });
   scrubber.max = String(moves.length);
-  scrubber.addEventListener("input", () => {
+  on(scrubber, "input", () => {
     setPlaying(false);
-    show(scrubber.valueAsNumber);
+    passThrough(scrubber.valueAsNumber);
   });
-  scrubber.addEventListener("change", writeAddress);
-  speed.addEventListener("change", () => setPlaying(timer !== 0));
-  viewAs.addEventListener("change", () => {
-    listMoves();
+  on(scrubber, "change", writeAddress);
+  on(speed, "change", () => setPlaying(timer !== 0));
+  on(viewAs, "change", () => {
+    changeSeat();
     go(ply);
   });
-  addEventListener("hashchange", followAddress);
+  on(window, "hashchange", followAddress);
+  signal.addEventListener("abort", () => [timer, addressTimer].forEach(clearTimeout));
 
-  if (replay.only_seat === null) viewAs.add(new Option("everyone", ""));
-  seats.forEach(({ name, debug }, seat) => {
+  fill("view-as", replay.only_seat === null && new Option("everyone", ""));
+  seats.forEach(({ name }, seat) => {
     if (replay.only_seat === seat || (replay.only_seat === null && !replay.notice)) viewAs.add(new Option(`seat ${seat}: ${name}`, String(seat)));
-    if (debug) {
-      const summary = html("summary", {}, `Debug output of seat ${seat}, ${name}`);
-      byId("debug", HTMLElement).append(html("details", {}, summary, html("pre", {}, debug)));
-    }
   });
-  document.title = `${names.join(" v ")} · ${replay.title}`;
+  document.title = `${seats.map((seat) => seat.name).join(" v ")} · ${replay.title}`;
   fill("title", replay.title);
   fill("about", replay.about);
-  fill("notice", replay.notice);
+  fill("notice", ...(replay.notice ? prose(replay.notice) : []));
   byId("viewer", HTMLElement).dataset.game = replay.game;
   byId("viewer", HTMLElement).hidden = false;
   followAddress();
 }
 
-/** Shows the replay that the page holds, or else the one that its address names. */
-function openReplay() {
-  const held = document.getElementById("replay");
-  if (held) return showReplay(JSON.parse(held.textContent ?? ""));
-  const named = () => new URLSearchParams(location.hash.slice(1)).get("match") ?? "";
-  const key = named();
-  const missing = () => fill("about", "This report has no such replay. The league page lists those that it has.");
-  addEventListener("hashchange", () => named() !== key && location.reload());
-  if (!/^[0-9a-f]+$/.test(key)) return void missing();
-  const script = html("script", { src: `replays/${key}.js` });
-  script.addEventListener("error", missing);
-  document.head.append(script);
+/**
+ * Shows the replay that a site's address names. The match is in the query, so that any `#ply=…` can
+ * follow it.
+ */
+async function openSiteReplay() {
+  const query = new URLSearchParams(location.search);
+  // Older links have the match after the #.
+  const moveToQuery = () => {
+    const rest = new URLSearchParams(location.hash.slice(1));
+    const match = rest.get("match");
+    rest.delete("match");
+    if (match === null) return false;
+    if (match === query.get("match")) location.replace(`#${rest}`);
+    else location.replace(`?${new URLSearchParams({ match })}#${rest}`);
+    return match !== query.get("match");
+  };
+  if (moveToQuery()) return;
+  addEventListener("hashchange", moveToQuery);
+  if (query.has("list")) byId("way-back", HTMLAnchorElement).href = `index.html#matches?${query.get("list")}`;
+  const replay = await loadReplay(query.get("match") ?? "");
+  if (replay) showReplay(replay);
+  else fill("about", "This report has no such replay. The league page lists those that it has.");
 }
 
-addEventListener("DOMContentLoaded", () => document.getElementById("viewer") && openReplay());
+addEventListener("DOMContentLoaded", () => {
+  const held = document.getElementById("replay");
+  if (held) showReplay(JSON.parse(held.textContent ?? ""));
+  else if (document.getElementById("way-back")) openSiteReplay();
+});

@@ -95,7 +95,7 @@
         center,
         box([-54, -36, 108, 72, 12], PAPER),
         lit.includes(index + 1) && box([-54, -36, 108, 72, 12], "var(--lit)", { stroke: "var(--mark)", "stroke-width": 3 }),
-        label([-38, -22], index + 1, 15, "#7b6b50"),
+        label([-36, -19], index + 1, 25, "#5f5139", { class: "coordinate" }),
       );
     return [line(way, "#b39d73", 38, { "stroke-linecap": "butt" }), ...centers.map(space)];
   }
@@ -165,7 +165,7 @@
         harbor(shore),
         ...prisonAndPiles(scene.state),
         step && svg("g", { opacity: 0.55 }, arrow(spot(step.from, step.seat), spot(step.to, step.seat), 22, 4)),
-        ...track.map((name, index) => at(centerOf(index + 1), at([0, -17], symbol(name, 33)))),
+        ...track.map((name, index) => at(centerOf(index + 1), at([8, -17], symbol(name, 33)))),
         ...crews.flat(),
         row.length > 0 && label([40, shore + 178], "next ▸", 18, "var(--quiet)"),
         ...row.map((name, index) => at([112 + index * 58, shore + 178], scaled(1.2, card(name)))),

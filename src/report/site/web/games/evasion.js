@@ -170,8 +170,12 @@
   const drawing = {
     board({ state: { table, routes = [] }, final, last }) {
       const [xs, ys] = [spanOf(final.table.map(({ x }) => x)), spanOf(final.table.map(({ y }) => y))];
-      const [left, top] = centerOf({ x: xs[0] - 0.9, y: ys[ys.length - 1] + 0.9 });
-      const [width, height] = [(xs.length + 0.8) * CELL, (ys.length + 0.8) * CELL];
+      const size = coordinateSize(Math.max(xs.length, ys.length) * CELL);
+      // The escape routes end in the margin, and the coordinates lie beyond it.
+      const [margin, rim] = [40, 1.5 * size];
+      const [left, top] = [(xs[0] - 0.5) * CELL - margin - rim, -(ys[ys.length - 1] + 0.5) * CELL - margin];
+      const [width, height] = [xs.length * CELL + 2 * margin + rim, ys.length * CELL + 2 * margin + rim];
+      const coordinate = (/** @type {Point} */ point, /** @type {number} */ value) => label(point, value, 1.1 * size, "var(--quiet)", { class: "coordinate" });
       const spots = xs.flatMap((x) => ys.map((y) => at(centerOf({ x, y }), box([-47, -47, 94, 94, 6], "var(--rule)"))));
       const newest = table[table.length - 1];
       const routeOf = (/** @type {Laid} */ laid) => routes.find(({ x, y }) => x === laid.x && y === laid.y);
@@ -180,11 +184,10 @@
         `A road map of ${count(table.length, "card", "cards")}`,
         box([left, top, width, height, 16], "var(--sunken)"),
         ...spots,
-        // Once the game is over, the escape routes need the edge, so the coordinates are left out.
-        ...xs.map((x) => !routes.length && label([x * CELL, top + height - 19], x, 17, "var(--quiet)")),
-        ...ys.map((y) => !routes.length && label([left + 19, -y * CELL], y, 17, "var(--quiet)")),
+        ...xs.map((x) => coordinate([x * CELL, top + height - size], x)),
+        ...ys.map((y) => coordinate([left + size, -y * CELL], y)),
         ...table.map((laid) => at(centerOf(laid), face(laid))),
-        last && !routes.length && at(centerOf(newest), box([-50, -50, CELL, CELL, 4], "none", { stroke: "var(--mark)", "stroke-width": 5 })),
+        last && at(centerOf(newest), box([-50, -50, CELL, CELL, 4], "none", { class: "last-card", stroke: routes.length ? "var(--accent)" : "var(--mark)", "stroke-width": 6 })),
         ...routes.flatMap((route) => escape(table, route)),
         ...table.map((laid) => parked(laid, routeOf(laid))),
       );

@@ -1,4 +1,4 @@
-//! Works out from its log how far a league has got, and who has won.
+//! Works out from its log how far a Swiss or a knockout has got, and who has won.
 //!
 //! The outcome in league.json is not used for that, since the log may have changed since.
 
@@ -20,6 +20,14 @@ pub(crate) fn events(manifest: &Manifest, logged: &LoggedMatches) -> Result<Vec<
     Ok(audit_deals(manifest, logged, u64::MAX)?.events)
 }
 
+/// Returns the events of the results folder `dir`. The log is read only if the format has any.
+pub(crate) fn read_events(dir: &Path, manifest: &Manifest) -> Result<Vec<Event>> {
+    match manifest.settings.plan.format.has_events() {
+        true => events(manifest, &LoggedMatches::read(dir)?),
+        false => Ok(Vec::new()),
+    }
+}
+
 /// Returns the placings of the finished events in the results folder `dir`.
 pub(crate) fn placings(
     dir: &Path,
@@ -27,14 +35,10 @@ pub(crate) fn placings(
     standings: &Standings,
 ) -> Result<Vec<Placings>> {
     let plan = &manifest.settings.plan;
-    if !plan.format.has_events() {
-        return Ok(Vec::new());
-    }
-    let events = events(manifest, &LoggedMatches::read(dir)?)?;
-    let all =
-        events.into_iter().zip(&plan.games).zip(plan.titles()).map(|((event, game), title)| {
-            let table = standings.tables.iter().position(|table| game.is_rated_in(table));
-            Placings { title, format: plan.format.to_string(), table, bots: event.placings }
-        });
+    let games = read_events(dir, manifest)?.into_iter().zip(&plan.games);
+    let all = games.zip(plan.titles()).map(|((event, game), title)| {
+        let table = standings.tables.iter().position(|table| game.is_rated_in(table));
+        Placings { title, format: plan.format.to_string(), table, bots: event.placings }
+    });
     Ok(all.filter(|placings| !placings.bots.is_empty()).collect())
 }
