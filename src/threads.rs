@@ -8,6 +8,7 @@ use std::{
         mpsc::{Receiver, sync_channel},
     },
     thread,
+    time::{Duration, Instant},
 };
 
 use anyhow::Result;
@@ -32,6 +33,33 @@ pub(crate) fn in_parallel<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R 
         iter::from_fn(next).for_each(|(item, result)| *result = Some(work(item)));
     });
     results.into_iter().flatten().collect()
+}
+
+/// Counts the finished steps of a job that several threads share, and reports on a slow one.
+pub(crate) struct Steps {
+    /// The report reads "built 12 of 300 entries".
+    verb: &'static str,
+    total: usize,
+    noun: &'static str,
+    /// This has the number of finished steps, and the time of the last report or of the start.
+    state: Mutex<(usize, Instant)>,
+}
+
+impl Steps {
+    const REPORT_PERIOD: Duration = Duration::from_secs(2);
+
+    pub fn new(verb: &'static str, total: usize, noun: &'static str) -> Self {
+        Self { verb, total, noun, state: Mutex::new((0, Instant::now())) }
+    }
+
+    pub fn advance(&self) {
+        let (done, reported) = &mut *lock(&self.state);
+        *done += 1;
+        if reported.elapsed() >= Self::REPORT_PERIOD || (*done == self.total && *done > 1) {
+            *reported = Instant::now();
+            tracing::info!("{} {done} of {} {}", self.verb, self.total, self.noun);
+        }
+    }
 }
 
 /// One item's turn to hold the state of a [`fold_in_parallel`]. Once the item before is done, it

@@ -9,9 +9,8 @@ use super::{
     league::{ResultArgs, WorkerArgs, play},
 };
 use crate::{
-    class::find_entries,
-    league::League,
-    tournament::{Source, TournamentFile},
+    league::{League, Redo},
+    tournament::{Entries, Source, TournamentFile},
 };
 
 const DEMO: &str = include_str!("../../tournaments/demo.toml");
@@ -30,9 +29,10 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self) -> Result<Exit> {
         let source = Source { path: Path::new("demo.toml"), text: DEMO.into() };
-        let tournament = TournamentFile::new(source)?.tournament(None, find_entries)?;
+        let tournament =
+            TournamentFile::new(source)?.tournament(None, &|_| Ok(Entries::default()))?;
         let jobs = self.workers.jobs(&tournament.bots)?;
-        let league = League::open(tournament, &self.out, None, &[])?;
+        let league = League::open(tournament, &self.out, None, Redo::default())?;
         play(league, jobs, &self.workers, self.results)
     }
 }

@@ -10,6 +10,7 @@ use super::{
     ratings,
 };
 use crate::{
+    class::Grades,
     league::{Ending, League, Manifest, Observer, RunOptions, Stop, placings},
     report::{self, TableFormat, site},
     roster::{Bot, Roster},
@@ -162,13 +163,18 @@ pub(super) fn read_standings(paths: &[PathBuf], anchors: &[Anchor]) -> Result<St
 /// Writes all that a results folder derives from its log. Returns the tables and the report's page.
 pub(super) fn save_results(dir: &Path, rules: &KnownRules) -> Result<(Standings, PathBuf)> {
     let standings = read_standings(&[dir.to_owned()], &[])?;
-    let manifest = Manifest::read(dir)?;
     report::save_tables(&standings, dir)?;
-    if let Some(manifest) = &manifest {
-        crate::class::save_grades(manifest, &standings, dir)?;
-    }
+    save_grades(dir, &standings, rules)?;
     let page = site::write(dir, &standings, rules, site::Options::default())?;
     Ok((standings, page))
+}
+
+/// Writes the gradebook and the feedback, if the league has a class.
+pub(super) fn save_grades(dir: &Path, standings: &Standings, rules: &KnownRules) -> Result<()> {
+    let Some(manifest) = Manifest::read(dir)? else { return Ok(()) };
+    let Some(grades) = Grades::read(&manifest, standings, dir)? else { return Ok(()) };
+    let pages = site::FeedbackPages::new(&grades, &manifest, dir, rules)?;
+    grades.save(&|feedback| pages.render(feedback))
 }
 
 /// Saves the results, and prints the tables.

@@ -6,6 +6,7 @@ mod book;
 mod bot;
 mod check;
 mod check_game;
+mod class_list;
 mod completions;
 mod demo;
 mod experiment;

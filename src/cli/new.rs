@@ -140,7 +140,7 @@ impl Args {
         self.make_dir()?;
         rules.map_or(Ok(()), |rules| self.create(RULES_FILE, rules))?;
         self.create(name, source)?;
-        let recipe = Recipe::of(&self.dir.join(name))?;
+        let recipe = Recipe::in_one_folder(&self.dir.join(name))?;
         let command = recipe.command.to_string();
         let build = recipe.build.map(|build| build.to_string());
         self.create(TOURNAMENT_FILE, &tournament_text(&command, build.as_deref(), &events))?;

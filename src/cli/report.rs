@@ -1,11 +1,16 @@
-//! `palestra report` writes a results folder's tables and site.
+//! `palestra report` writes a results folder's tables, grades and site.
 
 use std::{io::Write, path::PathBuf};
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
 
-use super::{Exit, league::read_standings, output, rules_args::RulesArgs};
+use super::{
+    Exit,
+    league::{read_standings, save_grades},
+    output,
+    rules_args::RulesArgs,
+};
 use crate::{
     record::LOG_FILE,
     report::{self, site},
@@ -38,7 +43,10 @@ impl Args {
         let standings = read_standings(std::slice::from_ref(&dir), &[])?;
         report::save_tables(&standings, &dir)?;
         let options = site::Options { replay_budget, debug };
-        let page = rules.with(|rules| site::write(&dir, &standings, rules, options))?;
+        let page = rules.with(|rules| {
+            save_grades(&dir, &standings, rules)?;
+            site::write(&dir, &standings, rules, options)
+        })?;
         writeln!(output::stdout(), "{}", page.display())?;
         Ok(Exit::Done)
     }

@@ -17,7 +17,8 @@ use unix as platform;
 use windows as platform;
 
 pub(crate) use platform::{
-    create_like, open_folder_lock, open_not_a_link, replace, share_lock, truncate,
+    create_like, create_new, link_folder, open_folder_lock, open_not_a_link,
+    private_temporary_folder, replace, share_lock, truncate,
 };
 pub(crate) use stamp::{FileStamp, is_same_file};
 

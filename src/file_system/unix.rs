@@ -1,11 +1,13 @@
 //! Files on Unix. `windows.rs` has the same items.
 
 use std::{
-    fs::{self, File, Metadata},
+    fs::{self, File, Metadata, Permissions},
     io,
-    os::unix::fs::{MetadataExt, OpenOptionsExt},
+    os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt},
     path::{Path, PathBuf},
 };
+
+use tempfile::TempDir;
 
 use super::FileStamp;
 
@@ -32,8 +34,7 @@ fn stamp(file: Metadata) -> FileStamp {
 
 /// Creates a new file, which can be run if `model` can.
 pub(crate) fn create_like(model: &File, path: &Path) -> io::Result<File> {
-    let mode = if model.metadata()?.mode() & 0o100 != 0 { 0o755 } else { 0o644 };
-    File::options().write(true).create_new(true).mode(mode).open(path)
+    create_new(path, model.metadata()?.mode() & 0o100 != 0)
 }
 
 /// Opens or creates a file for reading and writing, without following a link.
@@ -60,4 +61,20 @@ pub(crate) fn truncate(file: &File, _path: &Path, length: u64) -> io::Result<()>
 pub(crate) fn replace(draft: &Path, target: &Path) -> io::Result<()> {
     fs::rename(draft, target)?;
     File::open(draft.parent().unwrap_or(draft))?.sync_all()
+}
+
+/// Makes `link` lead to `folder`.
+pub(crate) fn link_folder(folder: &Path, link: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(folder, link)
+}
+
+/// Creates a new file, which can be run if `is_program` is true.
+pub(crate) fn create_new(path: &Path, is_program: bool) -> io::Result<File> {
+    let mode = if is_program { 0o755 } else { 0o644 };
+    File::options().write(true).create_new(true).mode(mode).open(path)
+}
+
+/// Makes a temporary folder that no other user can enter.
+pub(crate) fn private_temporary_folder(prefix: &str) -> io::Result<TempDir> {
+    tempfile::Builder::new().prefix(prefix).permissions(Permissions::from_mode(0o700)).tempdir()
 }

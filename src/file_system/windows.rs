@@ -104,3 +104,22 @@ pub(crate) fn replace(draft: &Path, target: &Path) -> io::Result<()> {
         thread::sleep(Duration::from_millis(20));
     }
 }
+
+/// Makes `link` lead to `folder`, if this user may make links. Most users of Windows may not.
+pub(crate) fn link_folder(folder: &Path, link: &Path) -> io::Result<()> {
+    const ERROR_PRIVILEGE_NOT_HELD: i32 = 1314;
+    match std::os::windows::fs::symlink_dir(folder, link) {
+        Err(error) if error.raw_os_error() == Some(ERROR_PRIVILEGE_NOT_HELD) => Ok(()),
+        linked => linked,
+    }
+}
+
+/// Creates a new file. Windows has no execute bit.
+pub(crate) fn create_new(path: &Path, _is_program: bool) -> io::Result<File> {
+    File::create_new(path)
+}
+
+/// Makes a temporary folder that no other user can enter. On Windows, none can enter its parent.
+pub(crate) fn private_temporary_folder(prefix: &str) -> io::Result<tempfile::TempDir> {
+    tempfile::Builder::new().prefix(prefix).tempdir()
+}

@@ -69,8 +69,10 @@ impl DealPlayer for Auditor<'_> {
                 if audit.named.len() < MAX_NAMED {
                     let Settings { bots, plan, .. } = &manifest.settings;
                     let names = Vec::from_iter(seating.iter().map(|&bot| &*bots[bot].name));
-                    let (game, round) = (&plan.games[deal.entry].game, deal.round);
-                    audit.named.push(format!("{id} ({game}, round {round}: {})", names.join(", ")));
+                    let (game, round) =
+                        (&plan.games[deal.entry].game, format!("round {}", deal.round));
+                    let round = if deal.is_graded() { "graded" } else { &round };
+                    audit.named.push(format!("{id} ({game}, {round}: {})", names.join(", ")));
                 }
             }
             audit.unbroken_deals += u64::from(audit.missing == 0);

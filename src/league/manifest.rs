@@ -10,7 +10,7 @@ use crate::{
     record::{FORMAT, MANIFEST_FILE, replace_file},
     roster::{BotEntry, SetAside},
     standings::{Placing, Standings},
-    tournament::{Settings, Shard},
+    tournament::{Class, Settings, Shard},
 };
 
 /// The content of league.json. In the file, the fields of its three parts stand side by side.
@@ -34,6 +34,9 @@ pub(crate) struct State {
     pub withdrawn: Vec<BotEntry>,
     /// These submissions could not play.
     pub set_aside: Vec<SetAside>,
+    /// This says whose the entries of a class are. Nothing public may show it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub class: Option<Class>,
     /// These bots' old matches were taken out by `--redo`, and the new ones are not all played yet.
     pub redoing: Vec<String>,
     /// A cluster job was submitted with these settings, so they hold even before the first match.

@@ -24,19 +24,21 @@ pub(crate) use self::{
     logged::LoggedMatches,
     manifest::Manifest,
     options::{Ending, Observer, RunOptions, Stop},
+    resume::Redo,
     seeding::seed_entrants,
 };
 use self::{manifest::State, workers::WorkerPool};
 use crate::{
     rating::{sprt::Sprt, spsa::Spsa},
     referee::Player,
-    roster::{CodeWatch, FolderWatch, LoadedGame, Roster},
+    roster::{BotEntry, CodeWatch, FolderWatch, LoadedGame, Roster, SetAside},
     rules::KnownRules,
     seed::random_seed,
     text::count,
     threads::lock,
     tournament::{
-        Book, Schedule, Settings, Shard, Tournament, sprt::play_until_verdict, tune::play_and_tune,
+        Book, Plan, Schedule, Settings, Shard, Tournament, sprt::play_until_verdict,
+        tune::play_and_tune,
     },
 };
 
@@ -63,7 +65,7 @@ impl League {
         tournament: Tournament,
         dir: &Path,
         shard: Option<Shard>,
-        redo: &[String],
+        redo: Redo,
     ) -> Result<Self> {
         tournament.check(shard)?;
         ensure!(
@@ -78,6 +80,8 @@ impl League {
             mut books,
             bots,
             mut set_aside,
+            class,
+            unpacked: _unpacked,
             seeding: _,
             time_limit,
             mut private,
@@ -96,12 +100,14 @@ impl League {
         folder.check_still_locked()?;
         set_aside.extend(roster.set_aside);
         for entry in &set_aside {
-            tracing::warn!("{entry}");
+            let authors =
+                class.iter().flat_map(|class| &class.entries).find(|it| it.name == entry.name);
+            match authors.filter(|_| plan.aliases) {
+                Some(authors) => tracing::warn!("{}: {entry}", authors.who()),
+                None => tracing::warn!("{entry}"),
+            }
         }
-        let seats = plan.games.iter().map(|entry| entry.players).max().unwrap_or(0);
-        let ready = count(roster.entries.len(), "bot", "bots");
-        let can_fill = roster.entries.len() >= seats;
-        ensure!(can_fill, "only {ready} can play, and a table has {seats} seats");
+        check_field(&plan, &roster.entries, &set_aside)?;
 
         let mut renamings = names::Renamings::new();
         if let Some(earlier) = &mut earlier {
@@ -119,10 +125,10 @@ impl League {
         let earlier_seed = earlier.as_ref().map(|earlier| earlier.settings.seed);
         let seed = seed.or(earlier_seed).map_or_else(random_seed, Ok)?;
         let settings = Settings { name, seed, plan, bots: roster.entries, shard };
-        settings.plan.format.check(&settings.plan, &settings.names())?;
+        let redo = &redo.bots(earlier.as_ref(), &settings);
         let is_submitted = earlier.as_ref().is_some_and(|earlier| earlier.state.is_submitted);
         let mut manifest =
-            Manifest::new(settings, State { set_aside, is_submitted, ..State::default() });
+            Manifest::new(settings, State { set_aside, class, is_submitted, ..State::default() });
         let stale = resume::reconcile(earlier.as_ref(), &mut manifest, redo, dir)?;
         if has_matches(dir) {
             names::rename_in_log(&folder.log(), &renamings)?;
@@ -165,6 +171,14 @@ impl League {
     /// Returns the matches that earlier runs finished.
     pub fn logged(&self) -> &LoggedMatches {
         &self.logged
+    }
+
+    /// Lets each of these entries play this many graded deals more than the others.
+    pub fn add_graded_deals(&mut self, entries: &[String], deals: u64) -> Result<()> {
+        for bot in self.manifest.settings.bots.iter_mut().filter(|it| entries.contains(&it.name)) {
+            bot.extra_deals = bot.extra_deals.max(deals);
+        }
+        self.manifest.write(self.folder.path())
     }
 
     pub fn play(&mut self, options: &RunOptions) -> Result<Ending> {
@@ -216,4 +230,24 @@ impl League {
         self.manifest.write(self.folder.path())?;
         Ok(ending)
     }
+}
+
+/// Refuses a plan that the `bots` which are ready cannot play.
+fn check_field(plan: &Plan, bots: &[BotEntry], set_aside: &[SetAside]) -> Result<()> {
+    let seats = plan.games.iter().map(|entry| entry.players).max().unwrap_or(0);
+    let names = Vec::from_iter(bots.iter().map(|bot| bot.name.as_str()));
+    let (can_fill, checked) = (bots.len() >= seats, plan.format.check(plan, &names));
+    let has_no_entry = !set_aside.is_empty() && !bots.iter().any(|bot| bot.submitted);
+    ensure!(
+        !has_no_entry || (can_fill && checked.is_ok()),
+        "every entry is set aside, for the reasons above, so there is nothing to play"
+    );
+    let ready = count(bots.len(), "bot", "bots");
+    ensure!(can_fill, "only {ready} can play, and a table has {seats} seats");
+    let yardsticks =
+        plan.grading.iter().flat_map(|it| plan.games.iter().flat_map(|game| it.yardsticks(game)));
+    for name in yardsticks {
+        ensure!(names.contains(&name), "a grade needs `{name}`, which is not among the entrants");
+    }
+    checked
 }

@@ -8,9 +8,33 @@ use super::manifest::Manifest;
 use crate::{
     roster::BotEntry,
     shell,
-    text::suggestion,
+    text::{listed, suggestion},
     tournament::{GameEntry, Settings},
 };
+
+/// An error spells out the flags for at most this many changed bots.
+const MAX_NAMED_REDOS: usize = 5;
+
+/// The bots whose matches are to be moved aside and played again.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Redo<'a> {
+    pub names: &'a [String],
+    /// This adds each bot that has changed, and each entry that is gone or set aside.
+    pub changed: bool,
+}
+
+impl Redo<'_> {
+    /// In a ladder, a changed bot plays on as a new version, so only `names` count there.
+    pub(super) fn bots(self, earlier: Option<&Manifest>, now: &Settings) -> Vec<String> {
+        let is_outdated = |old: &&BotEntry| match now.bots.iter().find(|new| new.name == old.name) {
+            Some(new) => change(old, new).is_some(),
+            None => old.submitted,
+        };
+        let earlier = earlier.filter(|_| self.changed && !now.plan.format.is_open_ended());
+        let outdated = earlier.into_iter().flat_map(Manifest::all_bots).filter(is_outdated);
+        self.names.iter().cloned().chain(outdated.map(|bot| bot.name.clone())).collect()
+    }
+}
 
 /// Checks that the league in `dir` may go on with the settings of `now`, and carries the state of
 /// `earlier` over to `now`. Returns the bots whose matches must be moved aside.
@@ -56,6 +80,11 @@ pub(crate) fn reconcile(
                 tracing::info!("{name} is retired, and its matches still count");
             }
             now.state.withdrawn.push(old.clone());
+        } else if new.is_none() && old.submitted {
+            tracing::warn!(
+                "{name} no longer plays, but its matches still count; `--redo-changed` takes them out"
+            );
+            now.state.withdrawn.push(old.clone());
         } else if new.is_none() {
             tracing::warn!(
                 "{name} no longer plays, but its matches still count; `--redo` takes them out, and `palestra rename` keeps them for a bot with a new name"
@@ -63,9 +92,17 @@ pub(crate) fn reconcile(
             now.state.withdrawn.push(old.clone());
         }
     }
-    let redo = format!("add `{}` to play those matches again, or ", flags.join(" "));
+    for bot in now.settings.bots.iter_mut().filter(|bot| !stale.contains(&bot.name)) {
+        bot.extra_deals = earlier.bot(&bot.name).map_or(0, |old| old.extra_deals);
+    }
+    let flags = match flags.len() {
+        1 => format!("`{}`", flags[0]),
+        2..=MAX_NAMED_REDOS => format!("`{}`, or `--redo-changed`,", flags.join(" ")),
+        _ => "`--redo-changed`".into(),
+    };
+    let redo = format!("add {flags} to play those matches again, or ");
     let redo = if format.follows_results() { "" } else { &redo };
-    let (dir, changes) = (dir.display(), changes.join(", "));
+    let (dir, changes) = (dir.display(), listed(changes));
     ensure!(changes.is_empty(), "since {dir} was played, {changes}; {redo}{afresh}");
     Ok(stale)
 }
@@ -123,6 +160,7 @@ pub(super) fn change(old: &BotEntry, new: &BotEntry) -> Option<String> {
         (old.snapshot != new.snapshot, "its `snapshot`".into()),
         (old.env != new.env, "its `env`".into()),
         (files.is_some(), format!("its files: {}", files.unwrap_or_default())),
+        (!is_same_fingerprint && new.submitted, "its files, or the class's `environment`".into()),
         (!is_same_fingerprint, "its files or its build command".into()),
         (old.limits != new.limits, "its limits on memory, processes, scratch or cores".into()),
     ];
@@ -144,6 +182,7 @@ fn difference(earlier: &Manifest, now: &Manifest) -> Option<String> {
         (old.format != new.format, format!("format = \"{}\"", old.format)),
         (*shard != now.settings.shard, shard_flag),
         (old.sandbox != new.sandbox, format!("sandbox = {}", old.sandbox)),
+        (old.aliases != new.aliases, format!("aliases = {}", old.aliases)),
         (old.restart != new.restart, format!("restart = {}", old.restart)),
         (old.tables != new.tables, tables),
         (old.tuning != new.tuning, "other parameters, --deals, --step or --spread".into()),

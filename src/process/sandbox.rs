@@ -38,7 +38,7 @@ const SYSTEM_PATHS: [&str; 22] = [
 ];
 
 /// Distributions keep parts of these runtimes in /etc, under names with a version.
-const RUNTIMES_IN_ETC: [&str; 3] = ["java", "python", "perl"];
+const RUNTIMES_IN_ETC: [&str; 4] = ["java", "maven", "python", "perl"];
 
 /// These lie beside the `bin` of a runtime, a virtual environment or a version manager. The rest,
 /// such as `~/.cargo/credentials.toml` or `~/.local/share`, stays closed.

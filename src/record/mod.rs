@@ -58,7 +58,7 @@ pub(crate) struct Record {
     pub scores: Option<Vec<Score>>,
     pub ranks: Vec<u32>,
     pub forfeits: Vec<Forfeit>,
-    /// The first round is 1. A match of `palestra play` has no round.
+    /// The first round is 1. A match of `palestra play` has no round, nor has a graded one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub round: Option<u64>,
     /// This tells apart the deals that one table has in one round.
@@ -139,6 +139,6 @@ fn are_all_zero(numbers: &[u64]) -> bool {
     numbers.iter().all(is_zero)
 }
 
-fn is_zero(number: &u64) -> bool {
+pub(crate) fn is_zero(number: &u64) -> bool {
     *number == 0
 }

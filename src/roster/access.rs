@@ -68,6 +68,10 @@ impl AccessRules {
         Self { is_sandboxed, private, listed_bots: listed.map(BotFiles::of).collect(), rules }
     }
 
+    pub fn is_sandboxed(&self) -> bool {
+        self.is_sandboxed
+    }
+
     pub fn private(&self) -> &[PathBuf] {
         &self.private
     }
@@ -94,10 +98,12 @@ impl AccessRules {
                     |path: &&PathBuf| self.private.iter().any(|secret| path.starts_with(secret));
                 granted.extend(bot.read.iter().filter(|path| !is_private(path)).cloned());
             }
+            granted.extend(bot.environment.iter().flat_map(|it| it.readable_paths()));
             let mut hidden = self.hidden_from(bot);
             // An entry could otherwise hand its seat to `palestra bot mcts`.
             let palestra = env::current_exe().ok().filter(|_| bot.origin == Origin::Submitted);
             hidden.extend(palestra.and_then(|path| without_links(&path)));
+            hidden.extend(bot.environment.as_ref().and_then(|it| it.palestra()));
             Sandbox::new(granted, &hidden)
         })
     }

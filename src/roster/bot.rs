@@ -4,11 +4,13 @@ use std::{
     collections::{BTreeMap, BTreeSet},
     env,
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{
+    Environment,
     command::{BUILTIN, Command},
     neighbours,
     shell_syntax::{check_shell_syntax, sets_variable, shell_syntax_hint},
@@ -31,8 +33,12 @@ pub(crate) struct Bot {
     pub command: Command,
     /// This command is run once, before the first match.
     pub build: Option<Command>,
-    /// Both commands run in this folder. The path is absolute.
+    /// Both commands run in this folder, unless there is a `subfolder`. The path is absolute.
     pub dir: PathBuf,
+    /// A submission's commands may run here, below `dir`, and read the files above.
+    pub subfolder: Option<PathBuf>,
+    /// A submission may use the libraries of its class.
+    pub environment: Option<Arc<Environment>>,
     /// These variables are set for both commands.
     pub env: BTreeMap<String, String>,
     pub origin: Origin,
@@ -65,12 +71,15 @@ impl Bot {
     /// Returns a bot that shares `dir` with others, and has no build and no settings of its own.
     pub fn new(name: String, command: Command, dir: PathBuf, limits: Limits) -> Self {
         let (build, files, origin) = (None, None, Origin::Shared);
+        let (subfolder, environment) = (None, None);
         let (env, read, odds, params, original_name, snapshot) = Default::default();
         Self {
             name,
             command,
             build,
             dir,
+            subfolder,
+            environment,
             env,
             origin,
             read,
@@ -113,9 +122,14 @@ impl Bot {
         Ok(())
     }
 
+    /// Returns the folder that its commands run in.
+    pub(super) fn working_dir(&self) -> PathBuf {
+        self.subfolder.as_ref().map_or_else(|| self.dir.clone(), |below| self.dir.join(below))
+    }
+
     /// Returns the file or folder that holds its code, if its command names one.
     pub fn script(&self) -> Option<PathBuf> {
-        self.command.script(&self.dir)
+        self.command.script(&self.working_dir())
     }
 
     /// Returns `dir` if that is the bot's own, or else the folder of the code that it runs.
@@ -159,7 +173,7 @@ impl Bot {
 
     fn locate(&self, command: &Command) -> Result<PathBuf> {
         check_shell_syntax(command)?;
-        command.locate(&self.dir).map_err(|error| match shell_syntax_hint(command) {
+        command.locate(&self.working_dir()).map_err(|error| match shell_syntax_hint(command) {
             Some(hint) => anyhow!("{error:#} ({hint})"),
             None => error,
         })
@@ -168,13 +182,16 @@ impl Bot {
     /// Says how to start `command`, which is this bot's command or its build command.
     pub(super) fn program(&self, command: &Command) -> Result<Program> {
         let own_program = || env::current_exe().context("cannot find Palestra's own program");
+        let adapted = self.environment.as_ref().map(|it| it.adapt(command)).transpose()?;
+        let run = adapted.as_ref().unwrap_or(command);
         let (path, mut arguments, dir) = match command.builtin() {
             Some(arguments) => (own_program()?, arguments, "/".into()),
-            None => (self.locate(command)?, command.arguments().to_vec(), self.dir.clone()),
+            None => (self.locate(run)?, run.arguments().to_vec(), self.working_dir()),
         };
         let is_text = dir.to_str().and(path.to_str()).is_some();
         ensure!(is_text, "the path {} is not UTF-8; rename it", dir.display());
         let (mut env, limits) = (self.env.clone(), self.limits);
+        self.environment.iter().try_for_each(|environment| environment.add_to(&mut env))?;
         // The bot runs in another folder, and in the sandbox it has another home.
         if command.is_perfect_player()
             && let Ok(cache) = cache_folder()

@@ -12,9 +12,10 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{
     Bot, Command, Origin,
     access::AccessRules,
+    binaries,
     build_lock::build_once,
     files::{self, BUILD_LOCK_PREFIX, CannotWrite},
-    fingerprint,
+    fingerprint, support,
 };
 use crate::{
     file_system::{RealPath, open_folder_lock},
@@ -59,7 +60,7 @@ pub(super) fn build_submission(
     access: &AccessRules,
     builds: &Path,
 ) -> Result<Bot> {
-    let copy = as_copy(bot, builds, &[bot.name.as_bytes(), fingerprint.as_bytes()])?;
+    let mut copy = as_copy(bot, builds, &[bot.name.as_bytes(), fingerprint.as_bytes()])?;
     let built_mark = copy.dir.with_extension("built");
     if !built_mark.exists() {
         clear(&copy.dir)?;
@@ -68,9 +69,13 @@ pub(super) fn build_submission(
             fingerprint::of(&copy, &[])? == fingerprint,
             "its files changed while they were copied; run the same command again"
         );
+        binaries::discard_stale(&copy)?;
+        support::add_files(&copy, access.is_sandboxed())?;
         build(bot, &copy, &copy.dir, access)?;
+        binaries::name_product(&copy)?;
         File::create(&built_mark).map_err(|error| CannotWrite(built_mark, error))?;
     }
+    support::connect(&mut copy)?;
     Ok(copy)
 }
 
@@ -94,7 +99,9 @@ fn clear(folder: &Path) -> Result<(), CannotWrite> {
 /// may write in `folder`.
 fn build(bot: &Bot, ready: &Bot, folder: &Path, access: &AccessRules) -> Result<()> {
     if let Some(command) = &ready.build {
-        tracing::info!("building {}", bot.name);
+        if bot.origin != Origin::Submitted {
+            tracing::info!("building {}", bot.name);
+        }
         // Two bots in one folder, or two runs, must not write the same files at once.
         let lock = open_folder_lock(folder, &format!("{BUILD_LOCK_PREFIX}folder"));
         let _lock = lock.inspect(|lock| drop(lock.lock()));
@@ -120,7 +127,7 @@ fn build(bot: &Bot, ready: &Bot, folder: &Path, access: &AccessRules) -> Result<
 
 /// Sets the execute bit on a command's program, if that is in `folder`.
 fn allow_to_run(command: &Command, bot: &Bot, folder: &Path) {
-    let program = bot.dir.join(command.program()).real_path().unwrap_or_default();
+    let program = bot.working_dir().join(command.program()).real_path().unwrap_or_default();
     if process::is_path(command.program()) && program.starts_with(folder) {
         // If this fails, the program is refused with its cause when it is located.
         let _ = process::make_executable(&program);

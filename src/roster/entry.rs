@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Command, code::Sources};
 use crate::{
     protocol::Params,
-    record::{Limits, Odds},
+    record::{Limits, Odds, is_zero},
 };
 
 /// A bot as league.json stores it.
@@ -41,6 +41,9 @@ pub(crate) struct BotEntry {
     /// In a ladder, a changed bot gets the next of these numbers, from 2. Its names end in it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub version: Option<u32>,
+    /// An entry whose grade was a close call plays this many more graded deals than the others.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub extra_deals: u64,
 }
 
 impl BotEntry {

@@ -23,7 +23,7 @@ pub(super) const CACHES: [&str; 7] =
 /// An error that is the fault of the results folder, and not of the bot that is copied into it.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot write {}: {}", .0.display(), .1)]
-pub(super) struct CannotWrite(pub PathBuf, pub io::Error);
+pub(crate) struct CannotWrite(pub PathBuf, pub io::Error);
 
 /// Lists the plain files below `folder` in order, without caches and `skipped`. Links are not
 /// followed.

@@ -52,6 +52,9 @@ pub(super) fn with_files(bot: &Bot, private: &[PathBuf]) -> Result<(String, Vec<
     for (name, value) in &bot.env {
         hash = hash.derive("variable", &[name.as_bytes(), value.as_bytes()]);
     }
+    if let Some(environment) = &bot.environment {
+        hash = hash.derive("environment", &[&environment.fingerprint.bits().to_le_bytes()]);
+    }
     for root in roots(bot, private)? {
         let files = if root.is_dir() { files::list(&root, private)? } else { vec![root.clone()] };
         for file in files {

@@ -1,18 +1,21 @@
 //! Turns bots into programs that can be started: found, built, fingerprinted and confined.
 
 mod access;
+mod binaries;
 mod bot;
 mod build;
 mod build_lock;
 mod code;
 mod command;
 mod entry;
+mod environment;
 mod files;
 mod fingerprint;
 mod game;
 mod neighbours;
 mod shell_syntax;
 mod snapshots;
+mod support;
 mod watch;
 
 use std::{
@@ -23,11 +26,14 @@ use std::{
 use anyhow::{Context, Error, Result, anyhow, ensure};
 
 pub(crate) use self::{
+    binaries::BUILT_PROGRAM,
     bot::{Bot, Origin, check_name, default_name, free_name, split_name},
     build::BUILD_MEMORY,
     code::Sources,
     command::Command,
     entry::{BotEntry, SetAside},
+    environment::Environment,
+    files::CannotWrite,
     game::{GameName, LoadedGame, RulesFiles},
     snapshots::{SnapshotRequest, SnapshotStore},
     watch::{CodeWatch, FolderWatch},
@@ -37,7 +43,7 @@ use crate::{
     process::{self, StartError},
     referee::{Player, PlayerKind},
     strategy::musketeers_table,
-    threads::{allowed_cores, in_parallel},
+    threads::{Steps, allowed_cores, in_parallel},
 };
 use access::AccessRules;
 use code::{BuildInputs, Code};
@@ -130,12 +136,16 @@ impl Roster {
         });
         let built = built.into_iter().collect::<Result<Vec<_>>>()?;
         let in_use = files_in_use(bots, access.private());
+        let submissions = bots.iter().filter(|bot| bot.origin == Origin::Submitted).count();
+        let progress = Steps::new("built", submissions, "entries");
         let prepared = in_parallel(&built, |(bot, built)| {
             let read_code = |bot: &Bot| Code::read(bot, &in_use, access.private());
             let code = read_code(bot)?;
             let ready = match bot.origin {
                 Origin::Submitted => {
-                    build::build_submission(bot, &code.fingerprint, &access, builds)?
+                    let built = build::build_submission(bot, &code.fingerprint, &access, builds);
+                    progress.advance();
+                    built?
                 }
                 _ => built.clone(),
             };
@@ -205,6 +215,7 @@ impl Roster {
             snapshot: bot.snapshot.clone(),
             joined: None,
             version: None,
+            extra_deals: 0,
         });
         let (odds, params) = (bot.odds, bot.params.clone());
         self.watches.push(watch);
@@ -252,5 +263,5 @@ fn files_in_use(bots: &[Bot], private: &[PathBuf]) -> BTreeSet<PathBuf> {
 }
 
 fn is_hosts_fault(error: &Error) -> bool {
-    error.is::<files::CannotWrite>() || matches!(error.downcast_ref(), Some(StartError::Machine(_)))
+    error.is::<CannotWrite>() || matches!(error.downcast_ref(), Some(StartError::Machine(_)))
 }

@@ -1,8 +1,10 @@
 //! What is to be played: the tournament file and its checks, the formats and the schedule.
 
 mod book;
+mod class;
 mod file;
 mod formats;
+mod grading;
 mod schedule;
 mod settings;
 mod shard;
@@ -13,8 +15,10 @@ use anyhow::{Result, ensure};
 
 pub(crate) use self::{
     book::{Book, parse_line as parse_opening},
-    file::{Size, Source, Time, TournamentFile, Words, edit},
+    class::{Authors, Class, ClassKeys, CourseSystem, Entries, FindEntries, Student},
+    file::{ContestTerms, MAX_BOTS, Size, Source, Time, TournamentFile, Words, edit},
     formats::{Event, FormatKind, Meeting, Round, Side, sprt, tune},
+    grading::{Goal, GradeRule, GradedTable, Grading, MAX_GRADED_DEALS},
     schedule::{Deal, DealPlayer, Deals, MatchId, OnDealEnd, Schedule},
     settings::{GameEntry, Plan, Settings},
     shard::Shard,
@@ -39,6 +43,9 @@ pub(crate) struct Tournament {
     pub books: Vec<Option<Book>>,
     pub bots: Vec<Bot>,
     pub set_aside: Vec<SetAside>,
+    pub class: Option<Class>,
+    /// The class's entries may lie in this folder until they are built.
+    pub unpacked: Option<tempfile::TempDir>,
     /// A knockout may take its entrants from a league. `league::seed_entrants` does that.
     pub seeding: Option<Seeding>,
     pub time_limit: Option<Duration>,

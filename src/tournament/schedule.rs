@@ -13,6 +13,12 @@ use crate::{protocol::Params, record::Record, roster::BotEntry, seed::Seed};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct MatchId(u64);
 
+impl MatchId {
+    pub(super) fn of(seed: Seed) -> Self {
+        Self(seed.bits() as u64)
+    }
+}
+
 impl fmt::Display for MatchId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{:016x}", self.0)
@@ -39,6 +45,15 @@ pub(crate) struct Deal {
     pub book_turn: BookTurn,
     /// A tuner gives each bot its parameters here. Otherwise the bots have their own.
     pub params: Vec<Params>,
+}
+
+impl Deal {
+    /// A graded deal has this in place of a round, and its matches are logged without one.
+    pub const GRADED_ROUND: u64 = 0;
+
+    pub fn is_graded(&self) -> bool {
+        self.round == Self::GRADED_ROUND
+    }
 }
 
 pub(crate) type Deals<'a> = &'a mut (dyn Iterator<Item = Deal> + Send);
@@ -93,6 +108,10 @@ impl<'a> Schedule<'a> {
 
     /// Plays until the end, or until `player` stops. Where the format has events, returns them.
     pub(crate) fn play(&self, player: &mut dyn DealPlayer) -> Result<Vec<Event>> {
+        let mut graded = self.settings.graded_tables().map(|it| self.graded_deal(it)).peekable();
+        if graded.peek().is_some() && player.play(&mut graded, &mut ignore_results)?.is_break() {
+            return Ok(Vec::new());
+        }
         self.settings.plan.format.play(self, player)
     }
 
@@ -111,7 +130,12 @@ impl<'a> Schedule<'a> {
         let table = plan.format.deal_names(self.settings, table);
         plan.games.iter().enumerate().position(|(entry, game)| {
             let slot = DealSlot { entry, round: record.round.unwrap_or(0), leg: record.leg };
-            let seed = self.seed_of_deal(slot, &table);
+            let (seed, id) = match record.round {
+                None => self.graded_seeds(entry, record.leg, &seated),
+                Some(_) => {
+                    (self.seed_of_deal(slot, &table), self.seed_of_names("match", slot, &seated))
+                }
+            };
             // A book, which is not at hand here, adds plies and may choose the cards.
             let has_its_opening = match game.openings {
                 Some(_) => {
@@ -121,7 +145,7 @@ impl<'a> Schedule<'a> {
             };
             (&game.game, &game.options, game.max_plies)
                 == (&record.game, &record.options, record.max_plies)
-                && self.seed_of_names("match", slot, &seated).label() == record.id
+                && id.label() == record.id
                 && has_its_opening
         })
     }
@@ -168,9 +192,8 @@ impl<'a> Schedule<'a> {
 
     /// Returns a deal that has one match for each of the `seatings`.
     pub(super) fn deal_to(&self, slot: DealSlot, seed: Seed, seatings: Vec<Vec<usize>>) -> Deal {
-        let with_id = |seating: Vec<usize>| {
-            (MatchId(self.seed("match", slot, &seating).bits() as u64), seating)
-        };
+        let with_id =
+            |seating: Vec<usize>| (MatchId::of(self.seed("match", slot, &seating)), seating);
         let DealSlot { entry, round, leg } = slot;
         let matches = seatings.into_iter().map(with_id).collect();
         let book_turn = BookTurn { number: round.saturating_sub(1).into(), cycle: 1 };
@@ -189,7 +212,7 @@ impl<'a> Schedule<'a> {
         self.seed_of_names("deal", slot, table)
     }
 
-    fn seed_of_names(&self, label: &str, slot: DealSlot, names: &[&str]) -> Seed {
+    pub(super) fn seed_of_names(&self, label: &str, slot: DealSlot, names: &[&str]) -> Seed {
         let (round, leg) = (slot.round.to_le_bytes(), slot.leg.to_le_bytes());
         let parts = [&round[..], &leg].into_iter().chain(names.iter().map(|name| name.as_bytes()));
         self.seeds[slot.entry].derive(label, &Vec::from_iter(parts))

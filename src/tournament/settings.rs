@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Book, formats::FormatKind, shard::Shard};
+use super::{Book, Grading, formats::FormatKind, shard::Shard};
 use crate::{
     games::GameKind,
     rating::spsa::Tuning,
@@ -34,7 +34,8 @@ impl Settings {
     pub fn match_count(&self) -> u64 {
         let Self { plan, shard, .. } = self;
         let count = |entry| plan.format.match_count(plan, &self.names(), entry, *shard);
-        (0..plan.games.len()).map(count).sum::<u128>().try_into().unwrap_or(u64::MAX)
+        let graded = self.graded_tables().map(|table| plan.games[table.game].players as u128);
+        (0..plan.games.len()).map(count).chain(graded).sum::<u128>().try_into().unwrap_or(u64::MAX)
     }
 }
 
@@ -56,6 +57,11 @@ pub(crate) struct Plan {
     /// A knockout took its entrants and their seeds from the league of this name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seeded_from: Option<String>,
+    /// The entries of the class play under aliases, so nothing public may show text of theirs.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub aliases: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub grading: Option<Grading>,
 }
 
 impl Plan {

@@ -1,92 +1,218 @@
-//! Writes what a teacher hands back: a gradebook, and a feedback file for each entry.
+//! Writes what a teacher hands back: a gradebook, grade files for the course systems, and feedback
+//! for each student.
 
+mod entry;
 mod feedback;
 mod file_names;
+mod grade;
+mod grade_files;
 mod gradebook;
 mod history;
+mod places;
 
-use std::{fs, path::Path};
+use std::{
+    collections::{HashMap, HashSet},
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 
-use self::{file_names::FileNames, history::History};
+use self::{
+    entry::{Entry, Status},
+    file_names::FileNames,
+    grade::Doubt,
+};
+pub(crate) use self::{feedback::Feedback, history::Loss};
 use crate::{
-    analysis::{Accuracies, Accuracy, Store},
+    analysis::{Accuracies, Store},
     league::Manifest,
     record::replace_file,
-    roster::BotEntry,
-    standings::{Standing, Standings},
+    standings::Standings,
+    text::count,
+    tournament::{Authors, Student},
 };
 
-const GRADEBOOK_FILE: &str = "gradebook.csv";
 const FEEDBACK_FOLDER: &str = "feedback";
 
-/// One submission with its results.
-struct Entry<'a> {
-    name: &'a str,
-    /// If the entry could not play, this says why.
-    set_aside: Option<&'a str>,
-    /// This is the entry's row in the overall table, or in the only table.
-    overall: Option<&'a Standing>,
-    /// This holds the entry's row in each game's table.
-    rows: Vec<Option<&'a Standing>>,
-    history: History,
-    accuracies: Vec<(&'a String, &'a Accuracy)>,
-    /// This path is relative to the results folder.
-    feedback_file: String,
+/// The results of a class.
+pub(crate) struct Grades<'a> {
+    manifest: &'a Manifest,
+    standings: &'a Standings,
+    dir: &'a Path,
+    /// The last one stands for all the students who have handed in nothing.
+    entries: Vec<Entry<'a>>,
+    rows: Vec<Row<'a>>,
 }
 
-/// Writes gradebook.csv and feedback/ into the results folder of a league that had submissions.
-pub(crate) fn save_grades(manifest: &Manifest, standings: &Standings, dir: &Path) -> Result<()> {
-    let played =
-        manifest.settings.bots.iter().filter(|bot| bot.submitted).map(|bot| (&*bot.name, None));
-    let set_aside =
-        manifest.state.set_aside.iter().map(|entry| (&*entry.name, Some(&*entry.reason)));
-    let mut submissions: Vec<(&str, Option<&str>)> = played.chain(set_aside).collect();
-    if submissions.is_empty() {
-        return Ok(());
-    }
-    submissions.sort_by_cached_key(|&(name, _)| (name.to_lowercase(), name));
+/// One student's row in the gradebook. The members of a team share an entry.
+struct Row<'a> {
+    /// An older results folder does not say whose an entry is.
+    student: Option<&'a Student>,
+    /// This is an index into the entries.
+    entry: usize,
+    is_late: bool,
+    /// The student's feedback has this name, with `.txt` and with `.html`.
+    file_stem: String,
+}
 
-    let overall: &[Standing] = match (&standings.overall, &standings.tables[..]) {
-        (Some(overall), _) => &overall.bots,
-        (None, [table]) => &table.bots,
-        (None, _) => &[],
-    };
-    let mut histories = History::read(dir)?;
-    let accuracies = Accuracies::read(dir, &Store::read(dir)?)?;
-    let mut file_names = FileNames::default();
-    let entry = |(version, set_aside): (_, Option<_>)| {
-        // In a ladder, an entry is graded by its latest version.
-        let name = manifest.bot(version).map_or(version, BotEntry::family);
-        // An entry that broke after an earlier run has matches that are no longer its own.
-        let row = |bots| find(bots, version).filter(|_| set_aside.is_none());
-        Entry {
-            name,
-            set_aside,
-            overall: row(overall),
-            rows: standings.tables.iter().map(|table| row(&table.bots)).collect(),
-            history: histories.remove(version).filter(|_| set_aside.is_none()).unwrap_or_default(),
-            accuracies: accuracies.of(version),
-            feedback_file: format!("{FEEDBACK_FOLDER}/{}.txt", file_names.take(name)),
+impl<'a> Grades<'a> {
+    /// Returns `None` for a league without submissions.
+    pub fn read(
+        manifest: &'a Manifest,
+        standings: &'a Standings,
+        dir: &'a Path,
+    ) -> Result<Option<Self>> {
+        if !manifest.settings.bots.iter().any(|bot| bot.submitted)
+            && manifest.state.set_aside.is_empty()
+        {
+            return Ok(None);
         }
-    };
-    let entries: Vec<Entry> = submissions.into_iter().map(entry).collect();
-
-    let folder = dir.join(FEEDBACK_FOLDER);
-    fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
-    for entry in &entries {
-        let mut text = Vec::new();
-        feedback::write(entry, &standings.tables, dir, &mut text)?;
-        replace_file(&dir.join(&entry.feedback_file), text)?;
+        let (mut entries, mut nothing) = Entry::all(manifest, standings, dir)?;
+        let rows = rows(manifest, &entries);
+        // A hand-in that the roster does not list may be that of a student who seems to have none.
+        if rows.iter().filter_map(|row| row.student).any(|student| student.is_unlisted) {
+            nothing.marks.iter_mut().for_each(|mark| mark.points = None);
+        }
+        entries.push(nothing);
+        Ok(Some(Self { manifest, standings, dir, entries, rows }))
     }
-    let mut sheet = Vec::new();
-    gradebook::write(&entries, &standings.tables, &mut sheet)?;
-    replace_file(&dir.join(GRADEBOOK_FILE), sheet)?;
-    tracing::info!("the gradebook is {}", dir.join(GRADEBOOK_FILE).display());
-    Ok(())
+
+    /// Writes all the files, with `page` for the web page of each student's feedback.
+    pub fn save(&self, page: &dyn Fn(&Feedback) -> Result<String>) -> Result<()> {
+        let folder = self.feedback_folder();
+        fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
+        let accuracies = Accuracies::read(self.dir, &Store::read(self.dir)?)?;
+        let mut written = HashSet::new();
+        for row in &self.rows {
+            let feedback = Feedback::new(self, row, &accuracies);
+            for (ending, text) in [("txt", feedback.to_string()), ("html", page(&feedback)?)] {
+                let path = folder.join(format!("{}.{ending}", row.file_stem));
+                // Most files stay the same from one run to the next, and writing one is slow.
+                if fs::read(&path).ok().as_deref() != Some(text.as_bytes()) {
+                    replace_file(&path, text)?;
+                }
+                written.insert(path);
+            }
+        }
+        feedback::remove_others(&folder, &written)?;
+        gradebook::write(self)?;
+        grade_files::write(self)?;
+        self.point_out_flags();
+        Ok(())
+    }
+
+    pub fn feedback_folder(&self) -> PathBuf {
+        self.dir.join(FEEDBACK_FOLDER)
+    }
+
+    /// Returns the losses that the students' pages show.
+    pub fn losses(&self) -> impl Iterator<Item = &Loss> {
+        self.entries.iter().flat_map(|entry| &entry.history.losses)
+    }
+
+    /// Lists what the teacher should look at before giving this row's grade.
+    fn flags(&self, row: &Row) -> Vec<String> {
+        let entry = &self.entries[row.entry];
+        let is_open = entry.marks.iter().any(|mark| mark.points.is_none());
+        let others = [
+            (entry.alike.is_some(), "played move for move like another entry"),
+            (row.is_late, "late"),
+            (row.student.is_some_and(|student| student.is_unlisted), "not on the roster"),
+            (
+                is_open && entry.status == Status::NoSubmission,
+                "no grade, since a hand-in that is not on the roster may be this student's",
+            ),
+            (is_open && entry.status != Status::NoSubmission, "no grade yet; see its feedback"),
+        ];
+        let others = others.into_iter().filter(|(holds, _)| *holds).map(|(_, flag)| flag.into());
+        entry.marks.iter().filter_map(grade::Mark::flag).chain(others).collect()
+    }
+
+    fn point_out_flags(&self) {
+        let with = |doubt| {
+            self.entries
+                .iter()
+                .filter(|entry| entry.marks.iter().any(|it| it.doubt == Some(doubt)))
+                .count()
+        };
+        let is_open =
+            |row: &&Row| self.entries[row.entry].marks.iter().any(|it| it.points.is_none());
+        let notes = [
+            (
+                with(Doubt::CloseScore),
+                "scored within chance of a goal; `--more-deals N` plays more for just those",
+            ),
+            (
+                with(Doubt::ClosePlace),
+                "placed within chance of a goal; more `rounds` make places surer",
+            ),
+            (
+                with(Doubt::YardstickForfeited),
+                "met a yardstick that forfeited, which raises the score",
+            ),
+            (
+                self.entries.iter().filter(|it| it.alike.is_some()).count(),
+                "played move for move like another, which is a reason to look and no more",
+            ),
+        ];
+        for (entries, note) in notes.into_iter().filter(|(entries, _)| *entries > 0) {
+            tracing::warn!("{} {note}", count(entries, "entry", "entries"));
+        }
+        let open = self.rows.iter().filter(is_open).count();
+        if open > 0 {
+            tracing::warn!(
+                "{} no grade; the column `flags` says why",
+                count(open, "student has", "students have")
+            );
+        }
+    }
 }
 
-fn find<'a>(bots: &'a [Standing], name: &str) -> Option<&'a Standing> {
-    bots.iter().find(|bot| bot.name == name)
+/// Names the entries whose score against a yardstick is within chance of a goal.
+pub(crate) fn close_calls(
+    manifest: &Manifest,
+    standings: &Standings,
+    dir: &Path,
+) -> Result<Vec<String>> {
+    let (entries, _) = Entry::all(manifest, standings, dir)?;
+    let is_close =
+        |entry: &&Entry| entry.marks.iter().any(|it| it.doubt == Some(Doubt::CloseScore));
+    Ok(entries.iter().filter(is_close).map(|entry| entry.version.to_owned()).collect())
+}
+
+/// Returns a row for each student. Where entries are named after their folders, so are the files.
+fn rows<'a>(manifest: &'a Manifest, entries: &[Entry]) -> Vec<Row<'a>> {
+    let class = manifest.state.class.as_ref();
+    let authors = class.iter().flat_map(|class| &class.entries);
+    let authors = HashMap::<_, &Authors>::from_iter(authors.map(|it| (&*it.name, it)));
+    let names_students =
+        manifest.settings.plan.aliases || class.is_some_and(|it| it.system.is_some());
+    let mut rows = Vec::new();
+    for (entry, Entry { name, .. }) in entries.iter().enumerate() {
+        let Some(Authors { students, is_late, .. }) = authors.get(name) else {
+            rows.push(Row { student: None, entry, is_late: false, file_stem: (*name).into() });
+            continue;
+        };
+        rows.extend(students.iter().map(|student| Row {
+            student: Some(student),
+            entry,
+            is_late: *is_late,
+            file_stem: if names_students || students.len() > 1 {
+                student.to_string()
+            } else {
+                (*name).into()
+            },
+        }));
+    }
+    rows.extend(class.iter().flat_map(|class| &class.absent).map(|student| Row {
+        student: Some(student),
+        entry: entries.len(),
+        is_late: false,
+        file_stem: student.to_string(),
+    }));
+    rows.sort_by_cached_key(|row| (row.file_stem.to_lowercase(), row.file_stem.clone()));
+    let mut file_names = FileNames::default();
+    rows.iter_mut().for_each(|row| row.file_stem = file_names.take(&row.file_stem));
+    rows
 }

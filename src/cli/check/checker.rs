@@ -8,7 +8,7 @@ use super::finding::{Finding, Severity, short_time};
 use crate::{
     record::{Clock, Forfeit, ForfeitKind},
     referee::{MatchSpec, Opening, PlayedMatch, Player, PlayerKind, Referee, SeatedPlayer},
-    rules::Setup,
+    roster::LoadedGame,
     seed::Seed,
     text::count,
 };
@@ -19,10 +19,16 @@ const RESIGN_AFTER: Duration = Duration::from_secs(2);
 /// The check waits at most this long past the clock, to tell a slow bot from a silent one.
 const OVERTIME_MS: u64 = 3000;
 
+/// A game to check the bot in.
+pub(super) struct CheckedGame {
+    pub loaded: LoadedGame,
+    pub opening_plies: usize,
+    pub clock: Clock,
+}
+
 pub(super) struct Checker<'a, 'r> {
     referee: &'a mut Referee<'r>,
     bot: &'a Player,
-    clock: Clock,
     seed: Seed,
     findings: Vec<Finding>,
     /// The bot's output in its last match.
@@ -32,31 +38,32 @@ pub(super) struct Checker<'a, 'r> {
 }
 
 impl<'a, 'r> Checker<'a, 'r> {
-    pub fn new(referee: &'a mut Referee<'r>, bot: &'a Player, clock: Clock, seed: Seed) -> Self {
+    pub fn new(referee: &'a mut Referee<'r>, bot: &'a Player, seed: Seed) -> Self {
         let (findings, last_debug) = Default::default();
-        Self { referee, bot, clock, seed, findings, last_debug, has_started: false }
+        Self { referee, bot, seed, findings, last_debug, has_started: false }
     }
 
     /// Plays a match in each seat, up to the first fault, and sums them up in a line.
-    pub async fn check_game(&mut self, setup: &Setup, opening_plies: usize) -> Result<String> {
+    pub async fn check_game(&mut self, game: &CheckedGame) -> Result<String> {
+        let (setup, opening_plies) = (&game.loaded.setup, game.opening_plies);
         let (mut longest, mut resigned) = (Duration::ZERO, "");
         for seat in 0..setup.players() {
             // One match begins at the game's first position, and the others begin as in a league.
             let suggested = if seat == 0 { 0 } else { setup.facts().suggested_opening_plies };
             let plies = opening_plies.max(suggested);
             let was_running = self.referee.has_idle(&self.bot.name);
-            let played = self.play(setup, seat, plies).await?;
+            let played = self.play(game, seat, plies).await?;
             let (report, forfeit) = (&played.seats[seat], played.record.forfeit(seat));
             let place = format!("{}, seat {seat}", setup.name());
 
-            let mut found = Finding::of_report(report, self.clock, &self.last_debug);
+            let mut found = Finding::of_report(report, game.clock, &self.last_debug);
             self.has_started |= forfeit.is_none_or(|forfeit| forfeit.ply.is_some());
             match forfeit {
                 Some(Forfeit { kind: ForfeitKind::Resign, .. }) => resigned = "; it resigned",
                 Some(fault) => {
                     let was_reused = was_running && report.restart.is_none();
                     if was_reused
-                        && self.play(setup, seat, plies).await?.record.forfeit(seat).is_none()
+                        && self.play(game, seat, plies).await?.record.forfeit(seat).is_none()
                     {
                         found.push(Finding::second_match_fails(fault));
                     } else {
@@ -98,12 +105,17 @@ impl<'a, 'r> Checker<'a, 'r> {
         }
     }
 
-    async fn play(&mut self, setup: &Setup, seat: usize, opening: usize) -> Result<PlayedMatch> {
+    async fn play(
+        &mut self,
+        game: &CheckedGame,
+        seat: usize,
+        opening: usize,
+    ) -> Result<PlayedMatch> {
+        let (setup, mut clock) = (&game.loaded.setup, game.clock);
         let (name, fingerprint, source_hash, odds, params) = Default::default();
         let kind = PlayerKind::RandomOpponent { resign_after: RESIGN_AFTER };
         let opponent = Player { name, fingerprint, source_hash, odds, params, kind };
         let players = (0..setup.players()).map(|it| if it == seat { self.bot } else { &opponent });
-        let mut clock = self.clock;
         // With a bank, only the referee knows how much time each ply had, so it must judge.
         if clock.bank_ms + clock.increment_ms == 0 {
             clock.margin_ms += OVERTIME_MS.min(clock.start_ms);

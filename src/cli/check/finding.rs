@@ -3,6 +3,7 @@
 use std::{fmt, time::Duration};
 
 use crate::{
+    class::missing_library,
     record::{Clock, Forfeit, ForfeitKind},
     referee::{Restart, SeatReport},
     text::printable_lines,
@@ -49,7 +50,21 @@ impl Finding {
             _ => "",
         };
         let when = forfeit.ply.map_or("at the start".to_owned(), |ply| format!("at ply {ply}"));
-        Self::new(Severity::Fault, &format!("{} {when}", forfeit.kind), &forfeit.detail, fix)
+        Self::new(
+            Severity::Fault,
+            &format!("{} {when}", forfeit.kind),
+            &with_library(&forfeit.detail),
+            fix,
+        )
+    }
+
+    pub fn set_aside(reason: &str) -> Self {
+        Self::new(
+            Severity::Fault,
+            "the contest would set this entry aside",
+            &with_library(reason),
+            "",
+        )
     }
 
     /// Reports a forfeit in a match that a fresh process then played well.
@@ -122,6 +137,12 @@ impl fmt::Display for Finding {
         write!(f, "{severity}: {}{}\n  Cause: {cause}", self.title, self.place)?;
         if self.fix.is_empty() { Ok(()) } else { write!(f, "\n  Fix: {}", self.fix) }
     }
+}
+
+/// Adds to the first line of `cause` which library is missing, if the later lines show that one is.
+fn with_library(cause: &str) -> String {
+    let (first, rest) = cause.split_at(cause.find('\n').unwrap_or(cause.len()));
+    missing_library(cause).map_or(cause.into(), |lack| format!("{first}; {lack}{rest}"))
 }
 
 /// Writes a time as "0.3 ms", "120.0 ms" or "1.25 s".

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     input,
-    league::{Ending, League, Manifest, Observer, ResultsFolder, RunOptions},
+    league::{Ending, League, Manifest, Observer, Redo, ResultsFolder, RunOptions},
     record::Record,
     roster::{Bot, LoadedGame, Roster, SnapshotStore},
     threads::lock,
@@ -104,6 +104,8 @@ impl ExperimentArgs {
             books: vec![book],
             bots,
             set_aside: Vec::new(),
+            class: None,
+            unpacked: None,
             time_limit: self.time_limit.map(|time| time.0),
             private: self.openings.iter().cloned().chain(private).collect(),
             inputs: Default::default(),
@@ -124,7 +126,7 @@ impl ExperimentArgs {
             tournament.check(None)?;
             ResultsFolder::lock(dir, Duration::ZERO)?.start_afresh(tournament.plan.format)?;
         }
-        let league = League::open(tournament, dir, None, &[])?;
+        let league = League::open(tournament, dir, None, Redo::default())?;
         note_resume(&league);
         Ok(Experiment {
             league,

@@ -106,7 +106,7 @@ impl DealPlayer for Search<'_> {
                 self.found.extend(self.merged.ranks(id, seating.len()).map(|ranks| (id, ranks)));
             }
         }
-        Ok(ControlFlow::Break(()))
+        Ok(ControlFlow::Continue(()))
     }
 
     fn log(&mut self) -> Result<Option<std::path::PathBuf>> {

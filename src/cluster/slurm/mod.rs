@@ -22,7 +22,7 @@ use self::{
     shard_folders::ShardFolders,
 };
 use crate::{
-    league::{League, Manifest, ResultsFolder, audit},
+    league::{League, Manifest, Redo, ResultsFolder, audit},
     text::{listed, printable},
     tournament::{Shard, Tournament},
 };
@@ -74,7 +74,7 @@ pub(crate) fn submit(
     );
     // This builds the bots, so that a broken one is refused now and not hours later.
     let redo = if queued.is_empty() { request.redo } else { &[] };
-    let league = League::open(tournament, request.dir, None, redo)?;
+    let league = League::open(tournament, request.dir, None, Redo { names: redo, changed: false })?;
     if redo.is_empty() && audit(league.manifest(), league.logged())?.missing == 0 {
         return Ok(false);
     }

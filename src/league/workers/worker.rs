@@ -69,11 +69,11 @@ impl Worker<'_, '_> {
         let (book, no_opening) = (pool.league.books[deal.entry].as_ref(), Opening::default());
         let spec = MatchSpec {
             id: id.to_string(),
-            round: Some(deal.round),
+            round: (!deal.is_graded()).then_some(deal.round),
             setup: &game.setup,
             clock: entry.clock,
             opening: book.map_or(&no_opening, |book| book.opening(deal.book_turn)),
-            shares_cards: entry.same_deals,
+            shares_cards: entry.same_deals || deal.is_graded(),
             opening_plies: entry.opening_plies,
             seed: deal.seed,
             seats: seating.iter().map(seat).collect(),

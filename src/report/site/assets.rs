@@ -10,13 +10,21 @@ macro_rules! joined {
     };
 }
 
-pub(super) const STYLE: &str =
-    joined!("base.css", "league.css", "event.css", "viewer.css", "rules.css", "show.css");
+pub(super) const STYLE: &str = joined!(
+    "base.css",
+    "league.css",
+    "event.css",
+    "viewer.css",
+    "rules.css",
+    "show.css",
+    "feedback.css"
+);
 
 pub(super) const SCRIPT: &str = concat!(
     "\"use strict\";\n",
     joined!("dom.js", "live.js", "filters.js", "list.js"),
     joined!("frames.js", "shapes.js", "analysis.js", "moves.js", "viewer.js", "show.js"),
+    joined!("feedback.js"),
     joined!(
         "games/musketeers.js",
         "games/bloc.js",

@@ -80,7 +80,7 @@ impl LogDetails {
     ) -> Result<Row<'a>> {
         let table = self.add_table(entry)?;
         let bots = Vec::from_iter(entry.bots.iter().map(|name| self.add_bot(name)));
-        let is_new_pairing = self.tables[table].add(entry, &bots);
+        let is_new_pairing = self.tables[table].add(league, entry, &bots);
         let mut earlier_forfeits = None;
         for (seat, &bot) in bots.iter().enumerate() {
             let Some(forfeit) = entry.forfeit(seat) else { continue };
@@ -90,7 +90,7 @@ impl LogDetails {
             }
             bot.forfeits += 1;
             if bot.first_forfeits.len() < MAX_SHOWN_FORFEITS {
-                let detail = league.options.cause(&forfeit.detail);
+                let detail = league.cause(&forfeit.detail);
                 let (id, forfeit) =
                     (replay_id(entry).map(String::from), Forfeit { detail, ..forfeit.clone() });
                 bot.first_forfeits.push(ShownForfeit { line: line.number, table, id, forfeit });
@@ -153,12 +153,14 @@ fn event_of(league: &League, line: &Line) -> Option<usize> {
 
 impl TableDetails {
     /// Counts a match, and returns whether two of its bots meet for the first time.
-    fn add(&mut self, entry: &MatchResult, bots: &[usize]) -> bool {
+    fn add(&mut self, league: &League, entry: &MatchResult, bots: &[usize]) -> bool {
         for (&bot, us) in bots.iter().zip(entry.by_seat::<u64>(entry.think_us)) {
             let longest = self.longest_us.entry(bot).or_default();
             *longest = us.max(*longest);
         }
-        InfoMeans::add_match(&mut self.info, entry, bots);
+        if !league.has_aliases() {
+            InfoMeans::add_match(&mut self.info, entry, bots);
+        }
         let pairs = self.meetings.len();
         for (&own, own_rank) in bots.iter().zip(&entry.ranks) {
             for (&other, rank) in bots.iter().zip(&entry.ranks).filter(|&(&other, _)| own < other) {

@@ -5,11 +5,13 @@ mod assets;
 mod bot_page;
 mod details;
 mod event;
+mod feedback;
 mod folder;
 mod info_means;
 mod league_page;
 mod list;
 mod live;
+mod loss_analyses;
 mod patch;
 mod plot;
 mod progress;
@@ -23,7 +25,7 @@ mod words;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use bytesize::ByteSize;
 
 use self::{
@@ -44,6 +46,7 @@ use crate::{
     text::{printable, shortened},
     tournament::Event,
 };
+pub(crate) use feedback::FeedbackPages;
 pub(crate) use live::play_live;
 pub(crate) use viewer::write_match;
 
@@ -131,7 +134,28 @@ impl<'a> League<'a> {
         };
         let analyses = Store::read(dir)?;
         let accuracies = Accuracies::read(dir, &analyses)?;
-        Ok(Self { name: shown(&name), dir, manifest, rules, analyses, accuracies, options })
+        let league =
+            Self { name: shown(&name), dir, manifest, rules, analyses, accuracies, options };
+        ensure!(
+            !(options.debug && league.has_aliases()),
+            "--debug would show the entries' output, which may tell whose they are; each student's \
+             page in feedback/ has it"
+        );
+        Ok(league)
+    }
+
+    /// Says whether the site must hold nothing that an entry has written, since any such text may
+    /// have a student's name in it.
+    fn has_aliases(&self) -> bool {
+        self.manifest.as_ref().is_some_and(|manifest| manifest.settings.plan.aliases)
+    }
+
+    /// Returns what may be shown of why a bot forfeited or was set aside.
+    fn cause(&self, text: &str) -> String {
+        match self.has_aliases() {
+            true => "only its author's feedback has the details".into(),
+            false => self.options.cause(text),
+        }
     }
 }
 

@@ -41,7 +41,7 @@ pub(super) struct Replay<'a> {
     opening_plies: usize,
     only_seat: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    analysis: Option<Analysis>,
+    pub analysis: Option<Analysis>,
     #[serde(flatten)]
     states: States,
 }
@@ -99,7 +99,8 @@ impl<'a> Replay<'a> {
             rank: entry.ranks[seat],
             score: record.scores.as_ref().and_then(|scores| scores.get(seat).cloned()),
             forfeit: entry.forfeit(seat).map(|forfeit| Forfeit {
-                detail: options.cause(&forfeit.detail),
+                detail: league
+                    .map_or_else(|| options.cause(&forfeit.detail), |it| it.cause(&forfeit.detail)),
                 ..forfeit.clone()
             }),
             debug: debug_dir.and_then(|dir| read_debug(dir, &record.id, seat)),
@@ -111,7 +112,8 @@ impl<'a> Replay<'a> {
         let moves = moves.map(|(ply, text)| is_seen(ply).then(|| printable(text))).collect();
         // What a bot says of its move can give its cards away.
         let mut info = BTreeMap::new();
-        for (&ply, value) in record.info.iter().filter(|&(&ply, _)| is_told(ply)) {
+        let shows_info = !league.is_some_and(League::has_aliases);
+        for (&ply, value) in record.info.iter().filter(|&(&ply, _)| shows_info && is_told(ply)) {
             let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
             info.insert(ply as u64, printable(&shortened(&text, 2000)));
         }

@@ -59,6 +59,6 @@ pub(crate) fn write_match(
 
 /// Returns the hash by which a content security policy allows an inline script or style. Browsers
 /// hash the text with `\n` line ends, which a git checkout may not have.
-fn policy_hash(text: &str) -> String {
+pub(super) fn policy_hash(text: &str) -> String {
     format!("sha256-{}", STANDARD.encode(Sha256::digest(text.replace("\r\n", "\n"))))
 }

@@ -11,7 +11,7 @@ use crate::{
     roster::{Bot, Origin, SnapshotStore, check_name, default_name},
 };
 
-const MAX_BOTS: usize = 1000;
+pub(crate) const MAX_BOTS: usize = 1000;
 
 impl TournamentFile<'_> {
     pub(super) fn limits(&self) -> Limits {

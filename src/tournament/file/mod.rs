@@ -1,6 +1,7 @@
 //! Reads a tournament file, and names the line of whatever is wrong with it.
 
 mod bots;
+mod class;
 pub(crate) mod edit;
 mod shape;
 mod source;
@@ -17,18 +18,20 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 use toml::Spanned;
 
+pub(crate) use bots::MAX_BOTS;
+pub(crate) use class::ContestTerms;
 pub(crate) use source::Source;
 pub(crate) use values::{Size, Time, Words};
 
 use super::{
-    Book, FormatKind, GameEntry, Plan, Seeding, Tournament, check_opening,
+    Book, Class, Entries, FindEntries, FormatKind, GameEntry, Plan, Seeding, Tournament,
+    check_opening,
     formats::FormatKey::{self, Challengers, SameDeals, Tables, UntilError},
 };
 use crate::{
-    file_system::is_same_file,
     input,
-    record::Limits,
-    roster::{Bot, FolderWatch, LoadedGame, SetAside, SnapshotStore},
+    roster::{FolderWatch, LoadedGame, SnapshotStore},
+    seed::Seed,
     text::{count, suggestion},
 };
 use shape::{GameTable, Keys};
@@ -42,11 +45,6 @@ pub(crate) struct TournamentFile<'a> {
     /// The paths in the file are relative to this folder.
     folder: PathBuf,
 }
-
-/// The type of the function that finds the entries in a `submissions` folder. It is given that
-/// folder, the entries' limits, the bots that the file lists, and the paths that are no entries.
-pub(crate) type FindEntries =
-    fn(&Path, Limits, &[Bot], &[PathBuf]) -> Result<(Vec<Bot>, Vec<SetAside>)>;
 
 type GameWithBook = (LoadedGame, Option<Book>);
 
@@ -66,34 +64,31 @@ impl<'a> TournamentFile<'a> {
         private.push(SnapshotStore::in_folder(&self.folder).0);
         let books = self.keys.games.iter().filter_map(|game| value(&game.get_ref().openings));
         private.extend(books.map(|book| self.folder.join(book)));
+        let class_files = [&self.keys.submissions, &self.keys.roster].map(|key| self.path(key));
         let mut inputs = FolderWatch::default();
         if value(&self.keys.format).is_some_and(|format| format.is_open_ended()) {
-            let submissions = value(&self.keys.submissions).map(|folder| self.folder.join(folder));
-            inputs = FolderWatch::new(
-                [path.to_owned()].into_iter().chain(submissions).collect(),
-                private.clone(),
-            );
+            let watched =
+                [path.to_owned()].into_iter().chain(class_files.iter().flatten().cloned());
+            inputs = FolderWatch::new(watched.collect(), private.clone());
         }
-        let mut set_aside = Vec::new();
-        if let Some(given) = &self.keys.submissions {
-            let folder = self.folder.join(given.get_ref());
-            let is_out = out.is_some_and(|out| is_same_file(out, &folder));
-            let mixed = "--out names this folder, so the results would be mixed with the entries";
-            self.require(&self.keys.submissions, !is_out, mixed)?;
-            let found = find_entries(&folder, self.limits(), &bots, &private);
-            let (entries, broken) = self.source.at(given.span(), found)?;
-            bots.extend(entries);
-            set_aside = broken;
-            private.push(folder);
-        }
+        let listed = bots.len();
+        let entries = self.entries(out, &bots, &private, find_entries)?;
+        let has_class = entries.is_some();
+        let Entries { bots: submitted, set_aside, class, has_aliases, unpacked } =
+            entries.unwrap_or_default();
+        bots.extend(submitted);
+        private.extend(class_files.into_iter().flatten());
+        private.extend(unpacked.as_ref().map(|folder| folder.path().to_owned()));
         self.check_count(bots.len())?;
 
         let names = bots.iter().map(|bot| &bot.name).chain(set_aside.iter().map(|bot| &bot.name));
         let names = Vec::from_iter(names.map(String::as_str));
-        let (plan, loaded) = self.plan(&names)?;
+        let (plan, loaded) = self.plan(&names, &class)?;
+        let grading = self.grading(&plan.games, &names[..listed])?;
+        let plan = Plan { grading, aliases: has_aliases, ..plan };
         let (games, books) = loaded.into_iter().unzip();
         Ok(Tournament {
-            name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
+            name: self.name(),
             seed: self.keys.seed,
             plan,
             games,
@@ -101,6 +96,8 @@ impl<'a> TournamentFile<'a> {
             inputs,
             bots,
             set_aside,
+            class: has_class.then_some(class),
+            unpacked,
             seeding: value(&self.keys.seeding).map(|results| Seeding {
                 results: self.folder.join(results),
                 top: value(&self.keys.top),
@@ -110,19 +107,33 @@ impl<'a> TournamentFile<'a> {
         })
     }
 
-    /// `bots` names the submissions that are set aside too. They come last.
-    fn plan(&self, bots: &[&str]) -> Result<(Plan, Vec<GameWithBook>)> {
-        let (file, path) = (&self.keys, self.source.path.display());
-        let example = "[[games]] with, say, game = \"bloc\"";
-        ensure!(!file.games.is_empty(), "{path} has no game; add {example}");
-        ensure!(file.games.len() <= MAX_GAMES, "{path} is over the limit of {MAX_GAMES} games");
+    /// Returns the tournament's name, which is that of its file.
+    pub fn name(&self) -> String {
+        self.source.path.file_stem().unwrap_or_default().to_string_lossy().into()
+    }
 
+    pub fn seed(&self) -> Option<Seed> {
+        self.keys.seed
+    }
+
+    fn check_game_count(&self) -> Result<()> {
+        let (games, path) = (&self.keys.games, self.source.path.display());
+        let example = "[[games]] with, say, game = \"bloc\"";
+        ensure!(!games.is_empty(), "{path} has no game; add {example}");
+        ensure!(games.len() <= MAX_GAMES, "{path} is over the limit of {MAX_GAMES} games");
+        Ok(())
+    }
+
+    /// `bots` names the submissions that are set aside too. They come last.
+    fn plan(&self, bots: &[&str], class: &Class) -> Result<(Plan, Vec<GameWithBook>)> {
+        self.check_game_count()?;
+        let file = &self.keys;
         let format = value(&file.format).unwrap_or_default();
         let no_format = "an SPRT is a command, `palestra sprt`, not a format";
         self.require(&file.format, format != FormatKind::Sprt, no_format)?;
         let no_format = "tuning is a command, `palestra tune`, not a format";
         self.require(&file.format, format != FormatKind::Tune, no_format)?;
-        let games = file.games.iter().map(|table| self.game(table, bots.len()));
+        let games = file.games.iter().map(|table| self.game_with_book(table, bots.len()));
         let (games, loaded): (Vec<_>, Vec<_>) = games.collect::<Result<_>>()?;
         self.check_tables_differ(&games)?;
         let takes = |key| format.own_keys().contains(&key);
@@ -163,13 +174,16 @@ impl<'a> TournamentFile<'a> {
         let plan = Plan {
             format,
             tables: value(&file.tables).map(|tables| tables.get().into()),
-            challengers: if takes(Challengers) { self.challengers(bots)? } else { Vec::new() },
+            challengers: if takes(Challengers) {
+                self.challengers(bots, class)?
+            } else {
+                Vec::new()
+            },
             until_error,
             restart: file.restart,
-            sandbox: file.sandbox.unwrap_or(file.submissions.is_some()),
+            sandbox: self.is_sandboxed(),
             games,
-            tuning: None,
-            seeded_from: None,
+            ..Plan::default()
         };
         self.source.at(span(&file.format, 0..0), format.check(&plan, bots))?;
         Ok((plan, loaded))
@@ -200,10 +214,12 @@ impl<'a> TournamentFile<'a> {
         key.as_ref().filter(|_| !holds).map_or(Ok(()), |key| self.source.at(key.span(), Err(rule)))
     }
 
-    fn challengers(&self, bots: &[&str]) -> Result<Vec<String>> {
+    fn challengers(&self, bots: &[&str], class: &Class) -> Result<Vec<String>> {
         let key = &self.keys.challengers;
         let first = || bots.iter().take(1).map(|&name| name.into()).collect();
-        let names = BTreeSet::from_iter(value(key).unwrap_or_else(first));
+        let public_name = |name: String| class.entry_name(&name, bots).map(String::from);
+        let names = value(key).unwrap_or_else(first).into_iter().map(public_name);
+        let names = self.source.at(span(key, 0..0), names.collect::<Result<BTreeSet<_>>>())?;
         for name in &names {
             let rule = format!("no bot is named `{name}`{}", suggestion(name, bots.to_vec()));
             self.require(key, bots.contains(&name.as_str()), rule)?;
@@ -212,7 +228,22 @@ impl<'a> TournamentFile<'a> {
         Ok(Vec::from_iter(names))
     }
 
-    fn game(&self, spanned: &Spanned<GameTable>, bots: usize) -> Result<(GameEntry, GameWithBook)> {
+    fn game_with_book(
+        &self,
+        table: &Spanned<GameTable>,
+        bots: usize,
+    ) -> Result<(GameEntry, GameWithBook)> {
+        let (entry, game) = self.game(table, bots)?;
+        let read_book = |path: &Spanned<PathBuf>| {
+            let book =
+                Book::read(&self.folder.join(path.get_ref()), &game.setup, entry.opening_plies);
+            self.source.at(path.span(), book)
+        };
+        let book = table.get_ref().openings.as_ref().map(read_book).transpose()?;
+        Ok((GameEntry { openings: book.as_ref().map(Book::fingerprint), ..entry }, (game, book)))
+    }
+
+    fn game(&self, spanned: &Spanned<GameTable>, bots: usize) -> Result<(GameEntry, LoadedGame)> {
         let (Self { source, keys: file, .. }, table) = (self, spanned.get_ref());
         let data = Vec::from_iter(table.files.iter().map(|path| self.folder.join(path)));
         let loaded = table.game.get_ref().load(&self.folder, &data);
@@ -242,16 +273,13 @@ impl<'a> TournamentFile<'a> {
         let clock = Time::clock([move_time, bank, increment, file.margin, file.start_time]);
         let clock = source.at(spanned.span(), clock)?;
         let rounds = table.rounds.or(file.rounds).map_or(1, |rounds| rounds.get().into());
-        let read_book = |path: &Spanned<PathBuf>| {
-            source.at(
-                path.span(),
-                Book::read(&self.folder.join(path.get_ref()), &setup, opening_plies),
-            )
-        };
-        let book = table.openings.as_ref().map(read_book).transpose()?;
-        let same_deals = value(&table.same_deals).or(value(&file.same_deals)).unwrap_or(false);
-        let entry = GameEntry::new(&setup, book.as_ref(), opening_plies, rounds, clock);
-        Ok((GameEntry { same_deals, ..entry }, (LoadedGame { setup, files }, book)))
+        // Grades should not depend on who was dealt which cards.
+        let takes_same_deals =
+            value(&file.format).unwrap_or_default().own_keys().contains(&SameDeals);
+        let same_deals = value(&table.same_deals).or(value(&file.same_deals));
+        let same_deals = same_deals.unwrap_or(takes_same_deals && !file.grades.is_empty());
+        let entry = GameEntry::new(&setup, None, opening_plies, rounds, clock);
+        Ok((GameEntry { same_deals, ..entry }, LoadedGame { setup, files }))
     }
 
     /// Returns an option's value, which is read from a file if it is `{ file = "…" }`.

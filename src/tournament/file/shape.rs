@@ -70,9 +70,27 @@ pub(super) struct Keys {
     pub scratch: Option<Size>,
     /// Each bot gets this many cores. The default is 1.
     pub cores: Option<NonZero<u16>>,
-    /// This folder has one bot in each subfolder.
+    /// This is a course system's download, as a zip or a folder, or a folder with a bot in each subfolder.
     #[cfg_attr(test, schemars(with = "Option<PathBuf>"))]
     pub submissions: Option<Spanned<PathBuf>>,
+    /// This CSV file lists the class's students, with their ids, teams and aliases.
+    #[cfg_attr(test, schemars(with = "Option<PathBuf>"))]
+    pub roster: Option<Spanned<PathBuf>>,
+    /// This folder holds the libraries that the entries may use, such as a Python virtual environment.
+    #[cfg_attr(test, schemars(with = "Option<PathBuf>"))]
+    pub environment: Option<Spanned<PathBuf>>,
+    /// Let the entries play under aliases. It is on by default for a course system's download.
+    #[cfg_attr(test, schemars(with = "Option<bool>"))]
+    pub aliases: Option<Spanned<bool>>,
+    /// Each entry plays this many deals against each bot that a grade names. The default is 20.
+    #[cfg_attr(test, schemars(with = "Option<u64>"))]
+    pub graded_deals: Option<Spanned<u64>>,
+    /// The files of grades to import name their column so. The default is this file's name.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub assignment: Option<Spanned<String>>,
+    #[serde(default)]
+    #[cfg_attr(test, schemars(with = "Vec<GradeTable>"))]
+    pub grades: Vec<Spanned<GradeTable>>,
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "Vec<GameTable>"))]
     pub games: Vec<Spanned<GameTable>>,
@@ -155,6 +173,28 @@ pub(super) struct BotTable {
     pub memory: Option<Size>,
     /// This takes the place of the tournament's setting.
     pub cores: Option<NonZero<u16>>,
+}
+
+/// An entry gets these points if it reaches one goal: `max_forfeits`, `against` with `score`, or `top`.
+#[derive(Clone, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(super) struct GradeTable {
+    #[cfg_attr(test, schemars(with = "f64"))]
+    pub points: Spanned<f64>,
+    /// The entry may forfeit at most this many matches.
+    pub max_forfeits: Option<u64>,
+    /// This names the yardstick, which is one of the `[[bots]]`.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub against: Option<Spanned<String>>,
+    /// The entry must take at least this share of the points from the yardstick, such as 0.6.
+    #[cfg_attr(test, schemars(with = "Option<f64>"))]
+    pub score: Option<Spanned<f64>>,
+    /// The entry must be among this many best entries.
+    pub top: Option<NonZero<usize>>,
+    /// Only this game counts. By default all do.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub game: Option<Spanned<String>>,
 }
 
 #[cfg(test)]

@@ -1,33 +1,12 @@
-//! These tests cover class contests, with entries as they are really handed in.
+//! These tests cover a class whose entries lie in one folder each.
 
-use std::{collections::BTreeMap, fs, os::unix::fs::symlink, process::Command};
+use std::{fs, os::unix::fs::symlink, process::Command};
 
+use super::{OPEN_LEAGUE, assert_played_cleanly, contest, feedback};
 use crate::{
     check::{SOUND, Script},
     support::{BINARY, Folder, Ran, source},
 };
-
-type Row = BTreeMap<String, String>;
-
-const OPEN_LEAGUE: &str = "submissions = 'class'\nsandbox = false\nseed = 1\nmove_time = '10s'
-    games = [{ game = 'musketeers' }]\nbots = [{ command = 'builtin:random' }]";
-
-/// Runs the league, and returns the gradebook's rows by name.
-fn contest(folder: &Folder, tournament: &str) -> BTreeMap<String, Row> {
-    folder.write("t.toml", tournament);
-    folder.run("run t.toml --out out").ok();
-    let rows = csv::Reader::from_path(folder.path("out/gradebook.csv")).unwrap().into_deserialize();
-    rows.map(Result::unwrap).map(|row: Row| (row["name"].clone(), row)).collect()
-}
-
-fn feedback(folder: &Folder, row: &Row) -> String {
-    folder.read(&format!("out/{}", row["feedback"]))
-}
-
-#[track_caller]
-fn assert_played_cleanly(row: &Row) {
-    assert_eq!((&*row["status"], &*row["forfeits"]), ("played", "0"), "{row:?}");
-}
 
 #[test]
 fn a_results_folder_among_the_submissions_is_no_entry() {
@@ -87,7 +66,8 @@ fn broken_entries_are_set_aside_with_their_reasons() {
         ("two/bot.sh", "", "more than one file could be its bot: bot.py, bot.sh"),
         ("versions/v1/bot.sh", "", "v1/bot.sh, v2/bot.sh"),
         ("notepad/bot.py.txt", "", "only bot.py.txt; name the bot's file"),
-        ("zipped/bot.zip", "", "unpack the archive"),
+        ("zipped/bot.zip", "", "cannot unpack bot.zip"),
+        ("rare/bot.rar", "", "hand in a .zip or a .tar.gz"),
         ("loose.py", "", "folder of its own"),
         ("greedy/bot.toml", "command = 'sh x'\nmemory = '9GiB'", "line 2: unknown key `memory`"),
         ("nosy/bot.toml", "command = 'sh x'\nread = ['/']", "unknown key `read`"),
@@ -100,7 +80,7 @@ fn broken_entries_are_set_aside_with_their_reasons() {
     for (path, text, _) in cases {
         folder.write(&format!("class/{path}"), text);
     }
-    folder.write("class/two/bot.py", "");
+    folder.write("class/two/bot.py", "main()");
     folder.write("class/versions/v2/bot.sh", "");
     fs::create_dir(folder.path("class/empty")).unwrap();
     symlink(&sound, folder.path("class/linked/bot.sh")).unwrap();
@@ -274,4 +254,23 @@ fn thirty_entries_in_mixed_languages_a_third_of_them_broken() {
         assert!(!row["problem"].is_empty() && feedback.contains(cause), "{feedback}");
     }
     rows.values().for_each(assert_played_cleanly);
+}
+
+#[test]
+fn a_file_added_above_the_bot_is_a_change_unless_an_older_release_began_the_league() {
+    for is_older in [false, true] {
+        let folder = Folder::new();
+        folder.write("class/ana/src/bot.sh", format!("cat 'data/book' >&2\n{}", SOUND.text()));
+        contest(&folder, OPEN_LEAGUE);
+        if is_older {
+            let mut manifest: serde_json::Value =
+                serde_json::from_str(&folder.read("out/league.json")).unwrap();
+            manifest.as_object_mut().unwrap().remove("class").unwrap();
+            folder.write("out/league.json", manifest.to_string());
+        }
+        folder.write("class/ana/data/book", "");
+        for _ in 0..2 {
+            folder.run("run t.toml --out out").exits(if is_older { 0 } else { 2 });
+        }
+    }
 }

@@ -1,0 +1,128 @@
+//! Lists the files of a project, without what tools have left in it.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+
+use super::source::{Source, is_source};
+use crate::record::{LOG_FILE, MANIFEST_FILE};
+
+const MAX_DEPTH: usize = 32;
+const MAX_FILES: usize = 20_000;
+
+/// The source files of one project are read up to this size, all together.
+const MAX_SOURCE_BYTES: usize = 128 << 20;
+
+/// Archivers and tools leave these folders behind, as they do the names that begin with a dot.
+const CLUTTER: [&str; 3] = ["__MACOSX", "__pycache__", "node_modules"];
+
+/// Python's virtual environments and the `target` folders of Cargo and Maven hold one of these.
+const BUILD_FOLDER_MARKS: [&str; 3] = ["pyvenv.cfg", "CACHEDIR.TAG", "maven-status"];
+
+/// A folder of any name that holds one of these was made by Python, CMake or Palestra.
+const OUTPUT_MARKS: [&str; 4] = ["pyvenv.cfg", "CMakeCache.txt", LOG_FILE, MANIFEST_FILE];
+
+/// The files that one student has handed in, unpacked.
+pub(in crate::class) struct Project {
+    pub top: PathBuf,
+    /// These are its plain files and its links, in order.
+    pub files: Vec<PathBuf>,
+    /// These are the source files among them.
+    pub sources: Vec<Source>,
+}
+
+impl Project {
+    pub fn read(top: &Path) -> Result<Self> {
+        let files = list(top, &|path| {
+            // The folder `ana/ana` comes from an archive, even when `ana` is called `target`.
+            let is_namesake = path.file_name() == top.file_name();
+            is_made_by_tool(path)
+                || is_output(path)
+                || (has_build_folder_name(path) && !is_namesake)
+        })?;
+        let (mut sources, mut bytes) = (Vec::new(), 0);
+        for file in files.iter().filter(|file| is_source(file)) {
+            let source = Source::read(file)?;
+            bytes += source.text.len();
+            ensure!(bytes <= MAX_SOURCE_BYTES, "its source files are over the limit of 128 MiB");
+            sources.push(source);
+        }
+        Ok(Self { top: top.to_owned(), files, sources })
+    }
+
+    pub(super) fn has(&self, file: &Path) -> bool {
+        self.files.binary_search_by(|own| own.as_path().cmp(file)).is_ok()
+    }
+
+    /// Returns the folders that hold `file`, from its own up to the project's top.
+    pub(super) fn folders_above<'a>(&self, file: &'a Path) -> impl Iterator<Item = &'a Path> {
+        file.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.top))
+    }
+
+    /// Returns the nearest folder above `file` that holds one of these `names`.
+    pub(super) fn folder_with<'a>(&self, names: &[&str], file: &'a Path) -> Option<&'a Path> {
+        self.folders_above(file)
+            .find(|folder| names.iter().any(|name| self.has(&folder.join(name))))
+    }
+}
+
+/// Lists all of a project's files that its bot could need.
+pub(in crate::class) fn files_to_copy(top: &Path) -> Result<Vec<PathBuf>> {
+    list(top, &|path| path.ends_with(".git") || is_build_folder(path) || is_output(path))
+}
+
+pub(in crate::class) fn has_clutter_name(name: &str) -> bool {
+    name.starts_with('.') || CLUTTER.contains(&name)
+}
+
+pub(in crate::class) fn is_made_by_tool(path: &Path) -> bool {
+    has_clutter_name(&path.file_name().unwrap_or_default().to_string_lossy())
+        || is_build_folder(path)
+}
+
+pub(in crate::class) fn is_build_folder(path: &Path) -> bool {
+    has_build_folder_name(path) && BUILD_FOLDER_MARKS.iter().any(|mark| path.join(mark).exists())
+}
+
+fn has_build_folder_name(path: &Path) -> bool {
+    path.ends_with("target") || path.ends_with("venv")
+}
+
+/// A student may have let a tool write into the very folder that holds the bot, which is then no
+/// mere output.
+fn is_output(folder: &Path) -> bool {
+    let has_source =
+        || fs::read_dir(folder).into_iter().flatten().flatten().any(|it| is_source(&it.path()));
+    folder.ends_with("CMakeFiles")
+        || (OUTPUT_MARKS.iter().any(|mark| folder.join(mark).exists())
+            && !folder.join("CMakeLists.txt").exists()
+            && !has_source())
+}
+
+/// Lists the plain files and the links below `top`, in order.
+fn list(top: &Path, is_skipped: &dyn Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
+    let (mut files, mut folders, mut seen) = (Vec::new(), vec![(top.to_owned(), 0)], 0);
+    while let Some((folder, depth)) = folders.pop() {
+        let unreadable = || format!("cannot read {}", folder.display());
+        for item in fs::read_dir(&folder).with_context(unreadable)? {
+            let (kind, path) = item
+                .and_then(|item| Ok((item.file_type()?, item.path())))
+                .with_context(unreadable)?;
+            seen += 1;
+            ensure!(seen <= MAX_FILES, "its folder is over the limit of {MAX_FILES} files");
+            if is_skipped(&path) {
+                continue;
+            }
+            if kind.is_dir() && depth < MAX_DEPTH {
+                folders.push((path, depth + 1));
+            } else if kind.is_file() || kind.is_symlink() {
+                files.push(path);
+            }
+        }
+    }
+    files.sort();
+    Ok(files)
+}
