@@ -85,14 +85,6 @@ pub(super) fn check_builtins<'a>(
                 let cause = cause.trim_start_matches("error: ");
                 anyhow!("bot `{}`: {cause} (`palestra bot --help` lists them)", bot.name)
             })?;
-        let is_cut =
-            |game: &LoadedGame| game.setup.rules.engine().and(game.setup.max_plies()).is_some();
-        if matches!(parsed.strategy, Strategy::Perfect(_)) && games.iter().any(is_cut) {
-            tracing::warn!(
-                "bot `{}` is not told of `max_plies`, so its proofs are of the game without that limit",
-                bot.name
-            );
-        }
         for facts in games.iter().map(|game| game.setup.facts()) {
             let lacking = match parsed.strategy {
                 Strategy::Greedy | Strategy::Mcts(_) | Strategy::Perfect(_)

@@ -20,6 +20,9 @@ pub(crate) enum Request<'a> {
         /// The bot can use this for its own random choices. It is below 2^31.
         seed: u32,
         clock: ToldClock,
+        /// The match is a draw after this many plies. This is left out if there is no limit.
+        #[cfg_attr(test, serde(skip_serializing_if = "Option::is_none"))]
+        max_plies: Option<usize>,
         /// This is left out if the bot has no parameters.
         #[cfg_attr(test, serde(skip_serializing_if = "Params::is_empty"))]
         params: &'a Params,
@@ -132,7 +135,17 @@ impl Request<'_> {
     pub fn write_line(&self, out: &mut Vec<u8>) {
         let mut line = Line(out);
         match self {
-            Self::Start { protocol, game, options, players, seat, seed, clock, params } => {
+            Self::Start {
+                protocol,
+                game,
+                options,
+                players,
+                seat,
+                seed,
+                clock,
+                max_plies,
+                params,
+            } => {
                 line.value(r#"{"type":"start","protocol":"#, protocol)
                     .value(r#","game":"#, game)
                     .json(r#","options":"#, options)
@@ -143,6 +156,9 @@ impl Request<'_> {
                     .value(r#","bank_ms":"#, &clock.bank_ms)
                     .value(r#","increment_ms":"#, &clock.increment_ms)
                     .text("}");
+                if let Some(plies) = max_plies {
+                    line.value(r#","max_plies":"#, plies);
+                }
                 if params.is_empty() { &mut line } else { line.value(r#","params":"#, params) }
             }
             Self::Turn { game, seat, ply, moves, state, legal, time_ms } => line

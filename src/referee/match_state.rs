@@ -92,8 +92,18 @@ impl<'a> MatchState<'a> {
             let clock = ToldClock { move_ms, bank_ms: starting_bank_ms(clock), increment_ms };
             let options = Json(&|out| out.extend(self.setup.sent_options().get().as_bytes()));
             let (protocol, players) = (VERSION, self.setup.players());
-            let start =
-                Request::Start { protocol, game, options, players, seat, seed, clock, params };
+            let max_plies = self.setup.max_plies();
+            let start = Request::Start {
+                protocol,
+                game,
+                options,
+                players,
+                seat,
+                seed,
+                clock,
+                max_plies,
+                params,
+            };
             return start.write_line(out);
         };
         let first_untold = self.mark_as_told(seat);

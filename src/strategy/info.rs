@@ -16,8 +16,8 @@ pub(super) struct Info {
 }
 
 impl Info {
-    pub fn of_proof(outcome: Outcome) -> Self {
-        Self { value: Some(outcome.share() as f32), iterations: None, exact: Some(true) }
+    pub fn of_solver(outcome: Outcome, is_proved: bool) -> Self {
+        Self { value: Some(outcome.share() as f32), iterations: None, exact: Some(is_proved) }
     }
 
     pub fn of_search(choice: &Choice<String>, has_solver: bool) -> Self {

@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use palestra_games::unstable::{GameKind, Method, Searcher, Solver, searcher, solver};
+use palestra_games::unstable::{GameKind, Method, Searcher, Solver, has_proofs, searcher, solver};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -26,6 +26,7 @@ struct Start<'a> {
     seat: usize,
     seed: u64,
     clock: Clock,
+    max_plies: Option<usize>,
 }
 
 #[derive(Deserialize)]
@@ -50,6 +51,8 @@ struct MatchState {
     seat: usize,
     lookahead: Lookahead,
     solver: Option<Box<dyn Solver>>,
+    /// This is false if `max_plies` could end the match before the result that the solver found.
+    has_proofs: bool,
     move_time: Duration,
     rng: Rng,
 }
@@ -112,9 +115,11 @@ impl MatchState {
             }
             _ => None,
         };
+        let holds = |kind| has_proofs(kind, start.options.get(), start.max_plies);
+        let has_proofs = start.game.parse().is_ok_and(holds);
         let move_time = Duration::from_millis(start.clock.move_ms);
         let rng = Rng::new(u128::from(start.seed).into());
-        Ok(Self { seat: start.seat, lookahead, solver, move_time, rng })
+        Ok(Self { seat: start.seat, lookahead, solver, has_proofs, move_time, rng })
     }
 
     /// Returns a move as a JSON string, with its `info`.
@@ -141,7 +146,10 @@ impl MatchState {
                 &mut self.rng,
             )
         {
-            return Ok((serde_json::to_string(&text)?, Some(Info::of_proof(outcome))));
+            return Ok((
+                serde_json::to_string(&text)?,
+                Some(Info::of_solver(outcome, self.has_proofs)),
+            ));
         }
         let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
         let is_done = |done| done >= iterations.unwrap_or(u32::MAX) || is_late();

@@ -105,7 +105,9 @@ pub mod unstable {
         },
         seed::Rng,
         setup::Setup,
-        solve::{MUSKETEERS_TABLE_BYTES, Outcome, ReadByte, Solver, solve_musketeers, solver},
+        solve::{
+            MUSKETEERS_TABLE_BYTES, Outcome, ReadByte, Solver, has_proofs, solve_musketeers, solver,
+        },
         text::{count, printable, shortened, suggestion},
         writing::write_json,
     };

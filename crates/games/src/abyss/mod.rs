@@ -202,6 +202,11 @@ impl Solvable for Abyss {
     }
 
     fn is_near_end(&self) -> bool {
-        self.phase != Phase::Place
+        self.phase != Phase::Place || self.stones.count(Color::Black) + 1 == STONES_EACH
+    }
+
+    /// The placements come first, then up to two choices, and each push takes a stone off the board.
+    fn longest_match(_: &NoOptions) -> usize {
+        2 * STONES_EACH + 2 + (2 * STONES_EACH - 1)
     }
 }

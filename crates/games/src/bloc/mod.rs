@@ -169,6 +169,11 @@ impl Solvable for Bloc {
     fn is_near_end(&self) -> bool {
         with_board!(&self.0, board => board.movable_stones().iter().sum::<usize>() <= SOLVABLE_STONES)
     }
+
+    /// Each move captures a stone.
+    fn longest_match(options: &Options) -> usize {
+        options.size().cells().count() - 1
+    }
 }
 
 impl Options {

@@ -20,6 +20,9 @@ pub(crate) trait Solvable: Engine {
 
     /// Says whether so few moves are left that a search is likely to finish.
     fn is_near_end(&self) -> bool;
+
+    /// Returns a number of plies that no match exceeds.
+    fn longest_match(options: &Self::Options) -> usize;
 }
 
 /// Each position has the worst and the best outcome for seat 0 that are not yet ruled out.

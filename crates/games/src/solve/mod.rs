@@ -15,6 +15,9 @@ pub use self::{
 };
 use crate::{Abyss, Bloc, GameKind, prelude::*};
 
+/// The musketeers capture one of the 22 guards with every other ply.
+const LONGEST_MATCH_OF_MUSKETEERS: usize = 2 * 22 - 1;
+
 /// How a game ends for one seat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
@@ -122,6 +125,21 @@ pub fn solver(kind: GameKind, options: &str, table: Option<ReadByte>) -> Option<
         GameKind::Bloc => boxed(DepthFirst::<Bloc>::new(), options),
         GameKind::Cartagena | GameKind::Evasion => None,
     }
+}
+
+/// Says whether a game has a solver whose proofs hold under `max_plies`. The solvers know no limit,
+/// so it must be one that cuts no match short.
+pub fn has_proofs(kind: GameKind, options: &str, max_plies: Option<usize>) -> bool {
+    fn longest<G: Solvable>(options: &str) -> Option<usize> {
+        Some(G::longest_match(&serde_json::from_str(options).ok()?))
+    }
+    let longest = match kind {
+        GameKind::Musketeers => Some(LONGEST_MATCH_OF_MUSKETEERS),
+        GameKind::Abyss => longest::<Abyss>(options),
+        GameKind::Bloc => longest::<Bloc>(options),
+        GameKind::Cartagena | GameKind::Evasion => None,
+    };
+    longest.is_some_and(|longest| max_plies.is_none_or(|limit| limit >= longest))
 }
 
 struct GameSolver<G: Engine> {

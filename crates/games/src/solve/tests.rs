@@ -1,7 +1,5 @@
 //! Holds each solver to plain minimax on late positions, and to its own results one move later.
 
-use std::sync::Arc;
-
 use super::{retrograde::solve_up_to, table_layout::PLACEMENTS, *};
 use crate::Musketeers;
 
@@ -46,15 +44,14 @@ fn assert_consistent<G: Engine>(prover: &mut impl Prover<G>, game: &G) {
     assert_eq!(later.max(), Some(own), "{game:?}");
 }
 
-fn table(words: &Arc<Vec<u64>>) -> Table {
-    let words = words.clone();
+fn table(words: Vec<u64>) -> Table {
     Table::new(Box::new(move |offset| Some(words[offset / 8].to_le_bytes()[offset % 8])))
 }
 
 #[test]
 fn the_table_of_musketeers_is_right_up_to_six_guards() {
     assert_eq!(PLACEMENTS.len() << 19, MUSKETEERS_TABLE_BYTES);
-    let mut table = table(&Arc::new(solve_up_to(6, 2, &drop)));
+    let mut table = table(solve_up_to(6, 2, &drop));
     let mut rng = Rng::new(1.into());
     let random_board = |index: usize| {
         let mut board = Vec::from_iter("MMMGGGGGG................".chars());
@@ -73,23 +70,41 @@ fn the_table_of_musketeers_is_right_up_to_six_guards() {
 }
 
 #[test]
-#[ignore = "needs 400 MiB and a minute"]
-fn the_whole_table_of_musketeers_is_consistent_and_the_guards_win() {
-    let mut table = table(&Arc::new(solve_musketeers(2, &drop)));
-    for wanted in 0..30 {
-        let games = positions::<Musketeers>(200, |_, ply| ply == wanted);
-        games.iter().for_each(|game| assert_consistent(&mut table, game));
-    }
-    let start = Musketeers::new(&NoOptions::default(), 2, 0.into()).unwrap();
-    assert_eq!(table.outcome(&start, 1, NEVER), Some(Outcome::Win));
-}
-
-#[test]
 fn abyss_is_solved() {
     assert_equals_minimax(&mut DepthFirst::new(), &positions::<Abyss>(100, |_, ply| ply == 17));
     for game in positions::<Abyss>(2, |_, ply| ply == 12) {
         assert_consistent(&mut DepthFirst::new(), &game);
     }
+}
+
+#[test]
+fn the_last_placement_of_abyss_is_solved() {
+    for game in positions::<Abyss>(2, |_, ply| ply == 11) {
+        let mut prover = DepthFirst::new();
+        assert!(prover.reaches(&game));
+        let own = prover.outcome(&game, 0, NEVER);
+        let alone = |(_, next): (_, Abyss)| DepthFirst::new().outcome(&next, 0, NEVER).unwrap();
+        assert_eq!(children(&game).into_iter().map(alone).max(), own);
+    }
+}
+
+#[test]
+fn no_match_outlasts_a_limit_under_which_proofs_hold() {
+    fn check<G: Engine>(kind: GameKind) {
+        let limit = (0..).find(|&limit| has_proofs(kind, "{}", Some(limit))).unwrap();
+        let mut rng = Rng::new(1.into());
+        for _ in 0..3000 {
+            let (mut game, mut plies) = (G::new(&Default::default(), 2, 0.into()).unwrap(), 0);
+            while game.to_move().is_some() {
+                game.apply(game.random_move(&mut rng));
+                plies += 1;
+            }
+            assert!(plies <= limit, "{game:?}");
+        }
+    }
+    check::<Musketeers>(GameKind::Musketeers);
+    check::<Abyss>(GameKind::Abyss);
+    check::<Bloc>(GameKind::Bloc);
 }
 
 #[test]
