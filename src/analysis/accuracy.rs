@@ -91,11 +91,7 @@ impl Accuracy {
             self.worst.extend(mistake.cloned().map(found));
         }
         // A bot that forfeits in a won position has not kept it.
-        let is_won = |ply: usize| {
-            analysis.exact.get(ply) == Some(&true) && analysis.values[ply][seat] == 1.0
-        };
-        self.won_positions +=
-            usize::from(record.forfeit(seat).and_then(|it| it.ply).is_some_and(is_won));
+        self.won_positions += usize::from(analysis.forfeited_a_win(record, seat));
         self.worst.sort_by(
             |MistakeInMatch { mistake: a, .. }, MistakeInMatch { mistake: b, .. }| {
                 b.exact.cmp(&a.exact).then(b.loss.total_cmp(&a.loss))

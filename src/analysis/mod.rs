@@ -1,8 +1,10 @@
 //! Judges every ply of a match: by a solver where one reaches, and elsewhere by a search.
 
 mod accuracy;
+mod board_search;
 mod judge;
 mod openings;
+mod queue;
 mod searched;
 mod store;
 
@@ -14,6 +16,7 @@ pub(crate) use self::{
     accuracy::{Accuracies, Accuracy},
     judge::analyse,
     openings::OpeningSearch,
+    queue::filter_map_in_parallel,
     store::{Store, Stored},
 };
 use crate::record::Record;
@@ -54,6 +57,9 @@ pub(crate) struct Analysis {
     pub mistakes: Vec<Mistake>,
     /// This is the seat of each ply.
     pub movers: Vec<usize>,
+    /// If forfeits ended the match, these are the proved values that its last position had before.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub before_forfeit: Option<Vec<f64>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -80,6 +86,12 @@ impl Mistake {
 }
 
 impl Analysis {
+    /// Says whether `seat` forfeited during play, in a position that was proved to be won.
+    pub fn forfeited_a_win(&self, record: &Record, seat: usize) -> bool {
+        record.forfeit(seat).is_some_and(|forfeit| forfeit.ply.is_some())
+            && self.before_forfeit.as_ref().is_some_and(|values| values.get(seat) == Some(&1.0))
+    }
+
     /// Returns the last proved mistake, or else the one that seems to cost most among those of the
     /// bots that did not win alone.
     pub fn turning_point(&self, record: &Record) -> Option<&Mistake> {

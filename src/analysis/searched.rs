@@ -3,14 +3,18 @@
 use std::cell::OnceCell;
 
 use anyhow::{Context, Result};
-use palestra_games::unstable::{Evaluation, Searchable, Tuning, evaluate};
+use palestra_games::unstable::{Evaluation, Method, Searchable, Tuning, evaluate, searcher};
 
 use super::Effort;
 use crate::{
+    games::Viewer,
     rules::{Position, RulesError, Setup},
     seed::Rng,
     strategy::{as_chance, as_searched_score, tuning_of_rules_program},
 };
+
+/// This is below any score that the search gets from a game.
+const SCORE_OF_FORFEIT: f32 = -1e31;
 
 /// With dice, the same moves can lead to another seat's turn, so the seat is part of a move.
 type Move = (Option<usize>, String);
@@ -19,6 +23,8 @@ type Move = (Option<usize>, String);
 struct Searched<'a> {
     setup: &'a Setup,
     position: Position,
+    /// These seats have forfeited. Each has its rank, which is behind that of every other seat.
+    departed: &'a [(usize, u32)],
     /// This keeps the first failure of the rules, which ends the search.
     failure: &'a OnceCell<RulesError>,
 }
@@ -27,6 +33,7 @@ struct Searched<'a> {
 pub(super) fn search(
     setup: &Setup,
     position: &Position,
+    departed: &[(usize, u32)],
     only: Option<&str>,
     effort: Effort,
     rng: &mut Rng,
@@ -35,7 +42,7 @@ pub(super) fn search(
     let guess = |rng: &mut Rng| {
         let guess = position.imagine(seat?, rng.below(u32::MAX as usize) as u64);
         let position = guess.map_err(|error| failure.set(error)).ok()?.ok()?;
-        Some(Searched { setup, position, failure: &failure })
+        Some(Searched { setup, position, departed, failure: &failure })
     };
     let only = only.map(|text| (seat, text.to_owned()));
     let found = evaluate(&guess, setup.players(), only.as_ref(), &effort.start(), rng);
@@ -46,6 +53,24 @@ pub(super) fn search(
         format!("cannot search {}, since its rules give no `guess` for a position", setup.name())
     })?;
     Ok(Evaluation { best, shares })
+}
+
+/// Returns the move of the tree search for `seat`, which is to move. An engine is searched directly,
+/// as `builtin:mcts` does, because that is several times faster.
+pub(super) fn choose(
+    setup: &Setup,
+    position: &Position,
+    seat: usize,
+    effort: Effort,
+    rng: &mut Rng,
+) -> Result<String> {
+    let Some(kind) = setup.rules.engine() else {
+        return Ok(search(setup, position, &[], None, effort, rng)?.best);
+    };
+    let mut state = Vec::new();
+    position.write_view(Viewer::Seat(seat), &mut state);
+    let search = searcher(kind, setup.sent_options().get(), seat)?;
+    Ok(search(str::from_utf8(&state)?, Method::Mcts(&effort.start()), rng)?.best)
 }
 
 pub(super) fn tuning(setup: &Setup) -> Tuning {
@@ -89,10 +114,17 @@ impl Searchable for Searched<'_> {
     }
 
     fn scores(&self) -> Option<Vec<f32>> {
-        Some(self.position.scores()?.iter().map(as_searched_score).collect())
+        let mut scores = Vec::from_iter(self.position.scores()?.iter().map(as_searched_score));
+        for &(seat, rank) in self.departed {
+            scores[seat] = SCORE_OF_FORFEIT * rank as f32;
+        }
+        Some(scores)
     }
 
     fn estimate(&self, seat: usize) -> f32 {
+        if self.departed.iter().any(|&(departed, _)| departed == seat) {
+            return 0.0;
+        }
         let values = self.unless_failed(self.position.estimate()).flatten();
         let value = values.map_or(0.5, |values| values[seat]);
         if self.setup.rules.engine().is_some() { value as f32 } else { as_chance(value) }

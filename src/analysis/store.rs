@@ -86,16 +86,17 @@ impl Store {
     }
 }
 
-/// Hashes all that decides the positions of a match. Its id would not do, because a match that is
+/// Hashes all that decides the values of a match. Its id would not do, because a match that is
 /// played again keeps its id.
 fn key(record: &Record) -> String {
-    let Record { game, options, seed, moves, max_plies, rules, bots, .. } = record;
-    let text = json!([game, options, seed, moves, max_plies, rules, bots.len()]).to_string();
+    let Record { game, options, seed, moves, max_plies, rules, ranks, .. } = record;
+    let forfeits = Vec::from_iter(record.forfeits.iter().map(|it| (it.seat, it.ply)));
+    let text = json!([game, options, seed, moves, max_plies, rules, ranks, forfeits]).to_string();
     Seed::from(0).derive("analysis", &[text.as_bytes()]).to_string()
 }
 
 /// Says whether every index in an analysis from the file is one that the match has.
-fn fits(Analysis { values, exact, mistakes, movers }: &Analysis, record: &Record) -> bool {
+fn fits(Analysis { values, exact, mistakes, movers, .. }: &Analysis, record: &Record) -> bool {
     let (plies, seats) = (record.moves.len(), record.bots.len());
     [values.len(), exact.len(), movers.len() + 1] == [plies + 1; 3]
         && values.iter().all(|values| values.len() == seats)

@@ -18,12 +18,14 @@ use super::{
     turning_point::write_story,
 };
 use crate::{
-    analysis::{Accuracies, Analysis, Effort, Settings, Store, Stored, analyse},
+    analysis::{
+        Accuracies, Analysis, Effort, Settings, Store, Stored, analyse, filter_map_in_parallel,
+    },
     record::{LogReader, Record, for_each_line},
     referee::SeatReplay,
     rules::{KnownRules, RulesError, Setup},
     text::{count, printable},
-    threads::{allowed_cores, fold_in_parallel, lock},
+    threads::{allowed_cores, lock},
 };
 
 const EXAMPLES: &str = "\
@@ -147,15 +149,13 @@ impl Args {
         let mut log = LogReader::open(path)?;
         let mut next = || log.next_line()?.map(|line| line.parse::<Record>()).transpose();
         let records = std::iter::from_fn(|| next().transpose());
-        fold_in_parallel(records, allowed_cores(), Vec::new(), |record, turn| {
-            let analysed = record.map(|record| self.analysis(&record, rules, store, None));
-            let mut failures = turn.recv()??;
-            match analysed? {
+        filter_map_in_parallel(records, allowed_cores(), |record| {
+            let failure = match self.analysis(&record?, rules, store, None) {
                 Err(error) if error.is::<RulesError>() => return Err(error),
-                other => failures.extend(other.err()),
-            }
+                other => other.err(),
+            };
             progress.advance();
-            Ok(failures)
+            Ok(failure)
         })
     }
 

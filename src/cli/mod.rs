@@ -98,7 +98,7 @@ enum Command {
     /// Find the mistakes of logged matches, and each bot's accuracy
     #[command(alias = "analyze")]
     Analyse(analyse::Args),
-    /// Write a book of balanced openings
+    /// Write a book of openings that tell bots apart
     Book(book::Args),
     /// Play logged matches through their rules again, and check their results
     Verify(verify::Args),

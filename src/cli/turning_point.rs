@@ -30,9 +30,12 @@ pub(super) fn write_story(
     )?;
     for forfeit in &record.forfeits {
         writeln!(out, "{} forfeits {}", who(forfeit.seat), describe(forfeit))?;
+        if analysis.forfeited_a_win(record, forfeit.seat) {
+            writeln!(out, "That gave up a won position (proved).")?;
+        }
     }
     if !record.forfeits.is_empty() {
-        writeln!(out, "What follows judges the moves alone, as if nobody had forfeited.")?;
+        writeln!(out, "What follows judges the moves, and a forfeit is none.")?;
     }
     let (proved, all) = (analysis.exact.iter().filter(|&&it| it).count(), analysis.exact.len());
     writeln!(out, "Positions with a proved value: {proved} of {all}.\n")?;

@@ -29,7 +29,7 @@ fn exact_mistakes_are_the_plies_that_lower_the_movers_value() {
     for (seed, game) in (1..).zip([SMALL_BLOC, SMALL_BLOC, SMALL_BLOC, "abyss"]) {
         let record = played(&folder, game, seed);
         let analysis = folder.run("analyse log --json --iterations 10").ok().json();
-        let (moves, first) = (list(&record["moves"]), if game == "abyss" { 12 } else { 0 });
+        let (moves, first) = (list(&record["moves"]), if game == "abyss" { 11 } else { 0 });
         assert_eq!(
             analysis["exact"],
             json!(Vec::from_iter((0..=moves.len()).map(|it| it >= first)))
@@ -110,12 +110,41 @@ fn a_folder_gets_accuracies_and_resumes() {
 #[test]
 fn the_search_favors_no_mover_where_moves_hardly_differ() {
     let folder = Folder::new();
-    folder.run("play bloc builtin:random false --seed 1 --opening-plies 2 --log log").ok();
+    folder.run("play bloc builtin:random false --seed 1 --opening-plies 3 --log log").ok();
     let analysis = folder.run("analyse log --json --iterations 500").ok().json();
     assert_eq!(analysis["mistakes"], json!([]));
     let values = Vec::from_iter(list(&analysis["values"]).iter().map(|it| it[0].as_f64().unwrap()));
-    assert!(values.len() == 3 && values.iter().all(|it| (0.4..0.6).contains(it)), "{values:?}");
-    folder.run("analyse log --iterations 5").ok().prints("as if nobody had forfeited");
+    assert!(
+        values.len() == 4 && values[..3].iter().all(|it| (0.4..0.6).contains(it)),
+        "{values:?}"
+    );
+}
+
+#[test]
+fn values_count_a_forfeit_from_the_ply_on_which_it_happened() {
+    let folder = Folder::new();
+    let script = r#"while read -r line; do case $line in
+        *'"start"'*) echo '{"ready":true}' ;; *'"turn"'*) echo '{"resign":true}' ;; esac; done"#;
+    folder.write("bot.sh", script);
+    // On this board the only move wins.
+    let game = "bloc --set columns=2 --set rows=1";
+    folder.run(&format!("play {game} 'quits=sh bot.sh' builtin:random --log r/matches.jsonl")).ok();
+    let analysis = folder.run("analyse r/matches.jsonl --json").ok().json();
+    assert_eq!(analysis["values"], json!([[0.0, 1.0]]));
+    assert_eq!(analysis["before_forfeit"], json!([1.0, 0.0]));
+    folder.run("analyse r/matches.jsonl").ok().prints("gave up a won position");
+    assert_eq!(
+        folder.run("analyse r --json").ok().json()["bots"]["quits"]["bloc"]["accuracy"],
+        0.0
+    );
+
+    let bots = "builtin:random 'sh bot.sh' builtin:random";
+    folder.run(&format!("play cartagena {bots} --seed 1 --max-plies 12 --log log")).ok();
+    let left = folder.lines("log")[0]["forfeits"][0]["ply"].as_u64().unwrap() as usize;
+    let analysis = folder.run("analyse log --json --iterations 20").ok().json();
+    for (ply, values) in list(&analysis["values"]).iter().enumerate() {
+        assert_eq!(values[1] == 0.0, ply >= left, "{analysis}");
+    }
 }
 
 #[test]
@@ -166,16 +195,39 @@ fn the_game_of_a_rules_program_is_analysed_and_gets_a_book() {
     let analysis =
         folder.run(&format!("analyse log --json --iterations 20 --rules {game}")).ok().json();
     assert_eq!(list(&analysis["values"]).len(), list(&record["moves"]).len() + 1);
-    let book = folder
-        .run(&format!("book {game} --set cards=3 --plies 1 --count 1 --iterations 2 --seed 1"));
+    let book = folder.run(&format!(
+        "book {game} --set cards=3 --plies 1 --count 1 --candidates 10 --iterations 6 --seed 1"
+    ));
     book.ok().prints("\nseed=");
+}
+
+#[test]
+fn a_book_has_only_openings_that_leave_a_choice_that_matters() {
+    let folder = Folder::new();
+    let book =
+        folder.run(&format!("book {SMALL_BLOC} --plies 2 --count 3 --iterations 8 --seed 1"));
+    let book = book.ok().stdout;
+    assert_eq!(book.lines().count(), 4);
+    for line in book.lines().skip(1) {
+        // The stronger player can win from both seats only if the seat that should win can go wrong.
+        let has_mistake = |seed| {
+            folder.write("log", "");
+            let bots = "builtin:random builtin:random";
+            folder
+                .run(&format!("play {SMALL_BLOC} {bots} --moves '{line}' --seed {seed} --log log"))
+                .ok();
+            let analysis = folder.run("analyse log --json").ok().json();
+            list(&analysis["mistakes"]).iter().any(|it| it["ply"].as_u64() >= Some(2))
+        };
+        assert!((0..20).any(has_mistake), "{line}");
+    }
 }
 
 #[test]
 fn a_book_is_distinct_repeatable_and_playable() {
     let folder = Folder::new();
     let command =
-        "book bloc --set columns=4 --set rows=4 --plies 2 --count 8 --iterations 5 --seed 1";
+        "book bloc --set columns=4 --set rows=4 --plies 2 --count 8 --iterations 20 --seed 1";
     let book = folder.run(command).ok().stdout;
     assert_eq!(folder.run(command).ok().stdout, book);
     let lines = HashSet::<&str>::from_iter(book.lines().skip(1));
@@ -187,5 +239,6 @@ fn a_book_is_distinct_repeatable_and_playable() {
     );
     folder.run("run t.toml --dry-run").ok();
     // On this board, the moves never change who wins.
-    folder.run("book bloc --set columns=2 --set rows=2 --plies 1").refused("no balanced opening");
+    folder.run("book bloc --set columns=2 --set rows=2 --plies 1").refused("no opening of 1 ply");
+    folder.run("book bloc --count 100000").refused("at most 1000000");
 }
