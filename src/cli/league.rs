@@ -173,8 +173,11 @@ pub(super) fn save_results(dir: &Path, rules: &KnownRules) -> Result<(Standings,
 pub(super) fn save_grades(dir: &Path, standings: &Standings, rules: &KnownRules) -> Result<()> {
     let Some(manifest) = Manifest::read(dir)? else { return Ok(()) };
     let Some(grades) = Grades::read(&manifest, standings, dir)? else { return Ok(()) };
+    grades.save()?;
     let pages = site::FeedbackPages::new(&grades, &manifest, dir, rules)?;
-    grades.save(&|feedback| pages.render(feedback))
+    grades.save_feedback(&|feedback| pages.render(feedback))?;
+    grades.point_out_flags();
+    Ok(())
 }
 
 /// Saves the results, and prints the tables.

@@ -78,8 +78,14 @@ impl<'a> Grades<'a> {
         Ok(Some(Self { manifest, standings, dir, entries, rows }))
     }
 
-    /// Writes all the files, with `page` for the web page of each student's feedback.
-    pub fn save(&self, page: &dyn Fn(&Feedback) -> Result<String>) -> Result<()> {
+    /// Writes the gradebook and the files to import.
+    pub fn save(&self) -> Result<()> {
+        gradebook::write(self)?;
+        grade_files::write(self)
+    }
+
+    /// Writes each student's feedback, with `page` for its web page.
+    pub fn save_feedback(&self, page: &dyn Fn(&Feedback) -> Result<String>) -> Result<()> {
         let folder = self.feedback_folder();
         fs::create_dir_all(&folder).with_context(|| format!("cannot make {}", folder.display()))?;
         let accuracies = Accuracies::read(self.dir, &Store::read(self.dir)?)?;
@@ -95,11 +101,7 @@ impl<'a> Grades<'a> {
                 written.insert(path);
             }
         }
-        feedback::remove_others(&folder, &written)?;
-        gradebook::write(self)?;
-        grade_files::write(self)?;
-        self.point_out_flags();
-        Ok(())
+        feedback::remove_others(&folder, &written)
     }
 
     pub fn feedback_folder(&self) -> PathBuf {
@@ -129,7 +131,8 @@ impl<'a> Grades<'a> {
         entry.marks.iter().filter_map(grade::Mark::flag).chain(others).collect()
     }
 
-    fn point_out_flags(&self) {
+    /// Sums up the flags in warnings.
+    pub fn point_out_flags(&self) {
         let with = |doubt| {
             self.entries
                 .iter()

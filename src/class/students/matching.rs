@@ -63,7 +63,7 @@ pub(in crate::class) fn apply_roster(
 
     let mut teams = HashMap::<_, Vec<usize>>::new();
     for (number, row) in rows.iter().enumerate().filter(|(_, row)| !row.team.is_empty()) {
-        teams.entry(row.team.to_lowercase()).or_default().push(number);
+        teams.entry(&row.team).or_default().push(number);
     }
     let student = |row: usize| students[row].clone().unwrap_or_else(|| rows[row].student.clone());
     let (mut enrolment, mut seen) = (
@@ -77,10 +77,7 @@ pub(in crate::class) fn apply_roster(
         );
         let mut members = BTreeSet::from_iter(own_rows.into_iter().flatten());
         let own_teams = BTreeSet::from_iter(
-            members
-                .iter()
-                .map(|&row| rows[row].team.to_lowercase())
-                .filter(|team| !team.is_empty()),
+            members.iter().map(|&row| &rows[row].team).filter(|team| !team.is_empty()),
         );
         ensure!(
             own_teams.len() < 2,

@@ -4,6 +4,7 @@ use std::{collections::HashMap, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use csv::{ReaderBuilder, StringRecord, Trim};
+use unicode_normalization::UnicodeNormalization;
 
 use super::matching::letters;
 use crate::{
@@ -13,12 +14,16 @@ use crate::{
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 
+/// People write these for a student who has no team or no alias.
+const BLANKS: [&str; 9] = ["-", "--", "–", "—", "?", "none", "n/a", "#n/a", "solo"];
+
 /// The heading may follow this many rows with a title or notes.
 const MAX_ROWS_BEFORE_HEADING: usize = 10;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(in crate::class) struct RosterRow {
     pub student: Student,
+    /// The ways to type one team's name all give the same text here.
     pub team: String,
     pub alias: String,
 }
@@ -110,7 +115,21 @@ impl Heading {
                 self.place(Column::Id).is_some_and(|at| self.names[at] != "identifier")
             });
         }
-        RosterRow { student, team: cell(Column::Team), alias: cell(Column::Alias) }
+        let given = |column| {
+            Some(cell(column))
+                .filter(|it| !BLANKS.contains(&&*it.to_lowercase()))
+                .unwrap_or_default()
+        };
+        RosterRow {
+            student,
+            team: given(Column::Team)
+                .nfkc()
+                .collect::<String>()
+                .to_lowercase()
+                .trim_end_matches('.')
+                .into(),
+            alias: given(Column::Alias),
+        }
     }
 }
 
@@ -152,7 +171,8 @@ fn parse(text: &str, system: Option<CourseSystem>) -> Result<Vec<RosterRow>> {
         let mut row = heading.row(&record);
         let id = row.student.best_id().to_owned();
         // Canvas's export has a row for the points, and Excel may have saved empty rows.
-        if id.is_empty() && ["", "Points Possible"].contains(&&*row.student.name) {
+        if letters(&id).is_empty() && ["", "pointspossible"].contains(&&*letters(&row.student.name))
+        {
             continue;
         }
         let is_rounded = id.contains("E+") && id.replace(',', ".").parse::<f64>().is_ok();

@@ -48,12 +48,13 @@ fn students_are_found_by_name_and_the_absent_get_a_row() {
 
 #[test]
 fn teammates_may_hand_in_the_same_bot_but_not_two() {
-    let roster = "name,team\nQuim Vu,red\nXiu Kwiatek,red\nFar Away,";
+    let roster = "name,team\nQuim Vu,réd\nXiu Kwiatek,Re\u{301}d.\nFar Away,-\nNo Show,-";
     for (end, status) in [("", "played"), ("# Other.", "set aside")] {
         let folder = Folder::new();
         run(&folder, &[("vuquim_1", ""), ("kwiatekxiu_2", end), ("awayfar_3", "")], roster).ok();
         let book = gradebook(&folder, "id");
         assert_eq!([&book["1"]["status"], &book["2"]["status"]], [status; 2]);
+        assert_eq!(gradebook(&folder, "student")["No Show"]["status"], "no submission");
     }
 }
 
