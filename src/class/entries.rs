@@ -2,29 +2,33 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    fs,
     path::Path,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, ensure};
 
 use super::{
     download::{Download, HandIn},
     earlier_league::{flat_bot, is_named_by_folders},
-    opener::Opener,
+    opener::{OpenedEntry, Opener},
+    project::{NoBot, files_to_copy},
     students::{
         Aliases, Enrolment, EntryName, alias_names, apply_roster, own_names, played_aliases,
         read_roster,
     },
 };
 use crate::{
+    file_system::portable_bytes,
     league::{Manifest, has_matches},
-    roster::{Bot, Roster, SetAside},
+    roster::{Bot, SetAside},
     seed::Seed,
     text::count,
     tournament::{Authors, Class, ClassKeys, CourseSystem, Entries, MAX_BOTS},
 };
 
 const ALIASES_FILE: &str = "aliases.json";
+const DOCUMENTS: [&str; 4] = ["md", "pdf", "docx", "odt"];
 
 /// What finding the entries depends on, besides the tournament file's keys.
 pub(crate) struct EntrySearch<'a> {
@@ -45,7 +49,7 @@ impl EntrySearch<'_> {
         let (system, hand_ins) = hand_ins(&download, &keys.submissions, earlier)?;
         let roster = keys.roster.as_deref().map(|path| read_roster(path, system));
         let roster = roster.transpose()?.unwrap_or_default();
-        let enrolment = apply_roster(hand_ins, &roster)?;
+        let enrolment = apply_roster(hand_ins, &roster, system)?;
         let is_private = system.is_some() || roster.iter().any(|row| !row.alias.is_empty());
         let has_aliases = keys.aliases.unwrap_or(is_private);
         let names = match has_aliases {
@@ -58,14 +62,15 @@ impl EntrySearch<'_> {
         let class = Class { system, entries: Vec::new(), absent: enrolment.absent };
         let mut entries =
             Entries { class, has_aliases, unpacked: Some(opener.folder), ..Entries::default() };
-        for (((hand_in, _), bot), EntryName { name, original_name }) in
+        for (((hand_in, _), opened), EntryName { name, original_name }) in
             enrolment.hand_ins.into_iter().zip(bots).zip(names)
         {
             let flat = earlier
                 .filter(|_| keys.environment.is_none())
                 .and_then(|it| flat_bot(it, &name, &hand_in));
             let is_built_flat = flat.is_some();
-            match flat.map_or(bot, Ok) {
+            let file = opened.as_ref().ok().filter(|_| !is_built_flat).map(|it| it.file.clone());
+            match flat.map_or(opened.map(|it| it.bot), Ok) {
                 Ok(bot) => entries.bots.push(Bot {
                     name: name.clone(),
                     original_name,
@@ -77,7 +82,14 @@ impl EntrySearch<'_> {
                     .push(SetAside { name: name.clone(), reason: format!("{error:#}") }),
             }
             let HandIn { key, students, is_late, .. } = hand_in;
-            entries.class.entries.push(Authors { name, key, students, is_late, is_built_flat });
+            entries.class.entries.push(Authors {
+                name,
+                key,
+                students,
+                is_late,
+                file,
+                is_built_flat,
+            });
         }
         if has_aliases {
             // The order of the download would give the names away.
@@ -127,7 +139,7 @@ fn hand_ins(
 }
 
 /// Returns the bot of each of the enrolment's hand-ins, or the reason why it has none.
-fn bots_of_teams(opener: &Opener, enrolment: &Enrolment) -> Result<Vec<Result<Bot>>> {
+fn bots_of_teams(opener: &Opener, enrolment: &Enrolment) -> Result<Vec<Result<OpenedEntry>>> {
     let firsts = || enrolment.hand_ins.iter().map(|(hand_in, _)| hand_in);
     let mut bots = opener.open_all(&Vec::from_iter(firsts().chain(&enrolment.teammates)))?;
     let mut of_teammates = HashMap::<_, Vec<_>>::new();
@@ -140,15 +152,37 @@ fn bots_of_teams(opener: &Opener, enrolment: &Enrolment) -> Result<Vec<Result<Bo
     Ok(firsts().zip(bots).map(joined).collect())
 }
 
-/// Several members of a team may hand in a bot, if it is the same one.
-fn one_for_the_team(first: Result<Bot>, others: Vec<Result<Bot>>) -> Result<Bot> {
-    if others.is_empty() {
-        return first;
+/// Several members of a team may hand in a bot, if it is the same one. The others may hand in
+/// anything else, such as a report.
+fn one_for_the_team(
+    first: Result<OpenedEntry>,
+    others: Vec<Result<OpenedEntry>>,
+) -> Result<OpenedEntry> {
+    let has_bot = |it: &Result<_>| !it.as_ref().is_err_and(|error: &Error| error.is::<NoBot>());
+    let (mut with_bot, mut without): (Vec<_>, Vec<_>) =
+        [first].into_iter().chain(others).partition(has_bot);
+    if with_bot.len() < 2 {
+        return with_bot.pop().unwrap_or_else(|| without.swap_remove(0));
     }
-    let bots = [first].into_iter().chain(others).collect::<Result<Vec<_>>>();
-    let mut bots = bots.context("several members of the team handed something in")?;
-    let fingerprints =
-        HashSet::<_>::from_iter(Roster::read_code(&bots, &[])?.into_iter().map(|it| it.0));
-    ensure!(fingerprints.len() == 1, "members of the team handed in different bots; keep one");
-    Ok(bots.swap_remove(0))
+    let opened = with_bot.into_iter().collect::<Result<Vec<_>>>();
+    let mut opened = opened.context("several members of the team handed in a bot")?;
+    let contents =
+        opened.iter().map(|entry| content(&entry.bot)).collect::<Result<HashSet<_>>>()?;
+    ensure!(contents.len() == 1, "members of the team handed in different bots; keep one");
+    Ok(opened.swap_remove(0))
+}
+
+/// Hashes a bot's files, without its documents and whatever its line endings are.
+fn content(bot: &Bot) -> Result<Seed> {
+    let mut hash = Seed::from(0).derive("command", &[bot.command.to_string().as_bytes()]);
+    for file in files_to_copy(&bot.dir)? {
+        let is_document = file.extension().is_some_and(|it| DOCUMENTS.iter().any(|end| it == *end))
+            || file.file_stem().is_some_and(|it| it.eq_ignore_ascii_case("readme"));
+        if !is_document && !file.is_symlink() {
+            let mut bytes = fs::read(&file)?;
+            bytes.retain(|&byte| byte != b'\r');
+            hash = hash.derive("file", &[&portable_bytes(file.strip_prefix(&bot.dir)?), &bytes]);
+        }
+    }
+    Ok(hash)
 }

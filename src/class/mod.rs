@@ -12,6 +12,7 @@ mod entries;
 mod grading;
 mod opener;
 mod project;
+mod starter_files;
 mod students;
 mod unpacking;
 

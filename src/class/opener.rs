@@ -2,13 +2,14 @@
 
 use std::{path::Path, sync::Arc};
 
-use anyhow::{Context, Error, Result, anyhow};
+use anyhow::{Context, Error, Result};
 use tempfile::TempDir;
 
 use super::{
     download::{Download, HandIn, Item},
     project::Recipe,
-    unpacking::{StarterFiles, Unpacked},
+    starter_files::StarterFiles,
+    unpacking::{Unpacked, reworded},
 };
 use crate::{
     file_system::{RealPath, private_temporary_folder},
@@ -16,13 +17,19 @@ use crate::{
     record::Limits,
     roster::{Bot, CannotWrite, Environment, Origin},
     threads::{Steps, in_parallel},
-    tournament::CourseSystem,
+    tournament::{ChosenFile, CourseSystem},
 };
+
+/// A hand-in that can be run.
+pub(crate) struct OpenedEntry {
+    pub bot: Bot,
+    pub file: ChosenFile,
+}
 
 /// One student's hand-in, taken through the steps of a contest.
 pub(crate) struct OwnEntry {
     /// This is the bot, or the reason why the entry would be set aside.
-    pub bot: Result<Bot>,
+    pub opened: Result<OpenedEntry>,
     /// The bot's files may be in this folder.
     pub folder: TempDir,
 }
@@ -37,8 +44,9 @@ impl OwnEntry {
         let hand_in = HandIn { items: vec![(item, inner)], ..HandIn::default() };
         let opener =
             Opener { is_download: true, ..Opener::new(&download, None, limits, environment)? };
-        let bot = opener.open_all(&[&hand_in])?.remove(0).map(|bot| Bot { name, ..bot });
-        Ok(Self { bot, folder: opener.folder })
+        let mut opened = opener.open_all(&[&hand_in])?.remove(0);
+        opened.iter_mut().for_each(|entry| entry.bot.name.clone_from(&name));
+        Ok(Self { opened, folder: opener.folder })
     }
 }
 
@@ -75,7 +83,7 @@ impl<'a> Opener<'a> {
     }
 
     /// Returns a bot without a name for each hand-in, or the reason why it has none.
-    pub fn open_all(&self, hand_ins: &[&HandIn]) -> Result<Vec<Result<Bot>>> {
+    pub fn open_all(&self, hand_ins: &[&HandIn]) -> Result<Vec<Result<OpenedEntry>>> {
         let (top, progress) =
             (self.folder.path().real_path()?, Steps::new("read", hand_ins.len(), "entries"));
         let numbered = Vec::from_iter(hand_ins.iter().enumerate());
@@ -95,22 +103,27 @@ impl<'a> Opener<'a> {
             unpacked.swap_remove(at)?;
         }
         let clones = unpacked.iter().flatten().filter(|_| self.has_starter_files);
-        let starter_files = StarterFiles::among(&Vec::from_iter(clones));
+        let starter_files =
+            StarterFiles::among(&Vec::from_iter(clones.map(|clone| &*clone.folder)));
         Ok(in_parallel(&unpacked, |unpacked| {
-            let unpacked = unpacked.as_ref().map_err(|error| anyhow!("{error:#}"))?;
-            let bot = submitted(unpacked.recipe(self.is_download, &starter_files)?, self.limits);
-            Ok(Bot { environment: self.environment.clone(), ..bot })
+            let unpacked =
+                unpacked.as_ref().map_err(|error| reworded(error, format!("{error:#}")))?;
+            let (recipe, file) = unpacked.recipe(self.is_download, &starter_files)?;
+            let bot =
+                Bot { environment: self.environment.clone(), ..submitted(recipe, self.limits) };
+            Ok(OpenedEntry { bot, file })
         }))
     }
 }
 
 /// Returns a bot that has no name yet.
 pub(super) fn submitted(
-    Recipe { build, command, dir, subfolder, env }: Recipe,
+    Recipe { build, fallback_builds, command, dir, subfolder, env }: Recipe,
     limits: Limits,
 ) -> Bot {
     Bot {
         build,
+        fallback_builds,
         subfolder,
         env,
         origin: Origin::Submitted,

@@ -1,9 +1,9 @@
 //! Gathers the files of a hand-in in one folder, unpacks its archives, and finds its bot.
 
 use std::{
-    collections::{HashMap, HashSet},
+    collections::HashSet,
     fs,
-    path::{MAIN_SEPARATOR, MAIN_SEPARATOR_STR, Path, PathBuf},
+    path::{MAIN_SEPARATOR, Path, PathBuf},
 };
 
 use anyhow::{Error, Result, anyhow, bail, ensure};
@@ -11,20 +11,22 @@ use anyhow::{Error, Result, anyhow, bail, ensure};
 use super::{
     archive::{ArchiveKind, Unpacker},
     download::{Download, HandIn},
-    project::{Choice, Project, Recipe},
+    project::{Choice, NoBot, Project, Recipe},
+    starter_files::StarterFiles,
 };
-use crate::{roster::CannotWrite, seed::Seed};
+use crate::{file_system::portable_bytes, roster::CannotWrite, tournament::ChosenFile};
 
 /// An archive may hold an archive that holds an archive, and no more.
 const MAX_NESTING: usize = 3;
+
+/// The teacher is told of this many files that could have been the bot too.
+const MAX_PASSED_OVER: usize = 4;
 
 /// A hand-in as files on the disk.
 pub(super) struct Unpacked {
     pub folder: PathBuf,
     /// These folders were made from the archives that were handed in.
     from_archives: Vec<PathBuf>,
-    /// Each source file has its path in the entry, and the hash of its text.
-    sources: Vec<(PathBuf, Seed)>,
 }
 
 impl Unpacked {
@@ -37,7 +39,7 @@ impl Unpacked {
         is_download: bool,
     ) -> Result<Self> {
         if let Some(refusal) = &hand_in.refusal {
-            bail!("{refusal}");
+            bail!(NoBot(refusal.clone()));
         }
         if let [(item, name)] = &hand_in.items[..]
             && item.is_on_disk()
@@ -48,7 +50,7 @@ impl Unpacked {
             let project =
                 Project::read(&item.path).map_err(|error| as_its_author_sees(error, &item.path))?;
             if archives_to_unpack(&project, is_download, &HashSet::new()).is_empty() {
-                return Ok(Self::of(project, Vec::new()));
+                return Ok(Self { folder: project.top, from_archives: Vec::new() });
             }
         }
         Self::in_copy(download, hand_in, target, is_download)
@@ -72,15 +74,16 @@ impl Unpacked {
             let project = Project::read(target)?;
             let archives = archives_to_unpack(&project, is_download && nesting == 0, &done);
             if archives.is_empty() {
-                return Ok(Self::of(project, from_archives));
+                return Ok(Self { folder: project.top, from_archives });
             }
             ensure!(
                 nesting < MAX_NESTING,
                 "its archives are over the limit of {MAX_NESTING} inside each other"
             );
             for archive in archives {
-                // The name is not one that a search skips, whatever the archive is called.
-                let folder = archive.with_added_extension("unpacked");
+                // No search skips a name such as `target_zip`, and Python can import from it.
+                let name = archive.file_name().unwrap_or_default().to_string_lossy();
+                let folder = archive.with_file_name(name.replace('.', "_"));
                 ensure!(
                     !folder.exists(),
                     "it holds both {} and {}",
@@ -95,50 +98,38 @@ impl Unpacked {
         }
     }
 
-    fn of(project: Project, from_archives: Vec<PathBuf>) -> Self {
-        let hashed = project.sources.iter().filter_map(|source| {
-            let path = source.path.strip_prefix(&project.top).ok()?.to_owned();
-            Some((path, Seed::from(0).derive("source", &[source.text.as_bytes()])))
-        });
-        Self { sources: hashed.collect(), folder: project.top, from_archives }
-    }
-
     /// Finds out how the entry is built and run.
-    pub fn recipe(&self, is_download: bool, starter_files: &StarterFiles) -> Result<Recipe> {
-        let given_out = self.sources.iter().filter(|source| starter_files.0.contains(source));
-        let choice = Choice {
-            is_strict: is_download,
-            unpacked: self.from_archives.clone(),
-            starter_files: given_out.map(|(path, _)| self.folder.join(path)).collect(),
-        };
+    pub fn recipe(
+        &self,
+        is_download: bool,
+        starter_files: &StarterFiles,
+    ) -> Result<(Recipe, ChosenFile)> {
         let find = || {
             let project = Project::read(&self.folder)?;
-            project
-                .main_file(&choice)?
-                .map_or_else(|| project.refuse(), |file| Recipe::of(&project, file))
+            let choice = Choice {
+                is_strict: is_download,
+                unpacked: self.from_archives.clone(),
+                starter_files: starter_files.in_project(&project),
+            };
+            let main = project.main_file(&choice)?;
+            let shown = |path: &Path| {
+                String::from_utf8_lossy(&portable_bytes(
+                    path.strip_prefix(&self.folder).unwrap_or(path),
+                ))
+                .into_owned()
+            };
+            let passed_over = project.passed_over(main, &choice).into_iter().take(MAX_PASSED_OVER);
+            let chosen =
+                ChosenFile { path: shown(main), passed_over: passed_over.map(shown).collect() };
+            Ok((Recipe::of(&project, main)?, chosen))
         };
         find().map_err(|error| as_its_author_sees(error, &self.folder))
     }
 }
 
-/// The source files that most of the entries have, unchanged and in the same place.
-#[derive(Default)]
-pub(super) struct StarterFiles(HashSet<(PathBuf, Seed)>);
-
-impl StarterFiles {
-    pub fn among(entries: &[&Unpacked]) -> Self {
-        let mut counts = HashMap::<_, usize>::new();
-        for source in entries.iter().flat_map(|entry| &entry.sources) {
-            *counts.entry(source).or_default() += 1;
-        }
-        counts.retain(|_, count| *count > 1 && 2 * *count > entries.len());
-        Self(counts.into_keys().cloned().collect())
-    }
-}
-
 /// A project with a bot in it may have archives of data, which stay as they are.
 fn archives_to_unpack(project: &Project, takes_top: bool, done: &HashSet<PathBuf>) -> Vec<PathBuf> {
-    let has_bot = !matches!(project.main_file(&Choice::default()), Ok(None));
+    let has_bot = !project.main_file(&Choice::default()).is_err_and(|error| error.is::<NoBot>());
     let is_wanted = |file: &&PathBuf| {
         let is_on_top = takes_top && file.parent() == Some(&project.top);
         ArchiveKind::can_unpack(file)
@@ -155,5 +146,10 @@ fn as_its_author_sees(error: Error, folder: &Path) -> Error {
         return error;
     }
     let text = format!("{error:#}").replace(&format!("{}{MAIN_SEPARATOR}", folder.display()), "");
-    anyhow!(text.replace(&format!(".unpacked{MAIN_SEPARATOR}"), MAIN_SEPARATOR_STR))
+    reworded(&error, text)
+}
+
+/// Returns an error with this `text`, which is a [`NoBot`] if `error` is one.
+pub(super) fn reworded(error: &Error, text: String) -> Error {
+    if error.is::<NoBot>() { NoBot(text).into() } else { anyhow!(text) }
 }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use crate::{
     roster::{BUILT_PROGRAM, Bot},
     text::{count, printable},
-    tournament::Tournament,
+    tournament::{ChosenFile, Tournament},
 };
 
 pub(super) fn write(tournament: &Tournament, out: &mut dyn Write) -> Result<()> {
@@ -17,7 +17,7 @@ pub(super) fn write(tournament: &Tournament, out: &mut dyn Write) -> Result<()> 
         HashMap::<_, _>::from_iter(tournament.set_aside.iter().map(|it| (&it.name, &it.reason)));
     for entry in &class.entries {
         let lines = match (bots.get(&entry.name), set_aside.get(&entry.name)) {
-            (Some(bot), _) => commands(bot),
+            (Some(bot), _) => describe(bot, entry.file.as_ref()),
             (None, Some(reason)) => {
                 vec![format!("set aside: {}", reason.lines().next().unwrap_or_default())]
             }
@@ -47,11 +47,12 @@ pub(super) fn write(tournament: &Tournament, out: &mut dyn Write) -> Result<()> 
 }
 
 /// Says how a submission is built and run.
-pub(super) fn commands(bot: &Bot) -> Vec<String> {
+pub(super) fn describe(bot: &Bot, file: Option<&ChosenFile>) -> Vec<String> {
     let run = match bot.command.program() {
         BUILT_PROGRAM => "the program that this builds".into(),
         _ => bot.command.to_string(),
     };
     let build = bot.build.iter().map(|build| format!("build: {build}"));
-    build.chain([format!("run:   {run}")]).collect()
+    let doubt = file.and_then(ChosenFile::doubt).map(|doubt| format!("note:  {doubt}"));
+    build.chain([format!("run:   {run}")]).chain(doubt).collect()
 }

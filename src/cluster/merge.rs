@@ -170,6 +170,15 @@ fn wider(earlier: Manifest, shards: Manifest) -> Result<Manifest> {
         (Some(what), _) => bail!("it was played with {what}"),
     };
     keep_known_builds(&mut wide, &narrow);
+    for bot in &mut wide.settings.bots {
+        bot.extra_deals = narrow.bot(&bot.name).map_or(0, |it| it.extra_deals).max(bot.extra_deals);
+    }
+    if wide.settings.plan.grading != narrow.settings.plan.grading {
+        tracing::warn!(
+            "the shards and the merged folder have different [[grades]]; run the tournament file \
+             with this folder as --out, to grade by its rules"
+        );
+    }
     Ok(wide)
 }
 

@@ -12,9 +12,6 @@ use crate::{
     tournament::{GameEntry, Settings},
 };
 
-/// An error spells out the flags for at most this many changed bots.
-const MAX_NAMED_REDOS: usize = 5;
-
 /// The bots whose matches are to be moved aside and played again.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Redo<'a> {
@@ -95,11 +92,9 @@ pub(crate) fn reconcile(
     for bot in now.settings.bots.iter_mut().filter(|bot| !stale.contains(&bot.name)) {
         bot.extra_deals = earlier.bot(&bot.name).map_or(0, |old| old.extra_deals);
     }
-    let flags = match flags.len() {
-        1 => format!("`{}`", flags[0]),
-        2..=MAX_NAMED_REDOS => format!("`{}`, or `--redo-changed`,", flags.join(" ")),
-        _ => "`--redo-changed`".into(),
-    };
+    let has_class = now.settings.bots.iter().any(|bot| bot.submitted);
+    let or_all = if has_class || flags.len() > 1 { " (or just `--redo-changed`)" } else { "" };
+    let flags = format!("`{}`{or_all}", flags.join(" "));
     let redo = format!("add {flags} to play those matches again, or ");
     let redo = if format.follows_results() { "" } else { &redo };
     let (dir, changes) = (dir.display(), listed(changes));

@@ -3,8 +3,9 @@
 //! All of this happens in the submission's copy.
 
 use std::{
-    collections::BTreeSet,
+    collections::HashSet,
     env::consts::EXE_SUFFIX,
+    ffi::OsStr,
     fs::{self, File},
     io::{self, Read},
     path::{Path, PathBuf},
@@ -12,9 +13,10 @@ use std::{
 };
 
 use anyhow::{Result, bail, ensure};
+use zip::ZipArchive;
 
 use super::{Bot, files};
-use crate::{process, text::listed};
+use crate::{file_system::RealPath, process, text::listed};
 
 /// A command names this program if only the build knows what its product is called.
 pub(crate) const BUILT_PROGRAM: &str = "./built-program";
@@ -27,26 +29,48 @@ const PARTS: [&str; 9] = ["o", "obj", "a", "lib", "so", "dylib", "dll", "class",
 /// A program for Linux, Windows or macOS begins with one of these.
 const PROGRAM_MARKS: [&[u8]; 4] = [b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
 
-/// Deletes the program that came with the source, and makes the other binaries older than any
-/// source, so that `make` builds them again. A library that has no source stays usable.
+/// Deletes the programs, classes and jars that were built from the submission's source. The other
+/// binaries are made older than any source, so that `make` builds them again if it can.
 pub(super) fn discard_stale(copy: &Bot) -> Result<()> {
     let files = files::list(&copy.dir, &[])?;
-    if !files.iter().any(|file| has_ending(file, &COMPILED_SOURCES)) {
+    let sources = Vec::from_iter(files.iter().filter(|file| has_ending(file, &COMPILED_SOURCES)));
+    if sources.is_empty() {
         return Ok(());
     }
-    let (run, finds_product) = (binaries_run_by(copy), copy.command.program() == BUILT_PROGRAM);
+    let java = HashSet::from_iter(
+        sources.iter().filter(|it| has_ending(it, &["java"])).filter_map(|it| it.file_stem()),
+    );
+    let holds_own_class = |jar: &PathBuf| {
+        let is_own = |name: &str| {
+            sources.iter().any(|it| it.ends_with(Path::new(name).with_extension("java")))
+        };
+        let zip = File::open(jar).ok().and_then(|file| ZipArchive::new(file).ok());
+        zip.is_some_and(|zip| {
+            zip.file_names()
+                .flatten()
+                .any(|name| is_class_of(name.as_ref().as_ref(), &java) && is_own(&name))
+        })
+    };
+    let script = copy.script().and_then(|script| fs::read(script).ok()).unwrap_or_default();
+    let started = format!("{} {}", copy.command, String::from_utf8_lossy(&script));
     for file in &files {
         // The compiler's lists of headers name the folders of the author's computer.
-        let lists_headers = has_ending(file, &["d"]) && files.contains(&file.with_extension("o"));
-        if run.contains(file) || lists_headers || (finds_product && is_program(file)) {
+        let lists_headers =
+            has_ending(file, &["d"]) && files.binary_search(&file.with_extension("o")).is_ok();
+        if is_program(file)
+            || is_class_of(file, &java)
+            || (has_ending(file, &["jar"]) && holds_own_class(file))
+        {
             ensure!(
-                copy.build.is_some() || lists_headers,
-                "its bot.toml runs {}, which may be older than its source; add the `build` that \
-                 makes it, or leave bot.toml out",
+                copy.build.is_some() || !is_named_in(&started, file),
+                "it runs {}, which may be older than its source; add a bot.toml with the `build` \
+                 that makes it",
                 file.strip_prefix(&copy.dir)?.display()
             );
             fs::remove_file(file)?;
-        } else if has_ending(file, &PARTS) || is_program(file) {
+        } else if lists_headers {
+            fs::remove_file(file)?;
+        } else if has_ending(file, &PARTS) {
             let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 29);
             File::options().write(true).open(file)?.set_modified(long_ago)?;
         }
@@ -54,13 +78,15 @@ pub(super) fn discard_stale(copy: &Bot) -> Result<()> {
     Ok(())
 }
 
-/// Gives the program that the build has made the name [`BUILT_PROGRAM`], if the command names that.
-pub(super) fn name_product(copy: &Bot) -> Result<()> {
+/// Lets the programs that the build has made be run, which a sandboxed linker cannot do. If the
+/// command names [`BUILT_PROGRAM`], the bot among them gets that name.
+pub(super) fn prepare_products(copy: &Bot) -> Result<()> {
+    let mut programs = files::list(&copy.dir, &[])?;
+    programs.retain(|file| is_program(file));
+    programs.iter().try_for_each(|program| process::make_executable(program))?;
     if copy.command.program() != BUILT_PROGRAM {
         return Ok(());
     }
-    let mut programs = files::list(&copy.dir, &[])?;
-    programs.retain(|file| is_program(file));
     let name = |file: &PathBuf| file.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let signs: [&dyn Fn(&PathBuf) -> bool; 3] = [
         &|file| ["bot", "main"].contains(&&*name(file).to_lowercase()),
@@ -74,9 +100,9 @@ pub(super) fn name_product(copy: &Bot) -> Result<()> {
     }
     match &programs[..] {
         [program] => {
-            let named = copy.working_dir().join(format!("{BUILT_PROGRAM}{EXE_SUFFIX}"));
-            fs::rename(program, &named)?;
-            Ok(process::make_executable(&named)?)
+            let folder = copy.working_dir().real_path()?;
+            ensure!(folder.starts_with(&copy.dir), "the build has replaced its folder with a link");
+            Ok(fs::rename(program, folder.join(format!("{BUILT_PROGRAM}{EXE_SUFFIX}")))?)
         }
         [] => bail!("`make` built no program; let the Makefile's first target build the bot"),
         _ => bail!(
@@ -86,17 +112,25 @@ pub(super) fn name_product(copy: &Bot) -> Result<()> {
     }
 }
 
-/// Returns the program, the jar or the class that the bot's command starts.
-fn binaries_run_by(bot: &Bot) -> BTreeSet<PathBuf> {
-    let words = bot.command.words();
-    let is_started = |file: &PathBuf| {
-        let follows_flag = |pair: &[String]| {
-            pair[0] == "-jar" && file.ends_with(Path::new(&pair[1]).file_name().unwrap_or_default())
-        };
-        has_ending(file, &["class"]) || words.windows(2).any(follows_flag) || is_program(file)
-    };
-    let named = bot.command.named_files(&bot.working_dir()).into_iter().filter(is_started);
-    named.map(|file| file.components().collect()).collect()
+/// Says whether `file` is a class from one of the Java files with these `stems`.
+fn is_class_of(file: &Path, stems: &HashSet<&OsStr>) -> bool {
+    let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+    let outermost = stem.split('$').next().unwrap_or_default();
+    has_ending(file, &["class"]) && stems.contains(OsStr::new(outermost))
+}
+
+/// Says whether a command or a script names this binary, to start it.
+fn is_named_in(text: &str, binary: &Path) -> bool {
+    let is_class = has_ending(binary, &["class"]);
+    let name = if is_class { binary.file_stem() } else { binary.file_name() };
+    let name = name.unwrap_or_default().to_string_lossy();
+    let mut words = text.split(|c: char| c.is_whitespace() || "\"'`,;()[]".contains(c));
+    match is_class {
+        true => text.contains("java") && words.any(|word| word.rsplit('.').next() == Some(&name)),
+        false => words.any(|word| {
+            word.ends_with(&format!("/{name}")) || (name.contains('.') && word == name)
+        }),
+    }
 }
 
 fn is_program(file: &Path) -> bool {

@@ -33,6 +33,8 @@ pub(crate) struct Bot {
     pub command: Command,
     /// This command is run once, before the first match.
     pub build: Option<Command>,
+    /// If the `build` that Palestra chose for a submission fails, these are tried in turn.
+    pub fallback_builds: Vec<Command>,
     /// Both commands run in this folder, unless there is a `subfolder`. The path is absolute.
     pub dir: PathBuf,
     /// A submission's commands may run here, below `dir`, and read the files above.
@@ -71,12 +73,13 @@ impl Bot {
     /// Returns a bot that shares `dir` with others, and has no build and no settings of its own.
     pub fn new(name: String, command: Command, dir: PathBuf, limits: Limits) -> Self {
         let (build, files, origin) = (None, None, Origin::Shared);
-        let (subfolder, environment) = (None, None);
+        let (fallback_builds, subfolder, environment) = Default::default();
         let (env, read, odds, params, original_name, snapshot) = Default::default();
         Self {
             name,
             command,
             build,
+            fallback_builds,
             dir,
             subfolder,
             environment,

@@ -15,7 +15,7 @@ use super::{
     binaries,
     build_lock::build_once,
     files::{self, BUILD_LOCK_PREFIX, CannotWrite},
-    fingerprint, support,
+    fingerprint, is_hosts_fault, support,
 };
 use crate::{
     file_system::{RealPath, open_folder_lock},
@@ -71,12 +71,28 @@ pub(super) fn build_submission(
         );
         binaries::discard_stale(&copy)?;
         support::add_files(&copy, access.is_sandboxed())?;
-        build(bot, &copy, &copy.dir, access)?;
-        binaries::name_product(&copy)?;
+        build_with_fallbacks(bot, &copy, access)?;
         File::create(&built_mark).map_err(|error| CannotWrite(built_mark, error))?;
     }
     support::connect(&mut copy)?;
     Ok(copy)
+}
+
+/// If all the builds fail, the author is told of the first, which is the usual one.
+fn build_with_fallbacks(bot: &Bot, copy: &Bot, access: &AccessRules) -> Result<()> {
+    let attempt = |command: Option<&Command>| {
+        let copy = Bot { build: command.cloned(), ..copy.clone() };
+        build(bot, &copy, &copy.dir, access).and_then(|()| binaries::prepare_products(&copy))
+    };
+    let Err(first_error) = attempt(copy.build.as_ref()) else { return Ok(()) };
+    let untried = copy.fallback_builds.iter().filter(|&it| Some(it) != copy.build.as_ref());
+    for command in untried.take_while(|_| !is_hosts_fault(&first_error)) {
+        match attempt(Some(command)) {
+            Err(error) if !is_hosts_fault(&error) => {}
+            built => return built,
+        }
+    }
+    Err(first_error)
 }
 
 /// Returns `bot` as it is run from a copy, in the folder that `key` names under `builds`.

@@ -27,10 +27,12 @@ impl Cell {
         value.map(Self::bare).unwrap_or_default()
     }
 
-    /// Returns the cell that names a column.
-    pub fn heading(name: &str) -> Self {
-        let is_word = name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'_'));
-        if is_word { Self::bare(name) } else { Self::text(name) }
+    /// Returns text that scripts find with `grep` or `cut`, such as a column's name. A plain word
+    /// has no quotes, unless it could be read as a number or a truth value.
+    pub fn label(text: &str) -> Self {
+        let is_word = text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'_'));
+        let is_value = text.parse::<f64>().is_ok() || text.parse::<bool>().is_ok();
+        if is_word && !is_value { Self::bare(text) } else { Self::text(text) }
     }
 
     fn value(&self) -> &str {
@@ -73,7 +75,7 @@ impl<W: Write> Sheet<W> {
     /// Writes the first row. `header` holds the columns' names, with commas between them.
     pub fn new(out: W, header: &str) -> io::Result<Self> {
         let mut sheet = Self(out);
-        sheet.row(&Vec::from_iter(header.split(',').map(Cell::heading)))?;
+        sheet.row(&Vec::from_iter(header.split(',').map(Cell::label)))?;
         Ok(sheet)
     }
 

@@ -190,6 +190,22 @@ impl Standings {
         Self::read(&[dir.to_owned()], &[])
     }
 
+    /// Rates the matches of one results folder, apart from those whose id `is_left_out` picks.
+    pub fn of_folder_without(
+        dir: &Path,
+        is_left_out: &(dyn Fn(&str) -> bool + Sync),
+    ) -> Result<Self> {
+        #[derive(serde::Deserialize)]
+        struct Named {
+            id: String,
+        }
+        let mut tables = TableSet::default();
+        MatchReader::default().read(&[dir.to_owned()], |line, result| {
+            if is_left_out(&line.parse::<Named>()?.id) { Ok(()) } else { tables.add(result) }
+        })?;
+        tables.rate(&[])
+    }
+
     pub fn matches(&self) -> usize {
         self.tables.iter().map(|table| table.matches).sum()
     }

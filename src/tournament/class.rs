@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     record::Limits,
     roster::{Bot, SetAside},
+    text::listed,
 };
 
 /// The type of the function that finds a class's entries.
@@ -55,9 +56,20 @@ pub(crate) struct Authors {
     pub key: String,
     pub students: Vec<Student>,
     pub is_late: bool,
+    /// An entry that is set aside has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<ChosenFile>,
     /// The entry is built from the files of one folder, as it was before league.json had a class.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_built_flat: bool,
+}
+
+/// The file that Palestra has taken for an entry's bot. The paths are relative to the hand-in.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ChosenFile {
+    pub path: String,
+    /// These files could be bots too, and have lost only by their names or their places.
+    pub passed_over: Vec<String>,
 }
 
 /// What is known of a student. What is not known is empty.
@@ -67,7 +79,8 @@ pub(crate) struct Student {
     pub name: String,
     /// This is the school's id.
     pub id: String,
-    /// This is the download's own id: Moodle's participant, Canvas's user or the GitHub login.
+    /// This is the download's own id: Moodle's participant, Canvas's user, the GitHub login or the
+    /// name of a folder.
     pub system_id: String,
     pub login: String,
     pub email: String,
@@ -94,7 +107,7 @@ impl Class {
         }
         let is_meant = |entry: &&Authors| {
             let mut known = entry.students.iter().flat_map(Student::labels).chain([&entry.key]);
-            !typed.is_empty() && known.any(|label| label == typed)
+            !typed.is_empty() && known.any(|label| label.to_lowercase() == typed.to_lowercase())
         };
         match Vec::from_iter(self.entries.iter().filter(is_meant))[..] {
             [] => Ok(typed),
@@ -108,6 +121,15 @@ impl Authors {
     /// Names the students.
     pub fn who(&self) -> String {
         Vec::from_iter(self.students.iter().map(Student::to_string)).join(", ")
+    }
+}
+
+impl ChosenFile {
+    /// Says which files were passed over, if any were.
+    pub fn doubt(&self) -> Option<String> {
+        let others = listed(self.passed_over.iter().cloned());
+        (!others.is_empty())
+            .then(|| format!("{} is taken for the bot, and not {others}", self.path))
     }
 }
 

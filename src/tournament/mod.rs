@@ -15,7 +15,7 @@ use anyhow::{Result, ensure};
 
 pub(crate) use self::{
     book::{Book, parse_line as parse_opening},
-    class::{Authors, Class, ClassKeys, CourseSystem, Entries, FindEntries, Student},
+    class::{Authors, ChosenFile, Class, ClassKeys, CourseSystem, Entries, FindEntries, Student},
     file::{ContestTerms, MAX_BOTS, Size, Source, Time, TournamentFile, Words, edit},
     formats::{Event, FormatKind, Meeting, Round, Side, sprt, tune},
     grading::{Goal, GradeRule, GradedTable, Grading, MAX_GRADED_DEALS},

@@ -37,6 +37,15 @@ impl MemberPath {
             || folders.iter().any(|folder| CLUTTER.contains(&folder.as_str()))
     }
 
+    /// A virtual environment of any name has these links, and the bot does not need them.
+    pub fn is_link_of_virtual_environment(&self) -> bool {
+        match &self.0[..] {
+            [.., _, folder, name] if folder == "bin" => name.starts_with("python"),
+            [.., _, name] => name == "lib64",
+            _ => false,
+        }
+    }
+
     pub fn below(&self, folder: &Path) -> PathBuf {
         self.0.iter().fold(folder.to_owned(), |path, part| path.join(part))
     }

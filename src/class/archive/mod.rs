@@ -107,7 +107,9 @@ impl Unpacker {
         let mut wanted = Vec::new();
         for (index, name) in members {
             let (member, path) = (zip.by_index_data(*index)?, MemberPath::parse(name)?);
-            if !path.is_clutter() && !name.ends_with(['/', '\\']) && !member.is_dir() {
+            let is_skipped =
+                path.is_clutter() || (member.is_symlink() && path.is_link_of_virtual_environment());
+            if !is_skipped && !name.ends_with(['/', '\\']) && !member.is_dir() {
                 ensure!(!member.is_symlink(), "{}", link_refusal(&path));
                 ensure!(!member.encrypted(), "it needs a password");
                 self.count(member.size())?;
@@ -131,6 +133,7 @@ impl Unpacker {
             let path = MemberPath::parse(&String::from_utf8_lossy(&member.path_bytes()))?;
             match kind {
                 _ if path.is_clutter() => {}
+                EntryType::Symlink if path.is_link_of_virtual_environment() => {}
                 EntryType::Directory | EntryType::XGlobalHeader => {}
                 EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
                     let mode = member.header().mode().unwrap_or(0);
@@ -146,6 +149,9 @@ impl Unpacker {
     /// Copies a file that is not in an archive to `name` below `target`.
     pub fn copy(&mut self, source: &Path, name: &str, target: &Path) -> Result<()> {
         let path = MemberPath::parse(name)?;
+        if path.is_clutter() {
+            return Ok(());
+        }
         ensure!(!source.is_symlink(), "{}", link_refusal(&path));
         let mut file = File::open(source).with_context(|| format!("cannot read {path}"))?;
         let size = file.metadata()?.len();

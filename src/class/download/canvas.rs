@@ -1,6 +1,6 @@
 //! Reads Canvas's download, which has files named `lastfirst_USERID_FILEID_bot.py`.
 
-use std::{collections::BTreeMap, path::Path};
+use std::collections::BTreeMap;
 
 use anyhow::Result;
 
@@ -9,6 +9,9 @@ use crate::{
     class::{archive::ArchiveKind, project::is_program_text},
     tournament::Student,
 };
+
+/// With anonymous grading, this stands for the name, and a code for the user's number.
+const ANONYMOUS: &str = "anon";
 
 #[derive(Debug, PartialEq)]
 struct Name<'a> {
@@ -19,42 +22,69 @@ struct Name<'a> {
     file: Option<(u128, &'a str)>,
 }
 
-pub(super) fn read(_: &Download, items: &[Item]) -> Result<Option<Vec<HandIn>>> {
+pub(super) fn read(download: &Download, items: &[Item]) -> Result<Option<Vec<HandIn>>> {
     let named = parse_names(items, |item| parse(&item.name).filter(|_| !item.is_folder));
     let Some(mut named) = named else { return Ok(None) };
     named.sort_by_key(|(_, name)| name.file);
-    let mut hand_ins = BTreeMap::<&str, (HandIn, BTreeMap<String, &Item>)>::new();
-    for (item, Name { student, is_late, user, file }) in named {
-        let (hand_in, files) = hand_ins.entry(user).or_default();
-        hand_in.key = user.into();
-        hand_in.students =
-            vec![Student { name: student.into(), system_id: user.into(), ..Student::default() }];
-        hand_in.is_late |= is_late;
-        let Some((_, name)) = file else { continue };
-        // A later file takes the place of an earlier one of the same name.
-        let first_name = name_at_first(name);
-        let path = Path::new(&first_name);
-        if !is_program_text(path) && ArchiveKind::of(path).is_none() {
-            // The bot may open `level-1.txt` by that name.
+    let mut by_user = BTreeMap::<_, Vec<_>>::new();
+    for (item, name) in named {
+        by_user.entry(name.user).or_default().push((item, name));
+    }
+    // Names such as `ana_2026_03_bot.zip` only look like Canvas's.
+    if by_user.values().any(|files| files.iter().any(|(_, it)| it.student != files[0].1.student)) {
+        return Ok(None);
+    }
+    let hand_in = |(user, files): (&str, Vec<(&Item, Name)>)| {
+        let student = match files[0].1.student {
+            ANONYMOUS => Student { name: format!("{ANONYMOUS} {user}"), ..Student::default() },
+            name => Student { name: name.into(), system_id: user.into(), ..Student::default() },
+        };
+        let uploads = files.iter().filter_map(|(item, name)| Some((*item, name.file?.1)));
+        let items = with_own_names(download, &Vec::from_iter(uploads))?;
+        Ok(HandIn {
+            key: user.into(),
+            students: vec![student],
+            is_late: files.iter().any(|(_, name)| name.is_late),
+            refusal: items
+                .is_empty()
+                .then(|| "it has only text or a link; upload the bot as a file".into()),
+            items,
+        })
+    };
+    by_user.into_iter().map(hand_in).collect::<Result<_>>().map(Some)
+}
+
+/// Gives one student's uploads, the earliest first, the names that they had before Canvas numbered
+/// them. A later file takes the place of an earlier one. A number that the source mentions is the
+/// student's own.
+fn with_own_names(download: &Download, uploads: &[(&Item, &str)]) -> Result<Vec<(Item, String)>> {
+    let is_numbered = uploads.iter().any(|(_, name)| name_at_first(name) != *name);
+    let sources = uploads.iter().filter(|(_, name)| is_numbered && is_program_text(name.as_ref()));
+    let texts = sources
+        .map(|(item, name)| Ok((*name, download.read_text(item)?)))
+        .collect::<Result<Vec<_>>>()?;
+    let mut files = BTreeMap::new();
+    for &(item, name) in uploads {
+        let (first_name, stem) = (name_at_first(name), name.split('.').next().unwrap_or_default());
+        let is_mentioned = texts.iter().any(|(other, text)| *other != name && text.contains(stem));
+        let is_data = !is_program_text(name.as_ref()) && ArchiveKind::of(name.as_ref()).is_none();
+        // The bot may put a name such as `level-1.txt` together.
+        if is_mentioned || is_data {
             files.insert(name.to_owned(), item);
         }
-        files.insert(first_name, item);
+        if !is_mentioned {
+            files.insert(first_name, item);
+        }
     }
-    let finish = |(hand_in, files): (HandIn, BTreeMap<String, &Item>)| HandIn {
-        refusal: files
-            .is_empty()
-            .then(|| "it has only text or a link; upload the bot as a file".into()),
-        items: files.into_iter().map(|(name, item)| (item.clone(), name)).collect(),
-        ..hand_in
-    };
-    Ok(Some(hand_ins.into_values().map(finish).collect()))
+    Ok(files.into_iter().map(|(name, item)| (item.clone(), name)).collect())
 }
 
 fn parse(name: &str) -> Option<Name<'_>> {
     let parts = Vec::from_iter(name.split('_'));
+    let is_user = |part: &str| is_number(part) || (parts[0] == ANONYMOUS && part.len() == 5);
     let is_start = |at: &usize| match parts[*at..] {
-        [user, "text.html" | "link.html"] => is_number(user),
-        [user, file, _, ..] => is_number(user) && is_number(file),
+        [user, "text.html" | "link.html"] => is_user(user),
+        [user, file, _, ..] => is_user(user) && is_number(file),
         _ => false,
     };
     let at = (1..parts.len()).find(is_start)?;

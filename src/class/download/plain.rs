@@ -26,7 +26,11 @@ pub(super) fn read(items: &[Item]) -> Vec<HandIn> {
                 .then_some("it is a file; move it into a folder of its own")
         };
         Some(HandIn {
-            students: vec![Student { name: key.clone(), login: key.clone(), ..Student::default() }],
+            students: vec![Student {
+                name: key.clone(),
+                system_id: key.clone(),
+                ..Student::default()
+            }],
             key,
             is_late: false,
             items: vec![(item.clone(), if item.is_folder { "" } else { &item.name }.to_owned())],

@@ -11,19 +11,21 @@ use anyhow::Result;
 use super::{
     grade::{Mark, Marker},
     history::History,
-    places::{Place, Places, overall, table_places},
+    places::{Place, Places, Pools, overall, table_places},
 };
 use crate::{
     class::advice::missing_library,
     league::{LoggedMatches, Manifest, audit},
+    record::ForfeitKind,
     roster::BotEntry,
     standings::{Standing, Standings},
+    tournament::{ChosenFile, MatchId, Schedule, Settings},
 };
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Status {
     Played,
-    /// The entry forfeited every match, or never made a move.
+    /// The entry had a fault in every match, or before any move of its own.
     Failed,
     NoMatches,
     SetAside,
@@ -49,6 +51,7 @@ pub(super) struct Entry<'a> {
     /// This is its place among the entries alone.
     pub place: Option<Place>,
     pub history: History,
+    pub file: Option<&'a ChosenFile>,
     /// There is one for each of the teacher's rules.
     pub marks: Vec<Mark>,
     /// The entries that played the graded deals move for move alike share a number.
@@ -66,8 +69,10 @@ impl<'a> Entry<'a> {
         let mut histories = History::read(dir, settings)?;
         let present = HashSet::from_iter(settings.names());
         let movers = histories.iter().filter(|(_, it)| it.has_moved).map(|(name, _)| *name);
-        let places = &Places::new(settings, standings, &movers.collect(), true);
-        let ranks = Places::new(settings, standings, &present, false);
+        let without_extra_deals = without_extra_deals(settings, dir)?;
+        let fair = without_extra_deals.as_ref().unwrap_or(standings);
+        let places = &Places::new(settings, fair, &movers.collect(), Pools::MustBeOne);
+        let ranks = Places::new(settings, standings, &present, Pools::RankedApart);
         let tables = Vec::from_iter(
             standings.tables.iter().map(|it| (&it.bots, table_places(&it.bots, &present))),
         );
@@ -78,6 +83,9 @@ impl<'a> Entry<'a> {
         let marker = grading.map(|grading| Marker { settings, grading, places, is_finished });
         let zero = |reason| marker.as_ref().map(|marker| marker.zero(reason)).unwrap_or_default();
 
+        let class = manifest.state.class.iter().flat_map(|class| &class.entries);
+        let files =
+            HashMap::<_, _>::from_iter(class.filter_map(|it| Some((&*it.name, it.file.as_ref()?))));
         let played = |bot: &'a BotEntry| {
             let (version, history) = (&*bot.name, histories.remove(&*bot.name).unwrap_or_default());
             let find = |rows: &'a [Standing]| rows.iter().find(|row| row.name == version);
@@ -92,6 +100,7 @@ impl<'a> Entry<'a> {
                 place: places.of(version, None),
                 marks: marker.as_ref().map(|it| it.marks(version, &history)).unwrap_or_default(),
                 history,
+                file: files.get(bot.family()).copied(),
                 ..Self::default()
             };
             entry.status = entry.status_after_play();
@@ -134,18 +143,40 @@ impl<'a> Entry<'a> {
         problem.and_then(missing_library).map_or(cause.into(), |lack| format!("{cause}; {lack}"))
     }
 
-    fn never_moved(&self) -> bool {
+    pub fn never_moved(&self) -> bool {
         !self.history.has_moved
     }
 
     fn status_after_play(&self) -> Status {
-        let (matches, forfeits) = (self.total(|row| row.matches), self.total(|row| row.forfeits));
+        // A bot that resigns has done what it meant to do.
+        let resignations =
+            |row: &Standing| row.forfeit_kinds.get(&ForfeitKind::Resign).copied().unwrap_or(0);
+        let (matches, forfeits) = (
+            self.total(|row| row.matches),
+            self.total(|row| row.forfeits) - self.total(resignations),
+        );
         match matches {
             0 => Status::NoMatches,
             _ if forfeits == matches || (self.never_moved() && forfeits > 0) => Status::Failed,
             _ => Status::Played,
         }
     }
+}
+
+/// Rates the league again without the extra deals, if it has any and its ratings decide places.
+/// Only some entries play those, so they would part two that are the same.
+fn without_extra_deals(settings: &Settings, dir: &Path) -> Result<Option<Standings>> {
+    let usual = settings.plan.grading.as_ref().map_or(0, |grading| grading.deals);
+    let (schedule, tables) =
+        (Schedule::new(settings), settings.graded_tables().filter(|it| it.number >= usual));
+    let extra = HashSet::<MatchId>::from_iter(
+        tables.flat_map(|it| schedule.graded_deal(it).matches).map(|(id, _)| id),
+    );
+    if extra.is_empty() || settings.plan.format.has_events() {
+        return Ok(None);
+    }
+    Standings::of_folder_without(dir, &|id| id.parse().is_ok_and(|id| extra.contains(&id)))
+        .map(Some)
 }
 
 fn number_the_alike(entries: &mut [Entry]) {

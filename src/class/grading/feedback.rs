@@ -143,20 +143,32 @@ fn results(entry: &Entry, grades: &Grades) -> Section {
             event.format
         ))
     });
-    let lines = placings.chain(grades.standings.tables.iter().zip(&entry.rows).map(line));
+    let file = entry.file.map(|file| {
+        printable(&file.doubt().map_or(format!("The bot is {}.", file.path), |it| it + "."))
+    });
+    let lines = file
+        .into_iter()
+        .chain(placings)
+        .chain(grades.standings.tables.iter().zip(&entry.rows).map(line));
     Section { legend: Some(LEGEND), ..Section::new("Results", lines) }
 }
 
 fn result(entry: &Entry, (row, Place { place, of, .. }): (&Standing, Place)) -> String {
     let [wins, draws, losses] = entry.outcomes(row);
+    let outcome = match entry.never_moved() {
+        true => format!("it never made a move, in {}", count(row.matches, "match", "matches")),
+        false => format!("rank {place} of {of}; won {wins}, drew {draws}, lost {losses}"),
+    };
+    let has_limit =
+        row.interval.elo_low.or(row.interval.elo_high).is_some() && !row.interval.is_zero_of_scale;
+    let interval = has_limit.then(|| format!(" (95% interval: {})", row.interval));
     let expected =
         row.expected_score.map(|score| format!("expected score {:.0}%, ", 100.0 * score));
     format!(
-        "rank {place} of {of}; won {wins}, drew {draws}, lost {losses}\n    \
-         {}Elo {} (95% interval: {})",
+        "{outcome}\n    {}Elo {}{}",
         expected.unwrap_or_default(),
         row.elo.round() as i64,
-        row.interval
+        interval.unwrap_or_default()
     )
 }
 

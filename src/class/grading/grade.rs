@@ -23,7 +23,7 @@ pub(crate) struct Mark {
     pub full_points: f64,
     /// There are none yet if matches are missing.
     pub points: Option<f64>,
-    pub(super) doubt: Option<Doubt>,
+    pub(super) doubts: Vec<Doubt>,
 }
 
 /// A reason for the teacher to look at a mark.
@@ -47,12 +47,12 @@ pub(super) struct Marker<'a> {
 struct Verdict {
     result: String,
     is_reached: Option<bool>,
-    doubt: Option<Doubt>,
+    doubts: Vec<Doubt>,
 }
 
 impl Verdict {
     fn sure(result: &str, is_reached: Option<bool>) -> Self {
-        Self { result: result.into(), is_reached, doubt: None }
+        Self { result: result.into(), is_reached, doubts: Vec::new() }
     }
 
     fn unknown() -> Self {
@@ -79,9 +79,9 @@ impl Marker<'_> {
 
     fn each_rule(&self, judge: &dyn Fn(&GradeRule) -> Verdict) -> Vec<Mark> {
         let mark = |rule: &GradeRule| {
-            let Verdict { result, is_reached, doubt } = judge(rule);
+            let Verdict { result, is_reached, doubts } = judge(rule);
             let points = is_reached.map(|is_reached| if is_reached { rule.points } else { 0.0 });
-            Mark { goal: goal(rule), result, full_points: rule.points, points, doubt }
+            Mark { goal: goal(rule), result, full_points: rule.points, points, doubts }
         };
         self.grading.rules.iter().map(mark).collect()
     }
@@ -124,10 +124,12 @@ impl Marker<'_> {
                 100.0 * high
             ),
             is_reached: Some(score >= goal - 1e-9),
-            doubt: match has_gifts {
-                true => Some(Doubt::YardstickForfeited),
-                false => (low < goal && goal <= high + 1e-9).then_some(Doubt::CloseScore),
-            },
+            doubts: Vec::from_iter(
+                (low < goal && goal <= high + 1e-9)
+                    .then_some(Doubt::CloseScore)
+                    .into_iter()
+                    .chain(has_gifts.then_some(Doubt::YardstickForfeited)),
+            ),
         }
     }
 
@@ -138,16 +140,16 @@ impl Marker<'_> {
             Some(Place { place, of, likely: [best, worst] }) => Verdict {
                 result: format!("place {place} of {of}"),
                 is_reached: Some(place <= top),
-                doubt: (best <= top && top < worst).then_some(Doubt::ClosePlace),
+                doubts: Vec::from_iter((best <= top && top < worst).then_some(Doubt::ClosePlace)),
             },
         }
     }
 }
 
 impl Mark {
-    /// Returns what the teacher should know of this mark, if anything.
-    pub(super) fn flag(&self) -> Option<String> {
-        Some(match self.doubt? {
+    /// Returns what the teacher should know of this mark.
+    pub(super) fn flags(&self) -> impl Iterator<Item = String> {
+        self.doubts.iter().map(|doubt| match doubt {
             Doubt::CloseScore | Doubt::ClosePlace => {
                 format!("within chance of the goal: {}", self.goal)
             }

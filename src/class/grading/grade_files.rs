@@ -91,6 +91,13 @@ pub(super) fn write(grades: &Grades) -> Result<()> {
     for Form { system, heading, identify } in FORMS {
         let (mut rows, mut unknown, is_source) = (Vec::new(), Vec::new(), source == Some(system));
         for (student, grade) in &graded {
+            // Where no system gives ids, the folders may be named after the students' usernames.
+            let has_only_folder = source.is_none()
+                && student.best_id() == student.system_id
+                && student.login.is_empty();
+            let by_folder = has_only_folder
+                .then(|| Student { login: student.system_id.clone(), ..(*student).clone() });
+            let student = by_folder.as_ref().unwrap_or(student);
             match identify(student, if is_source { &student.system_id } else { "" }) {
                 Some(cells) => rows.push([cells, vec![Cell::bare(grade)]].concat()),
                 None => unknown.push(student.name.clone()),
@@ -116,6 +123,16 @@ pub(super) fn write(grades: &Grades) -> Result<()> {
             );
         }
         written.extend(is_wanted.then_some(name));
+    }
+    let unnumbered = graded
+        .iter()
+        .filter(|(it, _)| source == Some(CourseSystem::Moodle) && it.system_id.is_empty());
+    let unnumbered = listed(unnumbered.map(|(student, _)| student.name.clone()));
+    if !unnumbered.is_empty() {
+        tracing::warn!(
+            "as a worksheet, grades-moodle.csv gives no grade to {unnumbered}, who have no \
+             participant number; use Moodle's own worksheet as the roster, or the gradebook's import"
+        );
     }
     match (written.is_empty(), graded.is_empty()) {
         (false, _) => tracing::info!("the grades to import are in {}", listed(written)),

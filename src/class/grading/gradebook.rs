@@ -28,7 +28,7 @@ pub(super) fn write(grades: &Grades) -> Result<()> {
         .chain(tables.iter().flat_map(of_table))
         .chain(LAST_COLUMNS.split(',').map(String::from))
         .chain(marks.map(|mark| format!("points for {}", mark.goal)));
-    let mut rows = vec![Vec::from_iter(heading.map(|name| Cell::heading(&name)))];
+    let mut rows = vec![Vec::from_iter(heading.map(|name| Cell::label(&name)))];
     for row in &grades.rows {
         let entry = &grades.entries[row.entry];
         let by_table = (0..tables.len()).map(|table| Some(entry.rows.get(table).copied()??.0));
@@ -53,8 +53,8 @@ fn first_cells(entry: &Entry, row: &Row) -> Vec<Cell> {
     let outcomes = || entry.rows.iter().flatten().map(|(row, _)| entry.outcomes(row));
     let [wins, draws, losses] = [0, 1, 2].map(|kind| outcomes().map(|it| it[kind]).sum::<u64>());
     vec![
-        Cell::text(entry.name),
-        Cell::text(&entry.status.to_string()),
+        Cell::label(entry.name),
+        Cell::label(&entry.status.to_string()),
         Cell::optional(entry.rank.map(|rank| rank.place)),
         Cell::optional(entry.overall.map(|row| row.elo)),
         Cell::optional(with_interval(entry).map(|row| row.error)),

@@ -30,7 +30,7 @@ use crate::{
     record::replace_file,
     standings::Standings,
     text::count,
-    tournament::{Authors, Student},
+    tournament::{Authors, ChosenFile, Student},
 };
 
 const FEEDBACK_FOLDER: &str = "feedback";
@@ -128,7 +128,13 @@ impl<'a> Grades<'a> {
             (is_open && entry.status != Status::NoSubmission, "no grade yet; see its feedback"),
         ];
         let others = others.into_iter().filter(|(holds, _)| *holds).map(|(_, flag)| flag.into());
-        entry.marks.iter().filter_map(grade::Mark::flag).chain(others).collect()
+        entry
+            .marks
+            .iter()
+            .flat_map(grade::Mark::flags)
+            .chain(entry.file.and_then(ChosenFile::doubt))
+            .chain(others)
+            .collect()
     }
 
     /// Sums up the flags in warnings.
@@ -136,12 +142,21 @@ impl<'a> Grades<'a> {
         let with = |doubt| {
             self.entries
                 .iter()
-                .filter(|entry| entry.marks.iter().any(|it| it.doubt == Some(doubt)))
+                .filter(|entry| entry.marks.iter().any(|it| it.doubts.contains(&doubt)))
                 .count()
         };
         let is_open =
             |row: &&Row| self.entries[row.entry].marks.iter().any(|it| it.points.is_none());
+        let class = self.manifest.state.class.iter().flat_map(|class| &class.entries);
         let notes = [
+            (
+                class.count().saturating_sub(self.entries.len() - 1),
+                "did not qualify, and so got no row and no grade",
+            ),
+            (
+                self.entries.iter().filter_map(|it| it.file?.doubt()).count(),
+                "had another file that could be the bot; the column `flags` names it",
+            ),
             (
                 with(Doubt::CloseScore),
                 "scored within chance of a goal; `--more-deals N` plays more for just those",
@@ -180,7 +195,7 @@ pub(crate) fn close_calls(
 ) -> Result<Vec<String>> {
     let (entries, _) = Entry::all(manifest, standings, dir)?;
     let is_close =
-        |entry: &&Entry| entry.marks.iter().any(|it| it.doubt == Some(Doubt::CloseScore));
+        |entry: &&Entry| entry.marks.iter().any(|it| it.doubts.contains(&Doubt::CloseScore));
     Ok(entries.iter().filter(is_close).map(|entry| entry.version.to_owned()).collect())
 }
 

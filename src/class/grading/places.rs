@@ -25,25 +25,32 @@ struct Ranked<'a> {
     likely: [usize; 2],
 }
 
+/// What becomes of groups of bots that never met, and so cannot be compared.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pools {
+    RankedApart,
+    /// If there are several, no bot has a place.
+    MustBeOne,
+}
+
 pub(super) struct Places {
     /// The key is the name of a game, or `None` for all the games together.
     by_game: HashMap<Option<String>, HashMap<String, Place>>,
 }
 
 impl Places {
-    /// Ranks only the bots in `among`. If `needs_one_pool` is true, there are no places unless all
-    /// of those can be compared.
+    /// Ranks only the bots in `among`.
     pub fn new(
         settings: &Settings,
         standings: &Standings,
         among: &HashSet<&str>,
-        needs_one_pool: bool,
+        pools: Pools,
     ) -> Self {
         let games = settings.plan.games.iter().map(|entry| Some(entry.game.clone()));
         let places = |game: Option<String>| {
             let mut ranked = ranking(settings, standings, game.as_deref());
             ranked.retain(|bot| among.contains(bot.name));
-            if needs_one_pool && ranked.iter().any(|bot| bot.pool != ranked[0].pool) {
+            if pools == Pools::MustBeOne && ranked.iter().any(|bot| bot.pool != ranked[0].pool) {
                 ranked.clear();
             }
             (game, renumbered(&ranked))

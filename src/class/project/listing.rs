@@ -1,6 +1,7 @@
 //! Lists the files of a project, without what tools have left in it.
 
 use std::{
+    collections::HashSet,
     fs,
     path::{Path, PathBuf},
 };
@@ -50,6 +51,7 @@ impl Project {
             ensure!(bytes <= MAX_SOURCE_BYTES, "its source files are over the limit of 128 MiB");
             sources.push(source);
         }
+        spread_speaking(&mut sources);
         Ok(Self { top: top.to_owned(), files, sources })
     }
 
@@ -62,10 +64,28 @@ impl Project {
         file.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.top))
     }
 
-    /// Returns the nearest folder above `file` that holds one of these `names`.
-    pub(super) fn folder_with<'a>(&self, names: &[&str], file: &'a Path) -> Option<&'a Path> {
+    /// Returns the folders above `file` that hold one of these `names`, the nearest first. A link
+    /// does not count, since it could lead out of the project.
+    pub(super) fn folders_with<'a>(
+        &self,
+        names: &[&str],
+        file: &'a Path,
+    ) -> impl Iterator<Item = &'a Path> {
+        let is_file = |path: PathBuf| self.has(&path) && !path.is_symlink();
         self.folders_above(file)
-            .find(|folder| names.iter().any(|name| self.has(&folder.join(name))))
+            .filter(move |folder| names.iter().any(|name| is_file(folder.join(name))))
+    }
+}
+
+/// Marks the files that speak the protocol through a module, or through a module's module.
+fn spread_speaking(sources: &mut [Source]) {
+    const MOST_STEPS: usize = 4;
+    for _ in 0..MOST_STEPS {
+        let modules = sources.iter().filter(|source| source.speaks && !source.is_program);
+        let modules = HashSet::from_iter(modules.map(Source::module_name));
+        for source in sources.iter_mut().filter(|source| !source.speaks && !modules.is_empty()) {
+            source.speaks = !source.words().is_disjoint(&modules);
+        }
     }
 }
 

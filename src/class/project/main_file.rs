@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Error, Result, ensure};
 
 use super::{
     Project,
@@ -18,31 +18,13 @@ use crate::{class::archive::ArchiveKind, text::printable};
 const NAMING_FIX: &str = "name the bot's file bot.py, bot.js, Bot.java, bot.c, bot.cpp, bot.go, \
     bot.rs or bot.sh, or add a bot.toml";
 
-/// A program whose name begins like this is there for another job than playing.
-const TOOL_NAMES: [&str; 12] = [
-    "train", "test", "conftest", "setup", "eval", "bench", "plot", "tune", "build", "install",
-    "compile", "selfplay",
-];
+/// A program whose name begins with one of these words is a tool, or an opponent to practise on.
+const SPARE_NAMES: &str = "train test conftest setup eval bench plot tune build install compile \
+    selfplay random opponent baseline spar dummy example";
 
-/// A folder of one of these names holds other programs than the one that is handed in.
-const SPARE_FOLDERS: [&str; 16] = [
-    "old",
-    "backup",
-    "archive",
-    "example",
-    "examples",
-    "sample",
-    "samples",
-    "sample-bots",
-    "test",
-    "tests",
-    "opponents",
-    "baseline",
-    "baselines",
-    "starter",
-    "tools",
-    "benches",
-];
+/// A folder with one of these names holds other programs than the one that is handed in.
+const SPARE_FOLDERS: &str = "old backup archive example examples sample samples sample-bots test \
+    tests opponents baseline baselines starter tools benches";
 
 /// What marks a file as the entry's main one. The strongest sign comes first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,64 +47,111 @@ pub(in crate::class) struct Choice {
     pub starter_files: HashSet<PathBuf>,
 }
 
+/// The error for a hand-in with nothing in it that could be a bot.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(in crate::class) struct NoBot(pub String);
+
 impl Project {
-    /// Returns a source file, a jar, a `package.json` or a `bot.toml`. It returns `None` if nothing
-    /// could be a bot.
-    pub(in crate::class) fn main_file(&self, choice: &Choice) -> Result<Option<&Path>> {
-        let mut sources = Vec::from_iter(self.sources.iter().filter(|it| !self.is_helper(it)));
-        if self.has_own_bot(choice) {
-            sources.retain(|source| !choice.starter_files.contains(&source.path));
-        }
+    /// Returns a source file, a jar, a `package.json` or a `bot.toml`.
+    pub(in crate::class) fn main_file(&self, choice: &Choice) -> Result<&Path> {
+        let sources = self.candidate_sources(choice);
         let describes =
             |file: &&PathBuf| is_recipe(file) || node::start_command(self, file).is_some();
-        let described = self.files.iter().filter(describes);
-        let named = sources.iter().map(|source| &source.path).chain(described);
+        let named =
+            sources.iter().map(|source| &source.path).chain(self.files.iter().filter(describes));
         let named = Vec::from_iter(named.filter_map(|file| Some((rank(file)?, file.as_path()))));
         let candidates = match named.iter().map(|(rank, _)| *rank).min() {
             Some((depth, Sign::NamedBot | Sign::NamedMain)) => self.named(&sources, depth, choice),
             Some(best) => named.iter().filter(|(rank, _)| *rank == best).map(|it| it.1).collect(),
             None => self.unnamed(sources),
         };
-        let Some(&first) = candidates.first() else { return Ok(None) };
+        let &first = candidates.first().ok_or_else(|| self.no_bot())?;
         let keep = "keep one, or add a bot.toml at the top that says which";
         ensure!(
             candidates.len() == 1,
             "more than one file could be its bot: {}; {}",
-            listed(candidates.iter().copied()),
+            first_few(candidates.iter().copied()),
             if rank(first).is_some() { keep } else { NAMING_FIX }
         );
         let link = "is a link, and links are not followed; hand in the file";
-        ensure!(!first.is_symlink(), "{} {link}", listed([first]));
-        Ok(Some(first))
+        ensure!(!first.is_symlink(), "{} {link}", first_few([first]));
+        Ok(first)
+    }
+
+    /// Returns the files that lost to the file `main` only by their names or their places.
+    pub(in crate::class) fn passed_over(&self, main: &Path, choice: &Choice) -> Vec<&Path> {
+        // Palestra cannot compile TypeScript, so the JavaScript that it runs may be older than that.
+        let is_node = main.ends_with(node::PACKAGE_FILE) || ending(main).ends_with("js");
+        let is_typescript = |file: &&PathBuf| {
+            is_node && ending(file) == "ts" && ending(&file.with_extension("")) != "d"
+        };
+        let typescript = self.files.iter().find(is_typescript).map(PathBuf::as_path);
+        let Some(main) = self.sources.iter().find(|source| source.path == main) else {
+            return Vec::from_iter(typescript);
+        };
+        let could_be_meant = |other: &&Source| {
+            (other.speaks || rank(&other.path).is_some() || self.is_spare(main))
+                && other.is_program
+                && other.text != main.text
+                && !main.uses(other)
+                && !self.is_spare(other)
+                && !choice.starter_files.contains(&other.path)
+        };
+        let others = self.sources.iter().filter(could_be_meant).map(|source| &source.path);
+        others.map(PathBuf::as_path).chain(typescript).collect()
     }
 
     /// Returns the file nearest the top that is named like a bot, or else the only source file.
-    /// The entries of a results folder in format 1 may have been found in this way.
+    /// The entries of a results folder with no `class` were found in this way.
     pub(in crate::class) fn nearest_main_file(&self) -> Option<&Path> {
         let sources = self.sources.iter().map(|source| &source.path);
         let files = self.files.iter().filter(|file| is_recipe(file)).chain(sources);
         files.min_by_key(|file| rank(file).ok_or(())).map(PathBuf::as_path)
     }
 
-    /// Says why no file could be its bot.
-    pub(in crate::class) fn refuse<T>(&self) -> Result<T> {
-        let files = listed(self.files.iter().map(PathBuf::as_path));
-        ensure!(!self.files.is_empty(), "its folder is empty");
-        if self.files.iter().any(|file| ArchiveKind::of(file).is_some()) {
-            bail!("it has no bot, only {files}; hand in a .zip or a .tar.gz");
+    fn no_bot(&self) -> Error {
+        let files = first_few(self.files.iter().map(PathBuf::as_path));
+        if self.files.is_empty() {
+            NoBot("its folder is empty".into()).into()
+        } else if self.files.iter().any(|file| ArchiveKind::of(file).is_some()) {
+            NoBot(format!("it has no bot, only {files}; hand in a .zip or a .tar.gz")).into()
+        } else {
+            NoBot(format!("it has no bot, only {files}; {NAMING_FIX}")).into()
         }
-        bail!("it has no bot, only {files}; {NAMING_FIX}")
     }
 
-    /// Says whether the student has a bot besides the teacher's starter files.
-    fn has_own_bot(&self, choice: &Choice) -> bool {
-        let is_bot = |source: &Source| {
-            !choice.starter_files.contains(&source.path)
-                && source.is_program()
-                && self.speaks(source)
-                && !self.is_spare(source)
+    /// Leaves out the files that only look like the bot: a helper, a `main` that has nothing to do
+    /// with playing, and a starter that the student has not built on.
+    fn candidate_sources(&self, choice: &Choice) -> Vec<&Source> {
+        let is_starter = |source: &Source| choice.starter_files.contains(&source.path);
+        let programs =
+            Vec::from_iter(self.sources.iter().filter(|it| it.is_program && !self.is_spare(it)));
+        let bots = Vec::from_iter(programs.iter().filter(|it| it.speaks && !is_starter(it)));
+        let has_own_bot = !bots.is_empty() || !self.runnable_jars().is_empty();
+        let is_helper = |source: &Source| {
+            let is_user = |other: &&Source| match source.language.is_compiled() {
+                true => other.language.is_compiled(),
+                false => other.language == source.language && other.uses(source),
+            };
+            !source.is_program && rank(&source.path).is_some() && programs.iter().any(is_user)
         };
-        self.sources.iter().any(is_bot) || !self.runnable_jars().is_empty()
+        let is_other_job = |source: &Source| {
+            rank(&source.path).is_some_and(|(_, sign)| sign == Sign::NamedMain)
+                && !source.speaks
+                && !bots.is_empty()
+                && !bots.iter().any(|bot| source.uses(bot))
+        };
+        let is_left_behind = |source: &Source| {
+            let runs_own_work = |own: &Source| {
+                !is_starter(own) && own.language == source.language && source.uses(own)
+            };
+            has_own_bot && is_starter(source) && !self.sources.iter().any(runs_own_work)
+        };
+        self.sources
+            .iter()
+            .filter(|it| !is_helper(it) && !is_other_job(it) && !is_left_behind(it))
+            .collect()
     }
 
     /// A jar beside Java source may be stale, so it is never run.
@@ -137,7 +166,7 @@ impl Project {
         let named = Vec::from_iter(sources.iter().copied().filter(|it| rank(&it.path).is_some()));
         let mut best = named.clone();
         best.retain(|source| source.path.components().count() == depth);
-        narrow(&mut best, &|source| self.speaks(source));
+        narrow(&mut best, &|source| source.speaks);
         let strongest = best.iter().filter_map(|source| rank(&source.path)).min();
         best.retain(|source| rank(&source.path) == strongest);
         if let [chosen] = best[..]
@@ -153,58 +182,41 @@ impl Project {
         let separates = |top: &PathBuf| other.path.starts_with(top) != chosen.path.starts_with(top);
         let is_inside =
             other.path.starts_with(chosen.folder()) && !choice.unpacked.iter().any(separates);
-        let is_same_language = other.language == chosen.language;
-        let is_older_copy = is_same_language && other.folder() != chosen.folder();
-        let starts_chosen = is_same_language && other.has_word(&chosen.stem());
-        let is_started_by_chosen = chosen.text.contains(&other.name());
-        let belongs_to_chosen =
-            is_inside && (is_older_copy || starts_chosen || is_started_by_chosen);
-        !belongs_to_chosen
-            && other.text != chosen.text
-            && self.speaks(other)
-            && !self.is_spare(other)
+        let starts_chosen = other.language == chosen.language
+            && other.uses(chosen)
+            && other.name() != chosen.name();
+        let is_started = chosen.text.contains(&other.name()) && other.name() != chosen.name();
+        let is_one_program =
+            is_inside && (starts_chosen || is_started || chosen.uses(other) && !chosen.speaks);
+        !is_one_program && other.text != chosen.text && other.speaks && !self.is_spare(other)
     }
 
     /// Chooses among files of any name, by what they do.
     fn unnamed<'a>(&'a self, mut sources: Vec<&'a Source>) -> Vec<&'a Path> {
-        narrow(&mut sources, &Source::is_program);
+        narrow(&mut sources, &|source| source.is_program);
+        narrow(&mut sources, &|source| source.speaks);
         narrow(&mut sources, &|source| !self.is_spare(source));
-        narrow(&mut sources, &|source| self.speaks(source));
         let jars = self.runnable_jars();
-        if !jars.is_empty() && !sources.iter().any(|source| self.speaks(source)) {
+        if !jars.is_empty() && !sources.iter().any(|source| source.speaks && !self.is_spare(source))
+        {
             return jars;
         }
         sources.into_iter().map(|source| source.path.as_path()).collect()
     }
 
-    /// Says whether `source` is named like a bot, and yet is only a part of another program.
-    fn is_helper(&self, source: &Source) -> bool {
-        let uses_it = |other: &Source| match source.language.is_compiled() {
-            true => other.language.is_compiled() && other.is_program(),
-            false => {
-                other.language == source.language
-                    && other.has_word(&source.stem())
-                    && other.is_program()
-            }
-        };
-        rank(&source.path).is_some() && !source.is_program() && self.sources.iter().any(uses_it)
-    }
-
-    /// Says whether `source` speaks the protocol, by itself or through a module that it names.
-    fn speaks(&self, source: &Source) -> bool {
-        let is_module_that_does = |other: &Source| {
-            other.answers_start() && !other.is_program() && source.has_word(&other.stem())
-        };
-        source.answers_start() || self.sources.iter().any(is_module_that_does)
-    }
-
     /// Says whether `source` is a test, a tool or an old version, to judge by its path.
     pub(super) fn is_spare(&self, source: &Source) -> bool {
         let name = source.name().to_lowercase();
-        let is_tool = source.is_program() && TOOL_NAMES.iter().any(|tool| name.starts_with(tool));
-        let folders = source.folder().strip_prefix(&self.top).into_iter().flatten();
+        let is_tool =
+            source.is_program && SPARE_NAMES.split(' ').any(|tool| name.starts_with(tool));
+        // Java's packages are often called `org.example`.
+        let packages = source.java_package().map_or(0, |package| package.split('.').count());
+        let above = source.folder().ancestors().nth(packages).unwrap_or(source.folder());
+        let folders = above.strip_prefix(&self.top).into_iter().flatten();
         let mut folders = folders.map(|name| name.to_string_lossy().to_lowercase());
-        source.is_test() || is_tool || folders.any(|name| SPARE_FOLDERS.contains(&&*name))
+        source.is_test()
+            || is_tool
+            || folders.any(|name| SPARE_FOLDERS.split(' ').any(|it| it == name))
     }
 }
 
@@ -233,11 +245,13 @@ fn is_recipe(file: &Path) -> bool {
 }
 
 pub(super) fn is_library(jar: &Path) -> bool {
-    jar.parent().is_some_and(|folder| ["lib", "libs", "jars"].iter().any(|it| folder.ends_with(it)))
+    // Gradle puts what it has built into `build/libs`.
+    let folder = jar.parent().filter(|folder| !folder.ends_with("build/libs"));
+    folder.is_some_and(|folder| ["lib", "libs", "jars"].iter().any(|it| folder.ends_with(it)))
 }
 
 /// Names the first few files on one line.
-fn listed<'a>(files: impl IntoIterator<Item = &'a Path>) -> String {
+fn first_few<'a>(files: impl IntoIterator<Item = &'a Path>) -> String {
     let mut shown = files.into_iter().map(|file| printable(&file.to_string_lossy()));
     let first = Vec::from_iter(shown.by_ref().take(4)).join(", ");
     if shown.next().is_some() { first + ", …" } else { first }

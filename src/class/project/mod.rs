@@ -11,6 +11,6 @@ mod source;
 pub(crate) use self::recipe::Recipe;
 pub(super) use self::{
     listing::{Project, files_to_copy, has_clutter_name, is_build_folder, is_made_by_tool},
-    main_file::Choice,
+    main_file::{Choice, NoBot},
     source::{is_program_text, is_source},
 };

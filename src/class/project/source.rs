@@ -1,8 +1,10 @@
 //! Reads a source file just well enough to tell whether it is a program, and what it refers to.
 
 use std::{
+    collections::HashSet,
     io::Read,
     path::{Path, PathBuf},
+    sync::OnceLock,
 };
 
 use anyhow::{Context, Result};
@@ -51,12 +53,28 @@ pub(in crate::class) struct Source {
     pub(super) language: Language,
     /// This is the file's beginning. It is empty for a link, which is not followed.
     pub text: String,
+    /// It does something when it is started, and is not only a part of a program.
+    pub(super) is_program: bool,
+    /// It seems to answer `start`, which every bot must: by itself, or through a module that it names.
+    pub(super) speaks: bool,
+    /// These are the words that may name other files. In Python and JavaScript only imports count.
+    words: OnceLock<HashSet<String>>,
 }
 
 impl Source {
+    /// `speaks` is only about the file itself, until the project has looked at all its files.
     pub(super) fn read(path: &Path) -> Result<Self> {
         let language = Language::of(path).context("its language is not known")?;
-        Ok(Self { path: path.to_owned(), language, text: read_beginning(path)? })
+        let text = read_beginning(path)?;
+        let (is_program, speaks) = (is_program(language, &text), answers_start(&text));
+        Ok(Self {
+            path: path.to_owned(),
+            language,
+            text,
+            is_program,
+            speaks,
+            words: OnceLock::new(),
+        })
     }
 
     pub(super) fn folder(&self) -> &Path {
@@ -71,32 +89,32 @@ impl Source {
         self.path.file_stem().unwrap_or_default().to_string_lossy().into()
     }
 
-    /// Says whether it does something when it is started, and is not only a part of a program.
-    pub(super) fn is_program(&self) -> bool {
-        let has = |words: &[&str]| words.iter().any(|word| self.text.contains(word));
-        match self.language {
-            Language::Python => self.text.lines().any(is_python_statement),
-            Language::JavaScript => {
-                has(&["stdin", "require.main"]) || !has(&["exports", "export "])
-            }
-            Language::Shell => true,
-            _ => self.text.lines().any(defines_main),
-        }
+    /// Returns the name by which other files refer to it.
+    pub(super) fn module_name(&self) -> String {
+        let is_whole_folder = ["__init__", "index", "mod"].contains(&&*self.stem());
+        let folder = self.folder().file_name().filter(|_| is_whole_folder);
+        folder.map_or_else(|| self.stem(), |name| name.to_string_lossy().into())
     }
 
-    /// Says whether it seems to answer `start`, which every bot must.
-    pub(super) fn answers_start(&self) -> bool {
-        let signs = ["ready\"", "ready'", "ready\\\"", "ready:", "ready=True"];
-        let has_sign = |sign: &&str| {
-            self.text
-                .match_indices(*sign)
-                .any(|(at, _)| !self.text[..at].ends_with(char::is_alphabetic))
-        };
-        signs.iter().any(has_sign) || (self.has_word("palestra") && self.text.contains("serve("))
+    /// Says whether it imports, includes or starts `other`.
+    pub(super) fn uses(&self, other: &Self) -> bool {
+        self.path != other.path && self.words().contains(&other.module_name())
     }
 
-    pub(super) fn has_word(&self, word: &str) -> bool {
-        self.text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|own| own == word)
+    pub(super) fn words(&self) -> &HashSet<String> {
+        self.words.get_or_init(|| {
+            let is_reference = |line: &&str| match self.language {
+                Language::Python => line.contains("import ") || line.contains(".py"),
+                Language::JavaScript => {
+                    ["require(", "import", "from "].iter().any(|it| line.contains(it))
+                }
+                _ => true,
+            };
+            let lines = self.text.lines().filter(is_reference);
+            let words = lines
+                .flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c)));
+            words.map(String::from).collect()
+        })
     }
 
     /// Returns the texts that stand between quotes. Some of them are the paths of files.
@@ -106,12 +124,19 @@ impl Source {
         ['"', '\'', '`'].into_iter().flat_map(between)
     }
 
-    /// Returns the first parts of the modules that a Python file imports, or "" for a relative one.
+    /// Returns the first parts of the modules that a Python file imports.
     pub(super) fn python_imports(&self) -> impl Iterator<Item = &str> {
         let lines = self.text.lines().filter(|_| self.language == Language::Python).map(str::trim);
         let modules =
             lines.filter_map(|line| line.strip_prefix("from ").or(line.strip_prefix("import ")));
-        modules.filter_map(|module| module.split(['.', ' ', ',']).next())
+        modules.filter_map(|module| module.trim_start().split(['.', ' ', ',']).next())
+    }
+
+    /// Says whether this Python file cannot start unless it is part of a package. An indented
+    /// import may have a fallback.
+    pub(super) fn needs_python_package(&self) -> bool {
+        self.language == Language::Python
+            && self.text.lines().any(|line| line.starts_with("from ."))
     }
 
     /// Returns the package of a Java file, which an IDE adds without asking.
@@ -157,6 +182,36 @@ pub(super) fn includes(text: &str) -> impl Iterator<Item = &str> {
     text.lines().filter_map(|line| {
         let rest = line.trim().strip_prefix('#')?.trim().strip_prefix("include")?.trim();
         rest.strip_prefix(['"', '<'])?.split(['"', '>']).next()
+    })
+}
+
+fn is_program(language: Language, text: &str) -> bool {
+    let has = |words: &[&str]| words.iter().any(|word| text.contains(word));
+    match language {
+        Language::Python => outside_definitions(text).any(is_python_statement),
+        Language::JavaScript => has(&["stdin", "require.main"]) || !has(&["exports", "export "]),
+        Language::Shell => true,
+        _ => text.lines().any(defines_main),
+    }
+}
+
+fn answers_start(text: &str) -> bool {
+    let signs = ["ready\"", "ready'", "ready\\\"", "ready:", "ready=True"];
+    let has_sign = |sign: &&str| {
+        text.match_indices(*sign).any(|(at, _)| !text[..at].ends_with(char::is_alphabetic))
+    };
+    signs.iter().any(has_sign) || (text.contains("palestra") && text.contains("serve("))
+}
+
+/// Returns the lines at the top level of a Python file, and those in its `try`, `with` and `if`.
+fn outside_definitions(text: &str) -> impl Iterator<Item = &str> {
+    let mut is_in_block = false;
+    text.lines().filter_map(move |line| {
+        if line.starts_with(char::is_whitespace) || line.is_empty() {
+            return is_in_block.then(|| line.trim_start());
+        }
+        is_in_block = ["try:", "with ", "if ", "else:"].iter().any(|start| line.starts_with(start));
+        Some(line.strip_prefix("try:").unwrap_or(line).trim_start())
     })
 }
 

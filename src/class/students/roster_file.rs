@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use csv::{ReaderBuilder, StringRecord, Trim};
 use unicode_normalization::UnicodeNormalization;
 
-use super::matching::letters;
+use super::lookup::letters;
 use crate::{
     input,
     tournament::{CourseSystem, Student},
@@ -25,6 +25,8 @@ pub(in crate::class) struct RosterRow {
     pub student: Student,
     /// The ways to type one team's name all give the same text here.
     pub team: String,
+    /// Moodle names a group's hand-in after this, which is its `Group` or else the team.
+    pub group: String,
     pub alias: String,
 }
 
@@ -38,6 +40,7 @@ enum Column {
     FirstName,
     LastName,
     Team,
+    Group,
     Alias,
 }
 
@@ -58,6 +61,7 @@ impl Column {
             Self::FirstName => &["firstname", "givenname"],
             Self::LastName => &["lastname", "surname", "familyname"],
             Self::Team => &["team"],
+            Self::Group => &["group", "team"],
             Self::Alias => &["alias"],
         }
     }
@@ -128,6 +132,7 @@ impl Heading {
                 .to_lowercase()
                 .trim_end_matches('.')
                 .into(),
+            group: given(Column::Group),
             alias: given(Column::Alias),
         }
     }

@@ -43,12 +43,12 @@ pub(super) fn prepare(hand_in: &Path, file: &Path) -> Result<Result<Subject, Str
     let cores = limits.cores.min(allowed_cores());
     let limits = Limits { memory, cores, ..limits };
 
-    let OwnEntry { bot, folder } = OwnEntry::open(hand_in, limits, environment.as_deref())?;
-    let bots = match bot {
-        Ok(bot) => [bot],
+    let OwnEntry { opened, folder } = OwnEntry::open(hand_in, limits, environment.as_deref())?;
+    let (bots, file) = match opened {
+        Ok(opened) => ([opened.bot], opened.file),
         Err(reason) => return Ok(Err(format!("{reason:#}"))),
     };
-    for line in class_list::commands(&bots[0]) {
+    for line in class_list::describe(&bots[0], Some(&file)) {
         writeln!(output::stdout(), "{}", printable(&line))?;
     }
     let (entries, loaded): (Vec<_>, Vec<_>) = games.into_iter().unzip();

@@ -1,11 +1,14 @@
 //! Adds to a submission's copy what its language needs to find libraries or to work in the sandbox.
 
-use std::{env, fs, io};
+use std::{
+    env, fs,
+    io::{self, Read},
+};
 
 use anyhow::Result;
 
 use super::{Bot, files};
-use crate::file_system;
+use crate::{file_system, input};
 
 const PYTHON_FOLDER: &str = ".palestra-python";
 const PYTHON_START_UP: &str = include_str!("sitecustomize.py");
@@ -15,6 +18,13 @@ const PROCESS_MODULES: [&str; 3] = ["multiprocessing", "concurrent", "joblib"];
 
 /// Writes the files, before the build.
 pub(super) fn add_files(copy: &Bot, is_sandboxed: bool) -> Result<()> {
+    if copy
+        .build
+        .iter()
+        .any(|build| build.arguments().starts_with(&["-encoding".into(), "UTF-8".into()]))
+    {
+        save_java_as_utf_8(copy)?;
+    }
     if is_sandboxed && starts_python_processes(copy)? {
         let folder = copy.dir.join(PYTHON_FOLDER);
         fs::create_dir_all(&folder)?;
@@ -36,6 +46,18 @@ pub(super) fn connect(copy: &mut Bot) -> Result<()> {
         match file_system::link_folder(&modules, &copy.dir.join("node_modules")) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
             linked => linked?,
+        }
+    }
+    Ok(())
+}
+
+/// javac refuses a byte-order mark, and even in a comment a letter in another encoding.
+fn save_java_as_utf_8(copy: &Bot) -> Result<()> {
+    for file in files::list(&copy.dir, &[])? {
+        if file.extension() == Some("java".as_ref()) {
+            let mut bytes = Vec::new();
+            input::open(&file)?.read_to_end(&mut bytes)?;
+            fs::write(file, &*String::from_utf8_lossy(&bytes))?;
         }
     }
     Ok(())

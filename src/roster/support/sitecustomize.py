@@ -4,15 +4,16 @@ Python keeps its locks and its shared memory in /dev/shm. All bots would share t
 is closed, and this file puts them in the bot's own TMPDIR instead.
 """
 
-import _multiprocessing
 import ctypes
+import importlib
 import mmap
 import multiprocessing.context
 import multiprocessing.heap
 import os
 from typing import Any
 
-NATIVE_LOCK: Any = _multiprocessing.SemLock
+NATIVE: Any = importlib.import_module("_multiprocessing")
+NATIVE_LOCK = NATIVE.SemLock
 SEMAPHORE_BYTES = 64
 
 
@@ -24,6 +25,7 @@ class FileSemLock:
     """Python's own lock, on a semaphore that lies in a mapped file."""
 
     SEM_VALUE_MAX: int = NATIVE_LOCK.SEM_VALUE_MAX
+    name: "str | None"
 
     def __init__(self, kind: int, value: int, maxvalue: int, name: str, unlink: bool) -> None:
         with open(path_of(name), "xb") as file:
@@ -39,7 +41,7 @@ class FileSemLock:
             self._memory = mmap.mmap(file.fileno(), SEMAPHORE_BYTES)
         address = ctypes.addressof(ctypes.c_char.from_buffer(self._memory))
         self._native = NATIVE_LOCK._rebuild(address, kind, maxvalue, None)
-        self.name: Any = name
+        self.name = name
 
     @classmethod
     def _rebuild(cls, _handle: int, kind: int, maxvalue: int, name: str) -> "FileSemLock":
@@ -52,10 +54,10 @@ class FileSemLock:
 
 
 def use_files() -> None:
-    modules: list[Any] = [_multiprocessing, multiprocessing.heap, multiprocessing.context]
-    native, heap, context = modules
-    native.SemLock = FileSemLock
-    native.sem_unlink = lambda name: os.unlink(path_of(name))
+    heap: Any = multiprocessing.heap
+    context: Any = multiprocessing.context
+    NATIVE.SemLock = FileSemLock
+    NATIVE.sem_unlink = lambda name: os.unlink(path_of(name))
     heap.Arena._dir_candidates = []
     # The fork server, which is the default from Python 3.14 on, would listen on a socket.
     context._default_context._default_context = multiprocessing.get_context("fork")

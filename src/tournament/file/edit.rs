@@ -86,6 +86,13 @@ impl TournamentFile<'_> {
             let names = list.get_ref().iter().map(|name| if name == old { new } else { name });
             edits.push((list.span(), Value::from(Vec::from_iter(names)).to_string()));
         }
+        let yardsticks =
+            self.keys.grades.iter().filter_map(|table| table.get_ref().against.as_ref());
+        edits.extend(
+            yardsticks
+                .filter(|it| it.get_ref() == old)
+                .map(|it| (it.span(), Value::from(new).to_string())),
+        );
         self.save(edits)
     }
 

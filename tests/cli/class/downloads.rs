@@ -243,7 +243,7 @@ fn a_dry_run_lists_the_class_and_guesses_nothing() {
     class[0].1.push(file("new.zip", zipped(&[file("bot.sh", other)])));
     class[2].1 = vec![file("bot.c", "int main() {}")];
     let ran = run(&folder, "moodle", &download("moodle", &class), GRADES, "--dry-run").ok();
-    ran.prints("Zoë Ångström (7000101)\n  set aside: more than one file could be its bot: bot.sh, new.zip/bot.sh")
+    ran.prints("Zoë Ångström (7000101)\n  set aside: more than one file could be its bot: bot.sh, new_zip/bot.sh")
         .prints("Quim O'Hara_Vu (7000102)\n  run:   sh bot.sh")
         .prints("Xiu Kwiatek (7000103)\n  build: cc -O2 -o bot bot.c -lm\n  run:   ./bot")
         .prints("14 matches");

@@ -183,7 +183,7 @@ fn a_removed_entry_loses_its_feedback_and_its_rank() {
     fs::remove_dir_all(folder.path("class/gone")).unwrap();
     let book = contest(&folder, &league(""));
     assert!(
-        book["crash"]["rank"] == "2" && feedback(&folder, &book["crash"]).contains("rank 2 of 2")
+        book["crash"]["rank"] == "2" && feedback(&folder, &book["ana"]).contains("rank 1 of 2")
     );
     let kept = ["gone.txt", "gone.html", "my notes.txt"]
         .map(|it| folder.path(&format!("out/feedback/{it}")).exists());
@@ -250,4 +250,23 @@ fn the_workbook_keeps_ids_names_and_numbers_in_a_german_spreadsheet() {
     let (text, elo) = (folder.read("gradebook.csv"), book["José"]["elo"].replace('.', ","));
     assert!(text.contains(r#";"0012345";"José";"#) && text.contains(&format!(";{elo};")), "{text}");
     assert!(text.contains("\n\"=1+1 <&_x0041_\";"), "{text}");
+}
+
+#[test]
+fn extra_deals_part_no_twins_and_outlast_a_merge_and_a_renaming() {
+    let folder = class(&[("ana", SOUND)]);
+    let rules = "graded_deals = 2\ngrades = [{ points = 1, against = 'random', score = 0.5 }, { points = 1, top = 1 }]
+        [[bots]]\ncommand = 'builtin:random'\n";
+    folder.write("t.toml", league(rules));
+    folder.run("run t.toml --shard 1/1 --out shard").ok();
+    for command in
+        ["merge shard --out out", "run t.toml --out out --more-deals 9", "merge shard --out out"]
+    {
+        folder.run(command).ok();
+    }
+    assert!(folder.read("out/feedback/ana.txt").contains("in 22 matches"));
+    folder.write("class/twin/bot.sh", SOUND.text());
+    folder.run("rename t.toml random chance").ok();
+    folder.run("run t.toml --out out").ok();
+    assert!(gradebook(&folder, "name").values().all(|row| row["place"] == "1"));
 }

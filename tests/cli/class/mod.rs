@@ -1,6 +1,7 @@
 //! These tests cover class contests, from what is handed in to the grades.
 
 mod archives;
+mod choice;
 mod downloads;
 mod folders;
 mod grades;

@@ -261,12 +261,7 @@ fn entries_use_the_classs_libraries_and_are_told_which_they_lack() {
             folder.write(&format!("class/{library} {path}"), format!("{start}\n{bot}"));
         }
     }
-    folder.write("class/old/bot.c", sample("c/bot.c"));
-    folder.write("class/old/bot.toml", "command = './bot'");
-    shell(&folder, "cc -o class/old/bot class/old/bot.c");
-    let mut rows =
-        contest(&folder, &format!("submissions = 'class'\nenvironment = 'libs'\n{LEAGUE}"));
-    assert!(rows.remove("old").unwrap()["problem"].contains("may be older than its source"));
+    let rows = contest(&folder, &format!("submissions = 'class'\nenvironment = 'libs'\n{LEAGUE}"));
     for (name, row) in rows {
         match name.starts_with("given") {
             true => assert_played_cleanly(&row),
@@ -277,4 +272,39 @@ fn entries_use_the_classs_libraries_and_are_told_which_they_lack() {
     }
     folder.write("libs/include/lacking.h", "");
     folder.run("run t.toml --out out").refused("the class's `environment`");
+}
+
+#[test]
+#[ignore = "needs Java, cc, make and Landlock"]
+fn an_untidy_project_builds_and_no_script_can_start_a_stale_binary() {
+    let (folder, c, java) = (Folder::new(), sample("c/bot.c"), sample("java/Bot.java"));
+    let wrapper = "exec ./engine";
+    for (path, text) in [
+        ("other compiler/bot.c", &*c),
+        ("other compiler/Makefile", "bot: bot.c\n\tno-such-cc bot.c"),
+        ("c draft/bot.c", &c),
+        ("c draft/old.c", "oops"),
+        ("new standard/bot.cpp", &format!("#include <span>\nstd::span<int> none;\n{c}")),
+        ("new standard/CMakeLists.txt", "set(CMAKE_CXX_STANDARD 20)"),
+        ("java draft/Bot.java", &format!("\u{feff}{java}")),
+        ("java draft/Scratch.java", "oops"),
+        ("rebuilt/engine.c", &c),
+        ("rebuilt/run.sh", wrapper),
+        ("rebuilt/bot.toml", "build = 'make engine'\ncommand = 'sh run.sh'"),
+        ("stale script/engine.c", "int main() { return 1; }"),
+        ("stale script/bot.sh", wrapper),
+        ("stale class/src/Bot.java", &java),
+        ("stale class/bot.toml", "command = 'java -cp out Bot'"),
+    ] {
+        folder.write(&format!("class/{path}"), text);
+    }
+    let build_at_home = r"cd class/stale\ script; cc -o engine engine.c; cp engine ../rebuilt
+        cd ../stale\ class; javac -d out src/Bot.java; printf '// \374' >>../java\ draft/Bot.java";
+    shell(&folder, build_at_home);
+    for (name, row) in contest(&folder, &format!("submissions = 'class'\n{LEAGUE}")) {
+        match name.starts_with("stale") {
+            true => assert!(row["problem"].contains("may be older than its source"), "{row:?}"),
+            false => assert_played_cleanly(&row),
+        }
+    }
 }

@@ -88,3 +88,53 @@ fn a_bad_roster_is_refused_with_its_cause() {
         run(&Folder::new(), &[("vuquim_11", "")], roster).refused(cause);
     }
 }
+
+/// Returns the students that a dry run lists for a download with these files.
+fn listed(files: &[&str], roster: &str) -> String {
+    let folder = Folder::new();
+    let content = |path: &str| if path.ends_with(".sh") { SOUND.text() } else { String::new() };
+    folder.write(
+        "d.zip",
+        zipped(&Vec::from_iter(files.iter().map(|path| file(*path, content(path))))),
+    );
+    folder.write("r.csv", roster);
+    folder.write("t.toml", format!("submissions = 'd.zip'\nroster = 'r.csv'\n{SMALL_GAME}\nbots = [{{ command = 'builtin:random' }}]"));
+    let listed = folder.run("run t.toml --dry-run").ok().stdout;
+    listed
+        .split("\n\n")
+        .next()
+        .unwrap()
+        .replace("\n  run:   sh bot.sh", "")
+        .replace("\n  no submission", ": none")
+}
+
+#[test]
+fn an_id_or_a_name_that_fits_only_by_chance_is_no_match() {
+    let moodle = [
+        "Zed Other_500_assignsubmission_file/bot.sh",
+        "Participant_12_assignsubmission_file/bot.sh",
+    ];
+    assert_eq!(
+        listed(&moodle, "id,name\n500,Cy Dee\n12,Xiu Kwiatek"),
+        "Participant 12\nZed Other (500)\nCy Dee (500): none\nXiu Kwiatek (12): none"
+    );
+    assert_eq!(listed(&moodle[..1], "id,name\n500,Zedekiah Other"), "Zedekiah Other (500)");
+    let blackboard = ["A_vu2_attempt_2026-03-01-09-00-00_bot.sh"];
+    assert_eq!(listed(&blackboard, "id,name,username\n1,vu2,vu1"), "vu2\nvu2 (1): none");
+    let dated = listed(&["ana_2026_03_bot.zip", "ben_2026_03_bot.zip"], "name\nana_2026_03_bot");
+    assert!(
+        dated.starts_with("ana_2026_03_bot\n") && dated.contains("\nben_2026_03_bot\n"),
+        "{dated}"
+    );
+}
+
+#[test]
+fn a_team_may_be_a_moodle_group_and_a_member_may_hand_in_only_a_report() {
+    let roster = "Identifier,Full name,Group\nParticipant 7,Cy Dee,Blue\nParticipant 8,Quim Vu,Red\nParticipant 9,Far Away,Red";
+    assert_eq!(
+        listed(&["Red_7_assignsubmission_file/bot.sh"], roster),
+        "Quim Vu (8), Far Away (9)\nCy Dee (7): none"
+    );
+    let canvas = ["vuquim_1_5_report.pdf", "awayfar_2_6_bot.sh"];
+    assert_eq!(listed(&canvas, "name,team\nQuim Vu,a\nFar Away,a"), "Quim Vu (1), Far Away (2)");
+}

@@ -106,7 +106,7 @@ fn it_notices_bots_that_come_change_and_go_while_it_runs() {
     run.wait().exits(130).prints("b (retired)").prints("early (retired)").prints("a (retired)");
     folder.run("verify results/t").ok();
     let grades = folder.read("results/t/gradebook.csv");
-    assert!(grades.contains("\"early\"") && !grades.contains('@'), "{grades}");
+    assert!(grades.contains("\nearly,played,") && !grades.contains('@'), "{grades}");
 }
 
 #[test]

@@ -37,7 +37,7 @@ pub(super) fn recipe(
     }
 
     // An IDE runs a program in the project's top folder.
-    let built_in = project.folder_with(&BUILD_FILES, &main.path);
+    let built_in = project.folders_with(&BUILD_FILES, &main.path).next();
     let needed = Vec::from_iter(
         jars.iter().copied().chain(resources.as_deref()).chain([root, place.top]).chain(built_in),
     );
@@ -51,10 +51,12 @@ pub(super) fn recipe(
     let classes = dir.join(CLASSES_FOLDER);
     let paths = ["-cp".into(), class_path(&[root])?, "-sourcepath".into(), relative(root, dir)];
     let compiler = format!("javac -encoding UTF-8 -Xprefer:source -d {CLASSES_FOLDER}");
-    let build = line(&compiler, paths.into_iter().chain(sources_beside(project, main, dir)))?;
+    let compile = |files: Vec<String>| line(&compiler, paths.iter().cloned().chain(files));
     let folders = Vec::from_iter([&*classes, root].into_iter().chain(resources.as_deref()));
     let command = line("java -cp", [class_path(&folders)?, class(main)])?;
-    Ok(Some(Recipe::new(dir, Some(build), command).within(top)))
+    let recipe = Recipe::new(dir, Some(compile(sources_beside(project, main, dir))?), command);
+    let fallback_builds = vec![compile(vec![relative(&main.path, dir)])?];
+    Ok(Some(Recipe { fallback_builds, ..recipe }.within(top)))
 }
 
 /// Returns the name of a file's class, with its package.

@@ -32,6 +32,8 @@ pub(super) const RECIPE_FILE: &str = "bot.toml";
 /// The commands that build and run an entry, and where they run.
 pub(crate) struct Recipe {
     pub build: Option<Command>,
+    /// If `build` fails, these are tried in turn.
+    pub fallback_builds: Vec<Command>,
     pub command: Command,
     /// This folder holds all that the bot needs. Both commands run in it, or in its `subfolder`.
     pub dir: PathBuf,
@@ -74,7 +76,7 @@ impl Recipe {
         let of_its_tools = match main.language {
             Language::Python => Some(python(project, main, &place)?),
             Language::Java => java::recipe(project, main, &place)?,
-            Language::C | Language::CPlusPlus => c::recipe(project, main, &place)?,
+            Language::C | Language::CPlusPlus => Some(c::recipe(project, main, &place)?),
             Language::Go => go_module(project, main)?,
             Language::Rust => cargo_package(project, main)?,
             Language::JavaScript | Language::Shell => None,
@@ -85,7 +87,8 @@ impl Recipe {
     }
 
     fn new(dir: &Path, build: Option<Command>, command: Command) -> Self {
-        Self { build, command, dir: dir.to_owned(), subfolder: None, env: BTreeMap::new() }
+        let (fallback_builds, env) = Default::default();
+        Self { build, fallback_builds, command, dir: dir.to_owned(), subfolder: None, env }
     }
 
     /// Lets the bot read all of `top`, if that is above its working folder.
@@ -106,8 +109,14 @@ impl Recipe {
             Language::Python => script("python3"),
             Language::JavaScript => script("node"),
             Language::Java => {
-                let build = line("javac -encoding UTF-8 -d .", sources)?;
-                Ok(Self::new(dir, Some(build), line("java -cp .", [java::class(main)])?))
+                let compile = |files| line("javac -encoding UTF-8 -d .", files);
+                let recipe = Self::new(
+                    dir,
+                    Some(compile(sources)?),
+                    line("java -cp .", [java::class(main)])?,
+                );
+                // By itself, javac finds the classes that are used, and leaves out a broken draft.
+                Ok(Self { fallback_builds: vec![compile(file.to_vec())?], ..recipe })
             }
             Language::C => Self::compiled(dir, "cc -O2", [sources, vec!["-lm".into()]].concat()),
             Language::CPlusPlus => Self::compiled(dir, "c++ -O2", sources),
@@ -129,8 +138,7 @@ impl Recipe {
 
     /// Go and Rust add no ending on Windows, so an old `bot.exe` would stay beside `bot`.
     fn compiled(dir: &Path, compiler: &str, arguments: Vec<String>) -> Result<Self> {
-        let is_taken = dir.join("bot").is_dir();
-        let program = format!("{}{EXE_SUFFIX}", if is_taken { "bot-program" } else { "bot" });
+        let program = program_name(dir);
         let build = line(&format!("{compiler} -o {program}"), arguments)?;
         Ok(Self::new(dir, Some(build), line(&format!("./{program}"), [])?))
     }
@@ -143,14 +151,19 @@ impl Recipe {
     }
 }
 
+/// Names the file that a compiler is to write in `dir`.
+fn program_name(dir: &Path) -> String {
+    format!("{}{EXE_SUFFIX}", if dir.join("bot").is_dir() { "bot-program" } else { "bot" })
+}
+
 /// A file that imports from its own package is run as a module of that package.
 fn python(project: &Project, main: &Source, place: &placement::Placement) -> Result<Recipe> {
     let mut recipe = Recipe::of_source(project, main, place.working)?;
-    if main.python_imports().any(str::is_empty) && main.folder() != place.working {
+    if main.needs_python_package() && main.folder() != place.working {
         let module = relative(&main.path.with_extension(""), place.working).replace('/', ".");
         recipe.command = line("python3 -m", [module])?;
-    } else if place.working != main.folder() {
-        recipe.env.insert("PYTHONPATH".into(), ".".into());
+    } else if let Some(modules) = place.modules {
+        recipe.env.insert("PYTHONPATH".into(), relative(modules, place.working));
     }
     Ok(recipe)
 }
@@ -158,7 +171,7 @@ fn python(project: &Project, main: &Source, place: &placement::Placement) -> Res
 /// A module with one package needs no more than its files.
 fn go_module(project: &Project, main: &Source) -> Result<Option<Recipe>> {
     let is_elsewhere = |it: &Source| it.language == Language::Go && it.folder() != main.folder();
-    let top = project.folder_with(&["go.mod"], &main.path);
+    let top = project.folders_with(&["go.mod"], &main.path).next();
     let Some(top) = top.filter(|_| project.sources.iter().any(is_elsewhere)) else {
         return Ok(None);
     };
@@ -177,7 +190,9 @@ fn cargo_package(project: &Project, main: &Source) -> Result<Option<Recipe>> {
         name: String,
         path: Option<PathBuf>,
     }
-    let Some(top) = project.folder_with(&["Cargo.toml"], &main.path) else { return Ok(None) };
+    let Some(top) = project.folders_with(&["Cargo.toml"], &main.path).next() else {
+        return Ok(None);
+    };
     let CargoFile { package, bin } = tournament::Source::read(&top.join("Cargo.toml"))?.parse()?;
     let is_main =
         |it: &Target| top.join(it.path.as_deref().unwrap_or("src/main.rs".as_ref())) == main.path;
@@ -199,7 +214,7 @@ fn sources_beside(project: &Project, main: &Source, dir: &Path) -> Vec<String> {
         let is_alike =
             other.folder() == main.folder() && other.path.extension() == main.path.extension();
         other.path == main.path
-            || (is_alike && !other.is_test() && !other.is_program() && !other.path.is_symlink())
+            || (is_alike && !other.is_test() && !other.is_program && !other.path.is_symlink())
     };
     project.sources.iter().filter(is_part).map(|source| relative(&source.path, dir)).collect()
 }

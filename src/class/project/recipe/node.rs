@@ -23,7 +23,7 @@ pub(in crate::class::project) fn start_command(project: &Project, file: &Path) -
     };
     let start = package["scripts"]["start"].as_str().and_then(|script| script.parse().ok());
     // `npm init` fills `main` in by itself, so it may name a module or a file that is not there.
-    let main = package["main"].as_str().and_then(source).filter(|main| main.is_program());
+    let main = package["main"].as_str().and_then(source).filter(|main| main.is_program);
     let main = || line("node", [super::relative(&main?.path, folder)]).ok();
     start.filter(is_plain_call).or_else(main)
 }

@@ -1,0 +1,117 @@
+//! The right file is taken for the bot, and a doubtful choice is never silent.
+
+use std::process::Command;
+
+use super::{SMALL_GAME, contest, feedback, file, zipped};
+use crate::{check::SOUND, support::Folder};
+
+const PYTHON_BOT: &str = "def main():\n    print('{\"ready\": true}')\nmain()\n";
+const RANDOM: &str = "bots = [{ command = 'builtin:random' }]";
+
+fn dry_run(folder: &Folder, submissions: &str) -> String {
+    folder.write("t.toml", format!("submissions = '{submissions}'\n{SMALL_GAME}\n{RANDOM}"));
+    folder.run("run t.toml --dry-run").ok().stdout
+}
+
+#[test]
+fn the_file_that_plays_is_chosen() {
+    let other = &format!("{PYTHON_BOT}# Another.");
+    let module = "def run():\n    print('{\"ready\": true}')";
+    let cases: [(&[(&str, &str)], &str); 11] = [
+        (
+            &[
+                ("bot.py", &PYTHON_BOT.replace("\nmain()", "\ntry:\n    main()")),
+                ("draw.py", "# Draws the bot.\ndraw()"),
+            ],
+            "run:   python3 bot.py\n\n",
+        ),
+        (&[("bot.py", module), ("main.py", "import bot\nbot.run()")], "run:   python3 main.py\n\n"),
+        (
+            &[("main.py", "fit()"), ("src/bot.py", PYTHON_BOT)],
+            "src/bot.py is taken for the bot, and not main.py",
+        ),
+        (&[("agent.py", PYTHON_BOT), ("page/main.js", "draw()")], "run:   python3 agent.py"),
+        (&[("agent.py", PYTHON_BOT), ("random_bot.py", other)], "run:   python3 agent.py\n\n"),
+        (
+            &[("bot.py", PYTHON_BOT), ("bot_final.py", other)],
+            "bot.py is taken for the bot, and not bot_final.py",
+        ),
+        (&[("bot.py", PYTHON_BOT), ("old/bot.py", other)], "run:   python3 bot.py\n\n"),
+        (&[("bot.py", PYTHON_BOT), ("v2/bot.py", other)], "more than one file could be its bot"),
+        (
+            &[
+                ("src/bot.py", "open('w.txt'); log('data')\nmain()"),
+                ("src/w.txt", ""),
+                ("data/a", ""),
+            ],
+            "run:   python3 bot.py",
+        ),
+        (
+            &[
+                ("src/bot.py", "import net\nmain()"),
+                ("src/net.py", "load('data/a')"),
+                ("data/a", ""),
+            ],
+            "run:   python3 src/bot.py",
+        ),
+        (
+            &[("dist/bot.js", "play()"), ("src/bot.ts", "")],
+            "dist/bot.js is taken for the bot, and not src/bot.ts",
+        ),
+    ];
+    for (files, told) in cases {
+        let folder = Folder::new();
+        let files = files
+            .iter()
+            .map(|(path, text)| file(format!("A_1_assignsubmission_file/{path}"), text));
+        folder.write("d.zip", zipped(&Vec::from_iter(files)));
+        let listed = dry_run(&folder, "d.zip");
+        assert!(listed.contains(told), "{told}: {listed}");
+    }
+}
+
+#[test]
+fn a_file_that_was_passed_over_is_named_to_the_teacher_and_the_student() {
+    let folder = Folder::new();
+    folder.write("class/ana/bot.sh", SOUND.text());
+    folder.write("class/ana/final.sh", SOUND.text() + "# Better.");
+    let rows = contest(&folder, &format!("submissions = 'class'\n{SMALL_GAME}\n{RANDOM}"));
+    let doubt = "bot.sh is taken for the bot, and not final.sh";
+    assert!(rows["ana"]["flags"] == doubt && feedback(&folder, &rows["ana"]).contains(doubt));
+}
+
+#[test]
+fn a_linked_cargo_file_is_not_read() {
+    let folder = Folder::new();
+    folder.write("class/ana/src/main.rs", "fn main() {}");
+    std::os::unix::fs::symlink(
+        folder.write("secret", "the answers"),
+        folder.path("class/ana/Cargo.toml"),
+    )
+    .unwrap();
+    assert!(dry_run(&folder, "class").contains("build: rustc"));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_starter_gives_way_unless_it_runs_the_students_work() {
+    let folder = Folder::new();
+    let own_work =
+        [("a", "bot.py"), ("b", "bot.py"), ("c", "bot.py"), ("d", "agent.py"), ("e", "plan.py")];
+    for (login, own) in own_work {
+        folder.write(&format!("clones/hw-{login}/bot.py"), format!("import plan\n{PYTHON_BOT}"));
+        folder.write(&format!("clones/hw-{login}/plan.py"), "DEPTH = 1");
+        let commit = "git init -q; git add .; git -c user.name=a -c user.email=a commit -qm Start";
+        let clone = folder.path(&format!("clones/hw-{login}"));
+        assert!(
+            Command::new("sh").args(["-ec", commit]).current_dir(clone).status().unwrap().success()
+        );
+        let text =
+            if own == "plan.py" { "DEPTH = 2".into() } else { format!("{PYTHON_BOT}# {login}") };
+        folder.write(&format!("clones/hw-{login}/{own}"), text);
+    }
+    folder.write("clones/hw-e/rival.py", format!("{PYTHON_BOT}# To practise on."));
+    let listed = dry_run(&folder, "clones");
+    let told = "d\n  run:   python3 agent.py\ne\n  run:   python3 bot.py\n  note:  bot.py is taken for the bot, and not rival.py";
+    assert!(listed.contains(told), "{listed}");
+}
