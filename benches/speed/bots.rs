@@ -4,21 +4,32 @@ use std::{
     fs::File,
     io::{self, BufRead, BufReader, Write},
     os::fd::AsFd,
+    time::Duration,
 };
 
 use memchr::{memchr, memmem::Finder};
+use rustix::time::{ClockId, clock_gettime};
 
 pub const FIRST_MOVE: &str = "--first-move";
+pub const THINKER: &str = "--thinker";
 pub const ECHO: &str = "--echo";
 
-/// Answers with the first legal move at once.
-pub fn first_move() -> io::Result<()> {
+/// Uses a millisecond of processor time, however long that takes.
+pub fn think() {
+    let used = || Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default();
+    let end = used() + Duration::from_millis(1);
+    while used() < end {}
+}
+
+/// Answers with the first legal move, as soon as `think` has returned.
+pub fn first_move(think: fn()) -> io::Result<()> {
     const LEGAL: &[u8] = br#""legal":[""#;
     let legal = Finder::new(LEGAL);
     serve(|line, reply| {
         if line.starts_with(br#"{"type":"start""#) {
             reply.extend(b"{\"ready\":true}\n");
         } else if let Some(at) = legal.find(line) {
+            think();
             let moves = &line[at + LEGAL.len()..];
             reply.extend(br#"{"move":""#);
             reply.extend(&moves[..memchr(b'"', moves).unwrap_or(0)]);

@@ -7,6 +7,8 @@ mod bots;
 #[cfg(target_os = "linux")]
 mod league;
 #[cfg(target_os = "linux")]
+mod live;
+#[cfg(target_os = "linux")]
 mod protocols;
 #[cfg(target_os = "linux")]
 mod rows;
@@ -18,7 +20,8 @@ fn main() -> anyhow::Result<()> {
     let arguments: Vec<String> =
         std::env::args().skip(1).filter(|word| word != "--bench").collect();
     match arguments.first().map(String::as_str) {
-        Some(bots::FIRST_MOVE) => return Ok(bots::first_move()?),
+        Some(bots::FIRST_MOVE) => return Ok(bots::first_move(|| {})?),
+        Some(bots::THINKER) => return Ok(bots::first_move(bots::think)?),
         Some(bots::ECHO) => return Ok(bots::echo()?),
         _ => {}
     }

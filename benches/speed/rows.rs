@@ -11,12 +11,12 @@ use palestra::games::{Bloc, Game};
 
 use crate::{
     league::{Cost, LeagueFolder},
-    protocols, yardsticks,
+    live, protocols, yardsticks,
 };
 
 type Measure = fn() -> Result<()>;
 
-pub const ALL: [(&str, Measure); 9] = [
+pub const ALL: [(&str, Measure); 11] = [
     ("plies", plies),
     ("small", small),
     ("rules", protocols::rules),
@@ -26,6 +26,8 @@ pub const ALL: [(&str, Measure); 9] = [
     ("playouts", playouts),
     ("scale", scale),
     ("ratings", ratings),
+    ("live", live::cost),
+    ("refresh", live::refresh),
 ];
 
 const REPEATS: usize = 9;

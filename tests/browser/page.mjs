@@ -1,28 +1,58 @@
-// Opens Chromium for the pages in the folder that is the first argument, and watches for faults.
+// Opens the browser that PALESTRA_BROWSER names for the pages in the folder that is the first argument, and watches for faults.
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { delimiter, join } from "node:path";
 import { pathToFileURL } from "node:url";
 
-const { chromium } = createRequire(new URL("../../.ci/", import.meta.url))("playwright-core");
+const require = createRequire(new URL("../../.ci/", import.meta.url));
+const { chromium, firefox } = require("playwright-core");
 
-const folder = process.argv[2];
+export const folder = process.argv[2];
 export const address = (path) => pathToFileURL(join(folder, path)).href;
 export const lines = (path) => readFileSync(join(folder, path), "utf8").trim().split("\n").map((line) => JSON.parse(line));
 const onPath = (name) => process.env.PATH.split(delimiter).map((each) => join(each, name)).find(existsSync);
 
-export const browser = await chromium.launch({
-  executablePath: process.env.CHROMIUM ?? onPath("chromium"),
-  args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
-});
-export const page = await browser.newPage({ offline: true, reducedMotion: "reduce" });
-const faults = [];
-page.on("console", (message) => faults.push(`console: ${message.text()}`));
-page.on("pageerror", (error) => faults.push(`error: ${error.stack}`));
-page.on("dialog", (dialog) => faults.push("a dialog") && dialog.dismiss());
-page.on("request", (request) => request.url().startsWith(address("")) || faults.push(`request: ${request.url()}`));
+const launchers = {
+  chromium: () =>
+    chromium.launch({
+      executablePath: process.env.CHROMIUM ?? onPath("chromium"),
+      args: ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
+    }),
+  // This channel drives an unpatched Firefox, through WebDriver BiDi.
+  firefox: () =>
+    firefox.launch({
+      channel: "moz-firefox",
+      executablePath: process.env.FIREFOX ?? onPath("firefox-esr"),
+      firefoxUserPrefs: { "ui.prefersReducedMotion": 1 },
+    }),
+};
+export const browserName = process.env.PALESTRA_BROWSER ?? "chromium";
+export const browser = await launchers[browserName]();
 
+export const DESK = { width: 1280, height: 800 };
+/** This is what a phone that is 390 pixels wide shows between its browser's bars. */
+export const PHONE = { width: 390, height: 664 };
+
+export const faults = [];
+
+/** Opens a page that may load only what lies under `root`. */
+export async function newPage(root) {
+  const page = await browser.newPage({ viewport: DESK, ...(browserName === "chromium" && { reducedMotion: "reduce" }) });
+  page.on("console", (message) => faults.push(`console: ${message.text()}`));
+  page.on("pageerror", (error) => faults.push(`error: ${error.stack}`));
+  page.on("dialog", (dialog) => faults.push("a dialog") && dialog.dismiss());
+  page.on("request", (request) => [root, "data:", "about:"].some((each) => request.url().startsWith(each)) || faults.push(`request: ${request.url()}`));
+  return page;
+}
+
+export const page = await newPage(address(""));
+
+export const count = (selector) => page.locator(selector).count();
+/** Returns the text that a reader sees, with each run of white space as one space. */
+export const seen = async (selector) => (await page.innerText(selector)).replace(/\s+/g, " ").trim();
+export const hash = () => page.evaluate(() => location.hash);
+export const until = (test, argument) => page.waitForFunction(test, argument, { polling: 50 });
 export const text = (selector) => page.textContent(selector);
 
 export async function open(url) {
@@ -36,4 +66,34 @@ export async function isSound() {
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, `too wide for a phone: ${page.url()}`);
   await page.setViewportSize({ width: 1280, height: 800 });
   assert.deepEqual(faults, []);
+}
+
+/** Runs all of axe's rules, at both widths. Chromium also tries the dark theme. */
+export async function isAccessible() {
+  await page.evaluate(`${require("axe-core").source}; true`);
+  const canChangeTheme = browserName === "chromium";
+  for (const [size, colorScheme] of [[PHONE, "dark"], [DESK, "light"]]) {
+    await page.setViewportSize(size);
+    if (canChangeTheme) await page.emulateMedia({ colorScheme });
+    const violations = await page.evaluate(async () => {
+      const { violations } = await globalThis.axe.run({ preload: false, resultTypes: ["violations"] });
+      return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
+    });
+    assert.deepEqual(violations, [], `${page.url()} at ${size.width} pixels: ${violations.join("\n")}`);
+  }
+}
+
+/** Runs each check, reports all that fail, and closes the browser. */
+export async function run(checks) {
+  for (const check of checks) {
+    try {
+      await page.setViewportSize(DESK);
+      await check();
+      assert.deepEqual(faults.splice(0), []);
+    } catch (error) {
+      console.error(`${check.name} fails in ${browserName}: ${error.stack}\n`);
+      process.exitCode = 1;
+    }
+  }
+  await browser.close();
 }

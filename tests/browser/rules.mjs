@@ -1,12 +1,11 @@
 // Uses the pages that tests/cli/report/browser.rs has written for the games of rules programs.
 import assert from "node:assert/strict";
 
-import { address, browser, isSound, lines, open, page, text } from "./page.mjs";
+import { address, count, isSound, lines, open, page, run, text } from "./page.mjs";
 
 const markup = process.argv[3];
 
 const texts = (selector) => page.locator(selector).allTextContents();
-const count = (selector) => page.locator(selector).count();
 
 /** Opens the first replay of a results folder from its league page, and returns the match's record. */
 async function openFirstReplay(results) {
@@ -35,7 +34,7 @@ async function aBoardIsAGrid() {
 
 async function withoutRulesThereAreOnlyMoves() {
   const { moves } = await openFirstReplay("bare");
-  assert.match(await text("#notice"), /--rules/);
+  assert.equal(await text("#notice code"), "--rules");
   assert.match(await text("#ending"), /wins\.|draw\./);
   assert.deepEqual(await texts("#moves code"), moves);
   await page.click("#end");
@@ -119,13 +118,4 @@ async function anSvgIsInert() {
   await isSound();
 }
 
-try {
-  await aBoardIsAGrid();
-  await withoutRulesThereAreOnlyMoves();
-  await eachSeatHasItsOwnPicture();
-  await viewsAreWhatTheBotWasSent();
-  await sixteenSeatsKeepTheirSecrets();
-  await anSvgIsInert();
-} finally {
-  await browser.close();
-}
+await run([aBoardIsAGrid, withoutRulesThereAreOnlyMoves, eachSeatHasItsOwnPicture, viewsAreWhatTheBotWasSent, sixteenSeatsKeepTheirSecrets, anSvgIsInert]);

@@ -1,7 +1,7 @@
 // Uses the pages that tests/cli/report.rs has written into the folder given, as a reader would.
 import assert from "node:assert/strict";
 
-import { address, browser, isSound, lines, open, page, text } from "./page.mjs";
+import { address, hash, isSound, lines, open, page, run, text, until } from "./page.mjs";
 
 const [markup, ...games] = process.argv.slice(3);
 
@@ -10,7 +10,7 @@ const found = async () => Number((await text("#found")).match(/([\d,]+) match/)[
 /** Steps through every ply, and looks at each as every seat sees it. */
 async function stepToTheEnd() {
   await page.waitForSelector("#board svg");
-  const plies = await page.locator("#moves li").count();
+  const plies = await page.locator("#moves .move").count();
   for (let index = (await page.locator("#view-as option").count()) - 1; index >= 0; index--) {
     await page.selectOption("#view-as", { index });
     await page.click("#start");
@@ -48,14 +48,14 @@ async function controlsWork() {
   assert.equal(await ply(), 5);
   assert.equal(await page.locator(".hand [aria-label$=hidden]").count(), 2);
   for (const key of ["ArrowRight", "ArrowRight", "ArrowLeft"]) await page.keyboard.press(key);
-  assert.ok(page.url().endsWith("#ply=6&as=1"));
+  assert.ok((await hash()) === "#ply=6&as=1");
   await page.click("#moves li:nth-child(3)");
   assert.equal(await ply(), 3);
   await page.fill("#scrubber", "9");
   assert.equal(await ply(), 9);
   await page.selectOption("#speed", "70");
   await page.click("#play");
-  await page.waitForFunction(() => parseInt(document.getElementById("counter").textContent) > 12);
+  await until(() => parseInt(document.getElementById("counter").textContent) > 12);
   await page.keyboard.press("Home");
   assert.deepEqual([await ply(), await text("#play")], [0, "Play"]);
 
@@ -74,7 +74,7 @@ async function leagueIsLinked() {
   const cell = page.locator("#table-0 .cross a").first();
   const [wins, draws, losses] = (await cell.getAttribute("title")).split(/[– ]/).map(Number);
   await cell.click();
-  await page.waitForFunction(() => document.getElementById("filter-bot").value);
+  await until(() => document.getElementById("filter-bot").value);
   assert.equal(await found(), wins + draws + losses);
   for (const [result, expected] of [["win", wins], ["draw", draws], ["loss", losses]]) {
     await page.selectOption("#filter-result", result);
@@ -103,10 +103,8 @@ async function leagueIsLinked() {
   await isSound();
 }
 
-try {
+async function drawsEveryGame() {
   for (const game of games) await drawsWhatTheBotWasSent(game);
-  await controlsWork();
-  await leagueIsLinked();
-} finally {
-  await browser.close();
 }
+
+await run([drawsEveryGame, controlsWork, leagueIsLinked]);

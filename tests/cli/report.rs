@@ -1,6 +1,7 @@
 //! Tests `report`, the site that `run` writes, and `replay --html`.
 
 mod browser;
+mod live;
 
 use std::fs;
 

@@ -1,12 +1,18 @@
-//! Writes real pages, and has the scripts in tests/browser use them in Chromium.
+//! Writes real pages, and has the scripts in tests/browser use them in Chromium and in Firefox.
 
 use std::{fs, process::Command};
 
 use serde_json::json;
 use shell_words::quote;
 
-use super::{MARKUP, league};
-use crate::support::{BINARY, Folder, Ran, source};
+use super::{MARKUP, league, live::gated, write_log};
+use crate::{
+    formats::BLOC,
+    scripted::*,
+    support::{BINARY, Folder, Ran, source},
+};
+
+const BROWSERS: [&str; 2] = ["chromium", "firefox"];
 
 /// Writes a random bot that copies what it is sent into the file that is its argument.
 fn write_spy(folder: &Folder) {
@@ -14,13 +20,18 @@ fn write_spy(folder: &Folder) {
 }
 
 fn browse(script: &str, folder: &Folder, arguments: &[&str]) {
+    BROWSERS.iter().for_each(|browser| browse_in(browser, script, folder, arguments));
+}
+
+fn browse_in(browser: &str, script: &str, folder: &Folder, arguments: &[&str]) {
     let mut node = Command::new("node");
     node.arg(source("tests/browser").join(script)).arg(folder.path("")).arg(MARKUP);
-    Ran::from(node.args(arguments).output().unwrap()).ok();
+    let ran = Ran::from(node.args(arguments).env("PALESTRA_BROWSER", browser).output().unwrap());
+    print!("{}", ran.ok().stdout);
 }
 
 #[test]
-#[ignore = "needs Chromium and Node"]
+#[ignore = "needs Chromium, Firefox and Node"]
 fn the_pages_work_in_a_browser() {
     let folder = league();
     folder.write("bare/matches.jsonl", folder.read("out/matches.jsonl"));
@@ -50,7 +61,7 @@ fn the_pages_work_in_a_browser() {
 }
 
 #[test]
-#[ignore = "needs Chromium, Node and Python"]
+#[ignore = "needs Chromium, Firefox, Node and Python"]
 fn the_games_of_rules_programs_work_in_a_browser() {
     let folder = Folder::new();
     for (starter, dir) in [("game", "four"), ("card-game", "cards")] {
@@ -81,7 +92,7 @@ fn the_games_of_rules_programs_work_in_a_browser() {
 }
 
 #[test]
-#[ignore = "needs Chromium and Node"]
+#[ignore = "needs Chromium, Firefox and Node"]
 fn an_analysis_works_in_a_browser() {
     let folder = Folder::new();
     let league = "seed = 1\nrounds = 3\nmove_time = '60s'\n\
@@ -91,4 +102,90 @@ fn an_analysis_works_in_a_browser() {
     folder.run("run t.toml --out out").ok();
     folder.run("analyse out").ok();
     browse("analysis.mjs", &folder, &[]);
+}
+
+/// Plays a knockout and a Swiss among bots whose names begin alike. The winner is mcts-1000.
+fn play_events(folder: &Folder) {
+    let names = [
+        "assignment3-search-bot-final-1",
+        "assignment3-search-bot-final-2",
+        "alphabeta-depth-3",
+        "mcts-1000",
+        "alphabeta-depth-4",
+        "mcts-100",
+    ];
+    for (name, turns) in names.into_iter().zip([1, 2, 3, 6, 4, 5]) {
+        folder.bot(name, on_turn(&format!("if [ $turns -ge {turns} ]; then exit; else move; fi")));
+    }
+    folder.league("format = 'knockout'\nrounds = 2\nmove_time = '10s'", BLOC, &names);
+    folder.run("run t.toml --out ko").ok();
+    let games = format!("{BLOC}\n[[games]]\n{BLOC}");
+    folder.league("format = 'swiss'\nrounds = 3\nmove_time = '10s'", &games, &names[..5]);
+    folder.run("run t.toml --out swiss").ok();
+}
+
+/// Writes a log in which mcts wins two upsets against `strong`, and loses three against `weak`.
+fn write_upsets(folder: &Folder) {
+    let wins = [
+        ("strong", "mcts", 600),
+        ("mcts", "weak", 600),
+        ("mcts", "strong", 2),
+        ("weak", "mcts", 3),
+        ("strong", "weak", 9),
+    ];
+    let log = wins.into_iter().flat_map(|(winner, loser, matches)| {
+        (0..matches).map(move |number| match number % 2 {
+            0 => json!({"game": "go", "bots": [winner, loser], "ranks": [1, 2]}),
+            _ => json!({"game": "go", "bots": [loser, winner], "ranks": [2, 1]}),
+        })
+    });
+    write_log(folder, "upsets/matches.jsonl", log);
+    folder.run("report upsets").ok();
+}
+
+#[test]
+#[ignore = "needs Chromium, Firefox and Node"]
+fn a_contest_can_be_followed_in_a_browser() {
+    let folder = Folder::new();
+    play_events(&folder);
+    write_upsets(&folder);
+
+    for name in ["ana", "ben"] {
+        folder.bot(name, on_start("echo thinking >&2; ready"));
+    }
+    folder.league("seed = 1\nmove_time = '10s'", "game = 'evasion'", &["ana", "ben"]);
+    folder.run("run t.toml --out cards").ok();
+    folder.run("report cards --debug").ok();
+
+    let crasher = folder.bot("crasher", on_start("exit 1"));
+    folder.league("rounds = 8\nmove_time = '10s'", MUSKETEERS, &["ana", "ben", "crasher"]);
+    let unbuilt = "[[bots]]\nname = 'unbuilt'\nbuild = 'false'\ncommand = 'sh ana.sh'";
+    folder.write("t.toml", folder.read("t.toml") + unbuilt);
+    folder.run("run t.toml --out faults").ok();
+
+    let quitter = folder.bot("quitter", on_turn("if [ $turns = 4 ]; then exit; else move; fi"));
+    let play = |name: &str, arguments: &str| {
+        folder.run(&format!("play {arguments} --seed 3 --move-time 10s --log {name}.jsonl")).ok();
+        folder.run(&format!("replay {name}.jsonl --html {name}.html")).ok();
+    };
+    let random = "builtin:random builtin:random";
+    play("crashes", &format!("musketeers {crasher} {crasher}"));
+    play("forfeit", &format!("cartagena {quitter} {random} --set max_turns=12"));
+    play("bloc", &format!("bloc {random} --set columns=12 --set rows=12"));
+    for game in ["musketeers", "abyss", "cartagena", "evasion"] {
+        play(game, &format!("{game} {random}"));
+    }
+    browse("contest.mjs", &folder, &[]);
+}
+
+#[test]
+#[ignore = "needs Chromium, Firefox and Node"]
+fn a_live_report_updates_in_a_browser() {
+    for browser in BROWSERS {
+        let folder = gated("format = 'knockout'", 4);
+        let running = folder.spawn("run t.toml --out out --live --jobs 1");
+        until(|| folder.path("out/report/index.html").exists());
+        browse_in(browser, "live.mjs", &folder, &[]);
+        running.wait().ok();
+    }
 }

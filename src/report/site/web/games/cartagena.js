@@ -95,7 +95,7 @@
         center,
         box([-54, -36, 108, 72, 12], PAPER),
         lit.includes(index + 1) && box([-54, -36, 108, 72, 12], "var(--lit)", { stroke: "var(--mark)", "stroke-width": 3 }),
-        label([-36, -19], index + 1, 25, "#5f5139", { class: "coordinate" }),
+        label([-33, -19], index + 1, 25, "#5f5139", { class: "coordinate" }),
       );
     return [line(way, "#b39d73", 38, { "stroke-linecap": "butt" }), ...centers.map(space)];
   }
