@@ -11,7 +11,7 @@ export async function aBracketHasSeedsByesScoresAndLinks() {
   assert.deepEqual(await texts(".bracket h3"), ["quarterfinal", "semifinal", "final"]);
   assert.deepEqual(await texts(".stage-column:first-child .seed:not(:empty)"), ["1", "4", "5", "2", "3", "6"]);
   assert.equal(await count(".bye"), 2);
-  assert.match(await seen(".stage-column:last-child"), /mcts-100 0 .*mcts-1000 4/);
+  assert.match(await seen(".stage-column:last-child"), /4 mcts-1000 4 .* 6 mcts-100 0 /);
   let linked = 0;
   for (const link of await page.locator("a.tie-matches").all()) {
     const matches = parseInt(await link.textContent());

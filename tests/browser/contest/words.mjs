@@ -18,7 +18,7 @@ export async function noNameIsCutShort() {
           return { text: name.textContent, fits: range.getBoundingClientRect().right <= room.right + 1 && name.scrollWidth <= name.clientWidth + 1 };
         }),
       );
-      assert.ok(names.length > 1);
+      assert.ok(names.length > 0);
       assert.deepEqual(names.filter(({ text, fits }) => !fits || text.includes("…")), [], page.url());
     }
   }

@@ -158,9 +158,9 @@ fn a_contest_can_be_followed_in_a_browser() {
     folder.run("report cards --debug").ok();
 
     let crasher = folder.bot("crasher", on_start("exit 1"));
-    folder.league("rounds = 8\nmove_time = '10s'", MUSKETEERS, &["ana", "ben", "crasher"]);
-    let unbuilt = "[[bots]]\nname = 'unbuilt'\nbuild = 'false'\ncommand = 'sh ana.sh'";
-    folder.write("t.toml", folder.read("t.toml") + unbuilt);
+    folder.write("class/unbuilt/notes.txt", "");
+    let settings = "rounds = 8\nmove_time = '10s'\nsubmissions = 'class'\nsandbox = false";
+    folder.league(settings, MUSKETEERS, &["ana", "ben", "crasher"]);
     folder.run("run t.toml --out faults").ok();
 
     let quitter = folder.bot("quitter", on_turn("if [ $turns = 4 ]; then exit; else move; fi"));

@@ -57,14 +57,17 @@ function morph(parent, children) {
 }
 
 /**
- * Runs `change`, and gives the focus back to the element or the link that had it.
+ * Runs `change`, and gives the focus back to the element or the link that had it. The browser keeps
+ * the top of the screen in place, but a filter that is in use counts for more.
  * @param {() => void} change
  */
 function keepingFocus(change) {
   const focused = document.activeElement;
   const href = focused?.getAttribute("href");
   const around = focused?.closest("section, header");
+  const top = focused?.closest("form")?.getBoundingClientRect().top ?? -1;
   change();
+  if (top >= 0 && top < innerHeight) scrollBy(0, (focused?.closest("form")?.getBoundingClientRect().top ?? top) - top);
   const isSame = focused?.isConnected && focused.getAttribute("href") === href;
   const link = () => [...(around?.querySelectorAll("a") ?? [])].find((each) => each.getAttribute("href") === href);
   const heir = isSame ? focused : ((href && link()) ?? around);
