@@ -50,11 +50,19 @@ use crate::{process::keeper, text::printable_lines};
 
 const EXAMPLES: &str = "\
 Examples:
-  palestra demo                                       # see a league, with nothing to set up
+  palestra demo --live                                # see a league, with nothing to set up
   palestra new python my-bot                          # start a bot of your own
   palestra play bloc \"python3 bot.py\" builtin:greedy  # one match
   palestra run league.toml                            # a league, its tables and its report
   palestra sprt bloc ./new ./old                      # is the new build stronger?
+
+Where to start in the manual, which comes with the source:
+  Write a bot            docs/first-bot.md
+  Grade a class          docs/class-contest.md
+  Hold a live final      docs/projector.md
+  Improve an engine      docs/improving.md
+  Train a model          docs/learning.md
+  Add a game             docs/own-game.md
 
 `palestra COMMAND --help` has more.";
 
@@ -73,13 +81,13 @@ struct Cli {
 enum Command {
     /// Play a small league of the built-in bots in all five games
     Demo(demo::Args),
-    /// Play or resume a tournament, and print its tables
+    /// Play or resume a league, a knockout or a class contest, and write its report
     Run(run::Args),
     /// Join the shards of a tournament into one league
     Merge(merge::Args),
     /// Play one match
     Play(play::Args),
-    /// Write a starter bot, and a tournament file for it
+    /// Write a starter bot or game, and a tournament file for it
     New(new::Args),
     /// Test a bot against the protocol, and name what is wrong
     Check(check::Args),
@@ -108,7 +116,7 @@ enum Command {
     Perft(perft::Args),
     /// Print Elo tables from results folders or logs
     Ratings(ratings::Args),
-    /// Write a results folder's report: a site with tables and replays that opens from disk
+    /// Write a results folder's report again: a site with tables, brackets and replays
     Report(report::Args),
     /// Write the matches as PGN, CSV or positions, for other programs
     Export(export::Args),

@@ -24,7 +24,8 @@ const launchers = {
     firefox.launch({
       channel: "moz-firefox",
       executablePath: process.env.FIREFOX ?? onPath("firefox-esr"),
-      firefoxUserPrefs: { "ui.prefersReducedMotion": 1 },
+      // The driver never hears of a page that Back takes from the cache, so there is no cache.
+      firefoxUserPrefs: { "ui.prefersReducedMotion": 1, "browser.sessionhistory.max_total_viewers": 0 },
     }),
 };
 export const browserName = process.env.PALESTRA_BROWSER ?? "chromium";
@@ -63,18 +64,19 @@ export async function open(url) {
 export async function isSound() {
   assert.equal(await page.locator("img:not(.panel > [src^='data:image/svg+xml,']), b").count(), 0, "markup became elements");
   await page.setViewportSize({ width: 360, height: 740 });
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360, `too wide for a phone: ${page.url()}`);
+  const excess = await page.$eval("html", (root) => root.scrollWidth - root.clientWidth);
+  assert.equal(excess, 0, `too wide for a phone: ${page.url()}`);
   await page.setViewportSize({ width: 1280, height: 800 });
   assert.deepEqual(faults, []);
 }
 
-/** Runs all of axe's rules, at both widths. Chromium also tries the dark theme. */
+/** Runs all of axe's rules, at both widths and in both themes. They are slow, so one browser must do. */
 export async function isAccessible() {
+  if (browserName !== "chromium") return;
   await page.evaluate(`${require("axe-core").source}; true`);
-  const canChangeTheme = browserName === "chromium";
   for (const [size, colorScheme] of [[PHONE, "dark"], [DESK, "light"]]) {
     await page.setViewportSize(size);
-    if (canChangeTheme) await page.emulateMedia({ colorScheme });
+    await page.emulateMedia({ colorScheme });
     const violations = await page.evaluate(async () => {
       const { violations } = await globalThis.axe.run({ preload: false, resultTypes: ["violations"] });
       return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`);
