@@ -26,7 +26,7 @@ fn class(bots: usize, settings: &str) -> Result<LeagueFolder> {
 /// Every core plays, so the refreshes can only take their time from the bots.
 pub fn cost() -> Result<()> {
     let plies_a_second = |arguments: &str| {
-        let folder = class(30, "")?;
+        let folder = class(30, "tables = 200")?;
         let cost = folder.palestra(arguments)?;
         Ok(folder.plies()? as f64 / cost.seconds)
     };

@@ -58,6 +58,7 @@ Examples:
 
 Where to start in the manual, which comes with the source:
   Write a bot            docs/first-bot.md
+  Hand one in            docs/class-entries.md
   Grade a class          docs/class-contest.md
   Hold a live final      docs/projector.md
   Improve an engine      docs/improving.md
