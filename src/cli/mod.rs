@@ -50,10 +50,10 @@ use crate::{process::keeper, text::printable_lines};
 
 const EXAMPLES: &str = "\
 Examples:
-  palestra demo --live                                # see a league, with nothing to set up
+  palestra demo                                       # see a league, with nothing to set up
   palestra new python my-bot                          # start a bot of your own
   palestra play bloc \"python3 bot.py\" builtin:greedy  # one match
-  palestra run league.toml                            # a league, its tables and its report
+  palestra run league.toml --live                     # a league, with a report that follows it
   palestra sprt bloc ./new ./old                      # is the new build stronger?
 
 Where to start in the manual, which comes with the source:

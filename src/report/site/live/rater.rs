@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// From the start of one computation to the next, this many times its length must pass.
-const REST_FACTOR: u32 = 50;
+const REST_FACTOR: u32 = 25;
 
 /// A computation that took longer than this is not done within a refresh the next time.
 const QUICK: Duration = Duration::from_millis(20);
