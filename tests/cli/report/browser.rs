@@ -7,6 +7,7 @@ use shell_words::quote;
 
 use super::{MARKUP, league, live::gated, write_log};
 use crate::{
+    check::SOUND,
     formats::BLOC,
     scripted::*,
     support::{BINARY, Folder, Ran, source},
@@ -102,6 +103,20 @@ fn an_analysis_works_in_a_browser() {
     folder.run("run t.toml --out out").ok();
     folder.run("analyse out").ok();
     browse("analysis.mjs", &folder, &[]);
+}
+
+#[test]
+#[ignore = "needs Chromium, Firefox and Node"]
+fn a_students_feedback_works_in_a_browser() {
+    let folder = Folder::new();
+    folder.write("class/ana/bot.sh", SOUND.text());
+    let league = "submissions = 'class'\nsandbox = false\nseed = 5\nmove_time = '60s'\n\
+        games = [{game = 'bloc', options = {columns = 3, rows = 4}}]\n\
+        bots = [{command = 'builtin:perfect'}]\ngraded_deals = 4\n\
+        grades = [{points = 2, max_forfeits = 0}, {points = 1, against = 'perfect', score = 1}]";
+    folder.write("t.toml", league);
+    folder.run("run t.toml --out out").ok();
+    browse("feedback.mjs", &folder, &[]);
 }
 
 /// Plays a knockout and a Swiss among bots whose names begin alike. The winner is mcts-1000.
