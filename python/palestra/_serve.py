@@ -16,7 +16,7 @@ Choose = Callable[[dict[str, Any], float, Game], str | tuple[str, Any]]
 def serve(choose: Choose, *, sample: int = 0) -> None:
     """Runs a bot until its input ends, and calls `choose(turn, deadline, game)` for each move.
 
-    `turn` is the protocol's message, with the `params` of the match added to it.
+    `turn` is the protocol's message, with the `params` and `max_plies` of the match added to it.
     The time is up when `time.monotonic()` reaches `deadline`.
     `game` is built from the seat's view alone, and its hidden cards are guess number `sample`.
     `choose` returns a move, or a move and an `info` for the log.
@@ -26,7 +26,7 @@ def serve(choose: Choose, *, sample: int = 0) -> None:
     """
     replies = sys.stdout
     options: dict[str, Any] = {}
-    params: dict[str, Any] = {}
+    of_match: dict[str, Any] = {}
     # The referee would take a printed dict for a malformed answer.
     with contextlib.redirect_stdout(sys.stderr):
         for line in sys.stdin.buffer:
@@ -35,6 +35,7 @@ def serve(choose: Choose, *, sample: int = 0) -> None:
             if message["type"] == "start":
                 _check_game(message["game"])
                 options, params = message["options"], message.get("params", {})
+                of_match = {"params": params, "max_plies": message.get("max_plies")}
                 random.seed(message["seed"])
                 _send({"ready": True}, replies)
             elif message["type"] == "turn":
@@ -42,7 +43,7 @@ def serve(choose: Choose, *, sample: int = 0) -> None:
                 game = Game.from_view(
                     message["game"], message["state"], message["seat"], options, sample
                 )
-                choice = choose(message | {"params": params}, deadline, game)
+                choice = choose(message | of_match, deadline, game)
                 _send({"ply": ply, **_answer(choice)}, replies)
 
 

@@ -62,6 +62,8 @@ def test_serve_passes_on_the_params_of_each_match_and_writes_any_numbers():
     replies = serve(choose, start | {"params": {"depth": 3}}, turn, start, turn, code=0).stdout
     infos = [json.loads(line)["info"] for line in replies.splitlines()[1::2]]
     assert infos == [[{"depth": 3}, 0.5, "-Infinity"], [{}, 0.5, "-Infinity"]]
+    limited = serve("('a2-a1', turn['max_plies'])", start | {"max_plies": 9}, turn, code=0)
+    assert json.loads(limited.stdout.splitlines()[1])["info"] == 9
     assert "info of a move holds {1}" in serve("('a2-a1', {1})", start, turn, code=1).stderr
 
 

@@ -8,6 +8,7 @@
 use std::{
     collections::HashMap,
     hash::{DefaultHasher, Hash, Hasher},
+    sync::Once,
 };
 
 use anyhow::{Context, Result};
@@ -154,6 +155,11 @@ impl Graph<'_> {
         while !is_done(done) && !self.nodes[node].is_settled && self.edges < most_edges {
             self.visit(node, position.clone())?;
             done += 1;
+        }
+        if self.edges >= most_edges {
+            static WARNING: Once = Once::new();
+            WARNING
+                .call_once(|| tracing::warn!("some searches stop early, at their limit on memory"));
         }
         Ok(())
     }

@@ -49,10 +49,13 @@ pub(crate) fn analyse(
     let mut solver = if settings.uses_solvers { solver_of(setup)? } else { None };
     let (values, exact, mistakes, movers, before_forfeit) = Default::default();
     let mut analysis = Analysis { values, exact, mistakes, movers, before_forfeit };
+    let played_at = |ply| record.moves.get(ply).map(String::as_str);
+    let mut proofs = (positions.iter().enumerate())
+        .map(|(ply, position)| prove(solver.as_deref_mut()?, position, played_at(ply)))
+        .peekable();
     for (ply, position) in positions.iter().enumerate() {
         report(ply);
-        let played = record.moves.get(ply).map(String::as_str);
-        let proof = solver.as_deref_mut().and_then(|solver| prove(solver, position, played));
+        let (played, proof) = (played_at(ply), proofs.next().flatten());
         let verdict = match (played, proof) {
             (None, proof) => {
                 analysis.before_forfeit = proof.map(|proof| proof.values);
@@ -60,7 +63,9 @@ pub(crate) fn analyse(
             }
             (_, Some(proof)) => proof,
             (Some(played), None) => {
-                estimate(setup, position, played, &departed(record, ply), settings.effort, ply)?
+                let departed = &departed(record, ply);
+                let next = proofs.peek().and_then(Option::as_ref).map(|proof| &proof.values[..]);
+                estimate(setup, position, played, next, departed, settings.effort, ply)?
             }
         };
         if let (Some(seat), Some(played)) = (position.to_move(), played) {
@@ -132,10 +137,14 @@ fn two_values(seat: usize, value: f64) -> Vec<f64> {
 
 /// One search finds the best move. That and the played move then get a search each, because the
 /// first one's favorite was partly lucky, and it may hardly have tried the played move.
+///
+/// `proved_next` has the values after the played move, if they are proved. They can only clear it of
+/// blame, because a proved loss would look like a mistake beside other losing moves that are estimated.
 fn estimate(
     setup: &Setup,
     position: &Position,
     played: &str,
+    proved_next: Option<&[f64]>,
     departed: &[(usize, u32)],
     effort: Effort,
     ply: usize,
@@ -155,6 +164,7 @@ fn estimate(
         let reached = if played == best { values.clone() } else { search(Some(played))?.shares };
         (best, values, reached)
     };
+    let reached = proved_next.filter(|it| it[seat] > reached[seat]).map_or(reached, <[_]>::to_vec);
     let loss = values[seat] - reached[seat];
     let better = (loss >= least_loss).then_some((best, loss));
     Ok(Verdict { values: if loss < 0.0 { reached } else { values }, is_exact: false, better })
@@ -187,7 +197,8 @@ mod tests {
                 assert_ne!(all_cards, other_cards);
                 let played = real.play_random(&mut rng).unwrap();
                 let [first, second] = positions.map(|position| {
-                    estimate(&setup, &position, &played, &[], Effort::Iterations(300), ply).unwrap()
+                    estimate(&setup, &position, &played, None, &[], Effort::Iterations(300), ply)
+                        .unwrap()
                 });
                 assert_eq!((first.values, first.better), (second.values, second.better));
             }

@@ -1,11 +1,11 @@
 //! Lets the tree search play on a position of any game, from what the seat to move can see.
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, cmp::Reverse};
 
 use anyhow::{Context, Result};
 use palestra_games::unstable::{Evaluation, Method, Searchable, Tuning, evaluate, searcher};
 
-use super::Effort;
+use super::{Effort, judge};
 use crate::{
     games::Viewer,
     rules::{Position, RulesError, Setup},
@@ -49,9 +49,13 @@ pub(super) fn search(
     if let Some(error) = failure.into_inner() {
         return Err(error.into());
     }
-    let Evaluation { best: (_, best), shares } = found.with_context(|| {
+    let Evaluation { best: (_, best), mut shares } = found.with_context(|| {
         format!("cannot search {}, since its rules give no `guess` for a position", setup.name())
     })?;
+    let rank_of = |seat| departed.iter().find(|it| it.0 == seat).map_or(0, |&(_, rank)| rank);
+    let places = Vec::from_iter((0..shares.len()).map(|seat| Reverse(rank_of(seat))));
+    let certain = judge::shares(&places);
+    departed.iter().for_each(|&(seat, _)| shares[seat] = certain[seat]);
     Ok(Evaluation { best, shares })
 }
 

@@ -8,7 +8,7 @@ use super::outcome::{describe, headline, seated, write_position};
 use crate::{
     analysis::Analysis,
     games::Viewer,
-    record::Record,
+    record::{Forfeit, Record},
     rules::Setup,
     text::{count, printable},
 };
@@ -47,7 +47,12 @@ pub(super) fn write_story(
         };
         return Ok(writeln!(out, "{text}")?);
     };
-    let verb = if turn.exact { "turned for the last time" } else { "seems to have turned" };
+    let has_forfeited_a_win = |forfeit: &Forfeit| analysis.forfeited_a_win(record, forfeit.seat);
+    let verb = match turn.exact {
+        true if record.forfeits.iter().any(has_forfeited_a_win) => "had turned before the forfeit",
+        true => "turned for the last time",
+        false => "seems to have turned",
+    };
     writeln!(out, "The match {verb} at ply {}, with {} to move:\n", turn.ply, who(turn.seat))?;
     record.replay(setup, &mut |ply, position| match ply == turn.ply {
         true => write_position(position, Viewer::Seat(turn.seat), out),

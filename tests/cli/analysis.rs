@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use crate::support::Folder;
+use crate::{scripted::on_turn, support::Folder};
 
 /// The solver reaches every position of this board.
 const SMALL_BLOC: &str = "bloc --set columns=3 --set rows=4";
@@ -145,6 +145,31 @@ fn values_count_a_forfeit_from_the_ply_on_which_it_happened() {
     for (ply, values) in list(&analysis["values"]).iter().enumerate() {
         assert_eq!(values[1] == 0.0, ply >= left, "{analysis}");
     }
+}
+
+#[test]
+fn seats_that_have_forfeited_keep_the_values_of_their_ranks() {
+    let folder = Folder::new();
+    let quitter = folder.bot("quitter", on_turn("exit"));
+    let bots = format!("builtin:random {quitter} {quitter} builtin:random");
+    folder.run(&format!("play cartagena {bots} --seed 1 --max-plies 20 --log log")).ok();
+    let left = folder.lines("log")[0]["forfeits"][1]["ply"].as_u64().unwrap() as usize;
+    let analysis = folder.run("analyse log --json --iterations 20").ok().json();
+    for values in &list(&analysis["values"])[left..] {
+        assert_eq!([&values[1], &values[2]], [0.0, 0.3333], "{analysis}");
+    }
+}
+
+#[test]
+fn the_search_blames_no_move_that_is_proved_to_win() {
+    let folder = Folder::new();
+    let bots = "'builtin:perfect --iterations 50' 'builtin:perfect --iterations 50'";
+    let opening = "--moves 'a4-b4:b3 d2-d3:d3 c2-b2:b5' --move-time 60s --seed 1";
+    folder.run(&format!("play bloc --set columns=4 --set rows=5 {bots} {opening} --log log")).ok();
+    let analysis = folder.run("analyse log --json").ok().json();
+    assert_eq!([&analysis["exact"][2], &analysis["exact"][3]], [false, true]);
+    assert_eq!(analysis["values"][3], json!([1.0, 0.0]));
+    assert!(list(&analysis["mistakes"]).iter().all(|mistake| mistake["ply"] != 2), "{analysis}");
 }
 
 #[test]
