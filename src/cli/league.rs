@@ -164,9 +164,10 @@ pub(super) fn read_standings(paths: &[PathBuf], anchors: &[Anchor]) -> Result<St
 pub(super) fn save_results(dir: &Path, rules: &KnownRules) -> Result<(Standings, PathBuf)> {
     let standings = read_standings(&[dir.to_owned()], &[])?;
     report::save_tables(&standings, dir)?;
+    // A class's feedback takes longest, and a room may be waiting for the report.
+    let page = site::write(dir, &standings, rules, site::Options::default());
     save_grades(dir, &standings, rules)?;
-    let page = site::write(dir, &standings, rules, site::Options::default())?;
-    Ok((standings, page))
+    Ok((standings, page?))
 }
 
 /// Writes the gradebook and the feedback, if the league has a class.

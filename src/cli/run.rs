@@ -119,8 +119,8 @@ impl Args {
         let mut tournament = file.tournament(self.out.as_deref(), &|keys| search.find(keys))?;
         tournament.seed = search.seed;
         tournament.plan.sandbox |= self.sandbox;
-        seed_entrants(&mut tournament)?;
         check_builtins(&tournament.bots, &tournament.games)?;
+        seed_entrants(&mut tournament)?;
         Ok(tournament)
     }
 

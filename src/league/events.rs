@@ -37,7 +37,10 @@ pub(crate) fn placings(
     let plan = &manifest.settings.plan;
     let games = read_events(dir, manifest)?.into_iter().zip(&plan.games);
     let all = games.zip(plan.titles()).map(|((event, game), title)| {
-        let table = standings.tables.iter().position(|table| game.is_rated_in(table));
+        let table = standings
+            .tables
+            .iter()
+            .position(|it| game.is_rated_as(&it.game, it.players, &it.options));
         Placings { title, format: plan.format.to_string(), table, bots: event.placings }
     });
     Ok(all.filter(|placings| !placings.bots.is_empty()).collect())

@@ -89,6 +89,13 @@ impl Manifest {
         self.all_bots().find(|bot| bot.name == name)
     }
 
+    /// Says whether the league has stopped because its ratings are within `until_error`.
+    pub fn is_precise(&self, standings: &Standings) -> bool {
+        let goal_and_error = self.settings.plan.until_error.zip(standings.widest_error());
+        self.outcome.cut_after_deals.is_some()
+            && goal_and_error.is_some_and(|(goal, error)| error <= goal)
+    }
+
     /// Marks the bots that have left a ladder, which the log cannot tell.
     pub fn mark_retired(&self, standings: &mut Standings) {
         let withdrawn = self.state.withdrawn.iter().map(|bot| &bot.name);

@@ -82,7 +82,7 @@ impl League {
             mut set_aside,
             class,
             unpacked: _unpacked,
-            seeding: _,
+            seeding,
             time_limit,
             mut private,
             inputs,
@@ -95,7 +95,10 @@ impl League {
         };
         private.push(dir.to_owned());
         private.extend(shard.iter().flat_map(|_| folder.relatives()));
-        let mut roster = Roster::prepare(&bots, &games, plan.sandbox, &private, &folder.builds())?;
+        let prepare =
+            |bots: &[_]| Roster::prepare(bots, &games, plan.sandbox, &private, &folder.builds());
+        let reserves = seeding.map(|seeding| seeding.reserves).unwrap_or_default();
+        let mut roster = seeding::prepare_with_reserves(bots, reserves, &prepare)?;
         // The builds may have taken minutes.
         folder.check_still_locked()?;
         set_aside.extend(roster.set_aside);

@@ -168,7 +168,13 @@ fn difference(earlier: &Manifest, now: &Manifest) -> Option<String> {
     let has_other_bots = earlier.settings.names() != now.settings.names();
     let needs_same_bots =
         old.format.follows_results() && !old.format.is_open_ended() || old.tables.is_some();
-    let other_bots = "another list of bots, and in this format that decides the schedule";
+    let other_bots = match old.seeded_from {
+        None => "another list of bots, and in this format that decides the schedule".into(),
+        Some(_) => format!(
+            "the seeds {}, which its `seeding` and `top` no longer give",
+            listed(earlier.settings.bots.iter().map(|bot| bot.name.clone()))
+        ),
+    };
     let lacks_challenger = old.challengers.iter().any(|name| !new.challengers.contains(name));
     let tables = old.tables.map_or("no `tables`".into(), |tables| format!("tables = {tables}"));
     let shard_flag = shard.map_or("no --shard".into(), |shard| format!("--shard {shard}"));
@@ -182,7 +188,7 @@ fn difference(earlier: &Manifest, now: &Manifest) -> Option<String> {
         (old.tables != new.tables, tables),
         (old.tuning != new.tuning, "other parameters, --deals, --step or --spread".into()),
         (lacks_challenger, format!("the challengers {}", old.challengers.join(", "))),
-        (needs_same_bots && has_other_bots, other_bots.into()),
+        (needs_same_bots && has_other_bots, other_bots),
     ];
     let plain = differences.into_iter().find_map(|(differs, what)| differs.then_some(what));
     plain.or_else(|| (0..old.games.len()).find_map(|index| game_difference(earlier, now, index)))

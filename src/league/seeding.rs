@@ -4,18 +4,23 @@ use std::{collections::HashSet, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{LoggedMatches, Manifest, audit, placings};
+use super::{LoggedMatches, Manifest, audit::audit_deals, placings};
 use crate::{
-    standings::Standings,
+    record::{LOG_FILE, MANIFEST_FILE},
+    roster::{Bot, Roster},
+    standings::{Placings, Standings},
     text::{count, listed},
-    tournament::Tournament,
+    tournament::{FormatKind, Tournament},
 };
 
-/// Keeps the bots that qualify, best first, if the tournament has a `seeding`.
+const UNFINISHED: &str = "that league is unfinished; run it to its end first";
+
+/// Keeps the bots that qualify, best first, if the tournament has a `seeding`. The other bots that
+/// the league ranks become its reserves.
 pub(crate) fn seed_entrants(tournament: &mut Tournament) -> Result<()> {
-    let Some(seeding) = tournament.seeding.take() else { return Ok(()) };
-    let (path, top) = (&seeding.results, seeding.top.unwrap_or(usize::MAX));
-    let cannot_seed = || format!("cannot take the `seeding` from {}", path.display());
+    let Some(mut seeding) = tournament.seeding.take() else { return Ok(()) };
+    let (path, top) = (results_folder_or_log(&seeding.results), seeding.top.unwrap_or(usize::MAX));
+    let cannot_seed = || format!("cannot take the `seeding` from {}", seeding.results.display());
     let manifest = Manifest::read(path).with_context(cannot_seed)?;
     let ranking = ranking(path, manifest.as_ref()).with_context(cannot_seed)?;
 
@@ -49,33 +54,81 @@ pub(crate) fn seed_entrants(tournament: &mut Tournament) -> Result<()> {
         tracing::warn!("the knockout leaves out {unranked}, whom the league does not rank");
     }
 
-    let seed = |name: &str| entrants.iter().position(|(_, entrant)| entrant == name);
+    let seed = |name: &str| ranking.iter().position(|(_, ranked)| ranked == name);
     tournament.bots.retain(|bot| seed(&bot.name).is_some());
     tournament.bots.sort_by_key(|bot| seed(&bot.name));
     tournament.set_aside.retain(|entry| absent.contains(&entry.name));
     let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     tournament.plan.seeded_from = Some(manifest.map_or_else(stem, |it| it.settings.name));
-    tournament.private.push(seeding.results);
+    tournament.private.push(path.to_owned());
+    seeding.reserves = tournament.bots.split_off(entrants.len());
+    tournament.seeding = Some(seeding);
     Ok(())
 }
 
-/// Returns the league's bots with their places, best first. They are its placings if it has one
-/// event, and otherwise its ranks by rating.
+/// Prepares `bots`. For each that is set aside, the next of the `reserves` joins as the last seed.
+pub(super) fn prepare_with_reserves(
+    mut bots: Vec<Bot>,
+    reserves: Vec<Bot>,
+    prepare: &dyn Fn(&[Bot]) -> Result<Roster>,
+) -> Result<Roster> {
+    let (mut reserves, mut set_aside) = (reserves.into_iter(), Vec::new());
+    loop {
+        let mut roster = prepare(&bots)?;
+        let joining = Vec::from_iter(reserves.by_ref().take(roster.set_aside.len()));
+        set_aside.append(&mut roster.set_aside);
+        if joining.is_empty() {
+            return Ok(Roster { set_aside, ..roster });
+        }
+        let names = listed(joining.iter().map(|bot| bot.name.clone()));
+        tracing::warn!("not every bot that qualified can play, so the knockout takes {names}");
+        bots.retain(|bot| set_aside.iter().all(|entry| entry.name != bot.name));
+        bots.extend(joining);
+    }
+}
+
+/// The log of a results folder stands for that folder, whose settings say if it is finished.
+fn results_folder_or_log(path: &Path) -> &Path {
+    let is_in_results = |dir: &&Path| path.ends_with(LOG_FILE) && dir.join(MANIFEST_FILE).exists();
+    let folder = path.parent().filter(is_in_results);
+    folder.map_or(path, |dir| if dir.as_os_str().is_empty() { Path::new(".") } else { dir })
+}
+
+/// Returns the league's bots with their places, best first. They follow its placings if it has
+/// events, and its ratings otherwise. The ratings also order the bots that share a place.
 fn ranking(path: &Path, manifest: Option<&Manifest>) -> Result<Vec<(usize, String)>> {
     let standings = Standings::of_folder(path)?;
-    if let Some(manifest) = manifest {
-        let plan = &manifest.settings.plan;
-        let placings = placings(path, manifest, &standings)?;
-        let is_finished = match plan.format.has_events() {
-            true => placings.len() == plan.games.len(),
-            false => audit(manifest, &LoggedMatches::read(path)?)?.missing == 0,
-        };
-        ensure!(is_finished, "that league is unfinished; run it to its end first");
-        ensure!(manifest.settings.shard.is_none(), "that is one shard; merge the shards first");
-        if let [only] = &placings[..] {
-            return Ok(only.bots.iter().map(|bot| (bot.place, bot.name.clone())).collect());
-        }
+    let Some(manifest) = manifest else { return ranks_by_rating(&standings, None) };
+    ensure!(manifest.settings.shard.is_none(), "that is one shard; merge the shards first");
+    let plan = &manifest.settings.plan;
+    if !plan.format.has_events() {
+        check_finished(path, manifest, &standings)?;
+        return ranks_by_rating(&standings, Some(manifest));
     }
+    let placings = placings(path, manifest, &standings)?;
+    ensure!(placings.len() == plan.games.len(), UNFINISHED);
+    let by_rating = ranks_by_rating(&standings, Some(manifest)).unwrap_or_default();
+    let rank = |name: &str| by_rating.iter().position(|(_, rated)| rated == name);
+    let mut places = Placings::summed(&placings);
+    places.sort_by_cached_key(|&(name, place)| (place, rank(name)));
+    Ok(places.into_iter().map(|(name, place)| (place, name.to_owned())).collect())
+}
+
+/// Refuses a league that lacks matches. One that `time_limit` has cut short lacks them too.
+fn check_finished(dir: &Path, manifest: &Manifest, standings: &Standings) -> Result<()> {
+    let format = manifest.settings.plan.format;
+    let may_be_cut =
+        format.is_open_ended() || format == FormatKind::Sprt || manifest.is_precise(standings);
+    let deals = manifest.outcome.cut_after_deals.filter(|_| may_be_cut).unwrap_or(u64::MAX);
+    let missing = audit_deals(manifest, &LoggedMatches::read(dir)?, deals)?.missing;
+    ensure!(missing == 0, "{UNFINISHED}, or run it with only the `rounds` that it has played");
+    Ok(())
+}
+
+fn ranks_by_rating(
+    standings: &Standings,
+    manifest: Option<&Manifest>,
+) -> Result<Vec<(usize, String)>> {
     let bots = match (&standings.overall, &standings.tables[..]) {
         (Some(overall), _) => &overall.bots,
         (None, []) => bail!("it has no matches"),

@@ -216,6 +216,17 @@ impl Standings {
     }
 }
 
+impl Placings {
+    /// Returns each bot with the sum of its places, which ranks it over several events.
+    pub fn summed<'a>(events: impl IntoIterator<Item = &'a Self>) -> Vec<(&'a str, usize)> {
+        let mut sums = std::collections::BTreeMap::<&str, usize>::new();
+        for bot in events.into_iter().flat_map(|event| &event.bots) {
+            *sums.entry(&bot.name).or_default() += bot.place;
+        }
+        sums.into_iter().collect()
+    }
+}
+
 impl HeadToHead {
     /// Returns `None` for bots that never met.
     pub fn score(self) -> Option<f64> {

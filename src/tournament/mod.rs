@@ -61,6 +61,8 @@ pub(crate) struct Seeding {
     pub results: PathBuf,
     /// Only this many of the best bots enter.
     pub top: Option<usize>,
+    /// These bots did not qualify. They move up, in this order, for entrants that cannot be built.
+    pub reserves: Vec<Bot>,
 }
 
 impl Tournament {

@@ -11,7 +11,7 @@ use crate::{
     roster::BotEntry,
     rules::Setup,
     seed::Seed,
-    standings::{Table, brief_options},
+    standings::brief_options,
     text::count,
 };
 
@@ -146,10 +146,9 @@ impl GameEntry {
         self.game.parse().map_or(self.game.as_str(), |kind: GameKind| kind.title())
     }
 
-    /// Says whether this game's matches are rated in `table`.
-    pub fn is_rated_in(&self, table: &Table) -> bool {
-        (self.game.trim(), self.players, &self.options)
-            == (&table.game, table.players, &table.options)
+    /// Says whether this game's matches are rated in the table with this game, size and options.
+    pub fn is_rated_as(&self, game: &str, players: usize, options: &Map<String, Value>) -> bool {
+        (self.game.trim(), self.players, &self.options) == (game, players, options)
     }
 
     /// Says whether the two have the same deals, round for round.

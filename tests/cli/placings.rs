@@ -85,6 +85,52 @@ fn a_class_is_seeded_by_the_placings_of_its_swiss() {
     folder.run("run swiss.toml").ok();
     folder.run("run final.toml").ok();
     assert_eq!(entrants(&folder, "results/final"), json!(["dee", "ben", "cy"]));
+
+    folder.write("class/dee/bot.toml", "command = 'sh bot.sh'\nbuild = 'false'");
+    folder.run("run final.toml").refused("the seeds dee, ben and cy, which its `seeding`");
+    folder.run("run final.toml --out other").ok().says("so the knockout takes ana");
+    assert_eq!(entrants(&folder, "other"), json!(["ben", "cy", "ana"]));
+
+    let grades = "grades = [{ points = 1, top = 1 }]";
+    folder.write("final.toml", format!("{keys}\n{grades}\n{class}"));
+    folder.run("run final.toml --out graded").refused("remove the [[grades]]");
+}
+
+#[test]
+fn a_knockout_seeds_by_its_placings_and_then_by_the_ratings() {
+    let (folder, bots) = graded(8);
+    let bots = borrowed(&bots);
+    folder.league("format = 'knockout'", &format!("{BLOC}\n[[games]]\n{BLOC}"), &bots);
+    folder.run("run t.toml --out first").ok();
+    folder.league("format = 'knockout'\nseeding = 'first/matches.jsonl'", BLOC, &bots);
+    folder.run("run t.toml").ok();
+
+    let ratings = json_file(&folder, "first/ratings.json");
+    let find = |rows: &Value, name: &str, key: &str| {
+        rows.as_array().unwrap().iter().find(|row| row["name"] == name).unwrap()[key].as_u64()
+    };
+    let order = |name: &Value| {
+        let (name, ratings) = (name.as_str().unwrap(), &ratings);
+        let place = find(&ratings["placings"][0]["bots"], name, "place");
+        (place, find(&ratings["tables"][0]["bots"], name, "rank"))
+    };
+    let seeds = entrants(&folder, "results/t");
+    assert!(seeds[0] == "b8" && seeds.as_array().unwrap().is_sorted_by_key(order), "{seeds}");
+}
+
+#[test]
+fn a_ladder_seeds_at_any_time_but_a_league_that_ran_out_of_time_does_not() {
+    let (folder, bots) = graded(2);
+    let bots = borrowed(&bots);
+    for (format, out) in [("rounds = 1000000", "league"), ("format = 'ladder'", "ladder")] {
+        folder.league(&format!("{format}\ntime_limit = '1s'"), BLOC, &bots);
+        folder.run(&format!("run t.toml --out {out}")).ok();
+    }
+    folder.league("format = 'knockout'\nseeding = 'league'", BLOC, &bots);
+    folder.run("run t.toml").refused("unfinished");
+    folder.league("format = 'knockout'\nseeding = 'ladder'", BLOC, &bots);
+    folder.run("run t.toml").ok();
+    assert_eq!(entrants(&folder, "results/t"), json!(["b2", "b1"]));
 }
 
 #[test]
@@ -106,6 +152,7 @@ fn refuses_a_seeding_that_cannot_be_trusted() {
     let log = folder.read("league/matches.jsonl");
     folder.write("league/matches.jsonl", log.split_once('\n').unwrap().1);
     refuses(keys, "unfinished");
+    refuses("format = 'knockout'\nseeding = 'league/matches.jsonl'", "unfinished");
 
     let line = |bots| format!("{}\n", json!({"game": "go", "bots": bots, "ranks": [1, 2]}));
     folder.write("apart.jsonl", line(["a", "b"]) + &line(["c", "d"]));

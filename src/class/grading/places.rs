@@ -87,7 +87,9 @@ fn ranking<'a>(
     if settings.plan.format.has_events() {
         let events = standings.placings.iter().zip(games).filter(|(_, entry)| counts(&entry.game));
         let is_finished = standings.placings.len() == games.len();
-        return placed(&Vec::from_iter(events.map(|(event, _)| event).filter(|_| is_finished)));
+        let sums = Placings::summed(events.map(|(event, _)| event).filter(|_| is_finished));
+        let ranked = |(name, rank)| Ranked { name, pool: 0, rank, likely: [rank; 2] };
+        return sums.into_iter().map(ranked).collect();
     }
     let tables = Vec::from_iter(standings.tables.iter().filter(|table| counts(&table.game)));
     match tables[..] {
@@ -101,15 +103,6 @@ fn ranking<'a>(
 
 fn rated(row: &Standing) -> Ranked<'_> {
     Ranked { name: &row.name, pool: row.pool, rank: row.rank, likely: row.rank_range }
-}
-
-/// With several events, the sum of a bot's places ranks it.
-fn placed<'a>(events: &[&'a Placings]) -> Vec<Ranked<'a>> {
-    let mut sums = HashMap::<&str, usize>::new();
-    for bot in events.iter().flat_map(|event| &event.bots) {
-        *sums.entry(&bot.name).or_default() += bot.place;
-    }
-    sums.into_iter().map(|(name, rank)| Ranked { name, pool: 0, rank, likely: [rank; 2] }).collect()
 }
 
 fn renumbered(bots: &[Ranked]) -> HashMap<String, Place> {

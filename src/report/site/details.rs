@@ -1,7 +1,10 @@
 //! Collects from the log what the pages need and the standings do not hold. None of it depends on
 //! the ratings, so a live report only adds the new matches.
 
-use std::{cmp::Ordering, collections::HashMap};
+use std::{
+    cmp::Ordering,
+    collections::{HashMap, HashSet},
+};
 
 use anyhow::Result;
 use serde_json::json;
@@ -13,9 +16,10 @@ use super::{
     list::{Row, replay_id},
 };
 use crate::{
+    league::Manifest,
     record::{Forfeit, Line, Record, ValueHash},
     standings::{HeadToHead, Heading, MatchResult, Table},
-    tournament::Schedule,
+    tournament::{MatchId, Schedule},
 };
 
 /// A bot's page gives the causes of at most this many forfeits.
@@ -32,6 +36,8 @@ pub(super) struct LogDetails {
     pub matches: usize,
     /// This many of the matches belong to the schedule as it is now.
     pub scheduled: usize,
+    /// These are the graded matches of that schedule.
+    graded: HashSet<MatchId>,
 }
 
 pub(super) struct BotDetails {
@@ -55,6 +61,8 @@ pub(super) struct TableDetails {
     /// This names the table in addresses, and stays the same when other tables appear.
     pub key: Key,
     pub title: String,
+    /// The schedule has this many rounds of the table's game.
+    rounds: u64,
     /// Each pair that has met has the wins, draws and losses of the bot with the lower index.
     meetings: HashMap<[u32; 2], [u32; 3]>,
     /// Each bot's longest thinking time in one match.
@@ -65,9 +73,13 @@ pub(super) struct TableDetails {
 impl LogDetails {
     pub fn new(league: &League) -> Self {
         let mut log = Self::default();
-        for bot in league.manifest.iter().flat_map(|manifest| &manifest.settings.bots) {
+        let Some(Manifest { settings, .. }) = &league.manifest else { return log };
+        for bot in &settings.bots {
             log.add_bot(&bot.name);
         }
+        let schedule = Schedule::new(settings);
+        let graded = settings.graded_tables().flat_map(|table| schedule.graded_deal(table).matches);
+        log.graded = graded.map(|(id, _)| id).collect();
         log
     }
 
@@ -78,7 +90,7 @@ impl LogDetails {
         line: &Line,
         entry: &'a MatchResult<'a>,
     ) -> Result<Row<'a>> {
-        let table = self.add_table(entry)?;
+        let table = self.add_table(league, entry)?;
         let bots = Vec::from_iter(entry.bots.iter().map(|name| self.add_bot(name)));
         let is_new_pairing = self.tables[table].add(league, entry, &bots);
         let mut earlier_forfeits = None;
@@ -97,7 +109,7 @@ impl LogDetails {
             }
         }
         self.matches += 1;
-        self.scheduled += usize::from(is_scheduled(league, entry, &bots));
+        self.scheduled += usize::from(self.is_scheduled(league, entry, table, &bots));
         let (event, line) = (event_of(league, line), line.number);
         Ok(Row { line, table, bots, entry, event, is_new_pairing, earlier_forfeits })
     }
@@ -119,27 +131,37 @@ impl LogDetails {
         })
     }
 
-    fn add_table(&mut self, entry: &MatchResult) -> Result<usize> {
+    fn add_table(&mut self, league: &League, entry: &MatchResult) -> Result<usize> {
         let table = entry.table();
         if let Some(&number) = self.table_numbers.get(&table) {
             return Ok(number);
         }
         let Heading { game, options, title, seats } = Heading::of(entry)?;
         let key = Key::of(json!([game, seats.len(), options]).to_string());
+        let games = league.manifest.iter().flat_map(|manifest| &manifest.settings.plan.games);
+        let own_games = games.filter(|it| it.is_rated_as(&game, seats.len(), &options));
+        let rounds = own_games.map(|it| it.rounds).max().unwrap_or(0);
         let (meetings, longest_us, info) = Default::default();
         self.table_numbers.insert(table, self.tables.len());
-        self.tables.push(TableDetails { table, key, title, meetings, longest_us, info });
+        self.tables.push(TableDetails { table, key, title, rounds, meetings, longest_us, info });
         Ok(self.tables.len() - 1)
     }
-}
 
-/// A log keeps the matches of withdrawn bots, and of rounds that the file no longer asks for.
-fn is_scheduled(league: &League, entry: &MatchResult, bots: &[usize]) -> bool {
-    league.manifest.as_ref().zip(entry.round()).is_some_and(|(manifest, round)| {
-        let settings = &manifest.settings;
-        bots.iter().all(|&bot| bot < settings.bots.len())
-            && settings.plan.games.iter().any(|game| round <= game.rounds)
-    })
+    /// A log keeps the matches of withdrawn bots, and of deals that the file no longer asks for.
+    fn is_scheduled(
+        &self,
+        league: &League,
+        entry: &MatchResult,
+        table: usize,
+        bots: &[usize],
+    ) -> bool {
+        let Some(round) = entry.round() else {
+            let id = replay_id(entry).and_then(|id| id.parse().ok());
+            return id.is_some_and(|id| self.graded.contains(&id));
+        };
+        let entrants = league.manifest.as_ref().map_or(0, |manifest| manifest.settings.bots.len());
+        round <= self.tables[table].rounds && bots.iter().all(|&bot| bot < entrants)
+    }
 }
 
 /// Returns the event that a match belongs to, if the league has several.

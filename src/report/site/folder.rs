@@ -71,7 +71,7 @@ pub(super) struct Folder {
 impl Folder {
     /// Opens the report of the results folder `dir`. The last report stays until it is replaced.
     pub fn open(dir: &Path) -> Result<Self> {
-        let path = dir.join("report");
+        let path = path_of_report(dir);
         for (name, _) in KEYED.iter().filter(|(name, _)| *name != UPDATES) {
             let folder = path.join(name);
             fs::create_dir_all(&folder).with_context(|| cannot_write(&folder))?;
@@ -82,7 +82,7 @@ impl Folder {
 
     /// Works like [`Self::open`], for a report whose open pages update themselves.
     pub fn open_live(dir: &Path) -> Result<Self> {
-        let updates = dir.join("report").join(UPDATES);
+        let updates = path_of_report(dir).join(UPDATES);
         fs::create_dir_all(&updates).with_context(|| cannot_write(&updates))?;
         Self::open(dir)
     }
@@ -154,6 +154,10 @@ impl Folder {
         let replaced = fs::write(&draft, content).and_then(|()| fs::rename(&draft, &path));
         replaced.inspect_err(|_| drop(fs::remove_file(&draft))).with_context(|| cannot_write(&path))
     }
+}
+
+pub(super) fn path_of_report(dir: &Path) -> PathBuf {
+    dir.join("report")
 }
 
 pub(super) fn cannot_write(path: &Path) -> String {

@@ -30,8 +30,9 @@ use bytesize::ByteSize;
 
 use self::{
     details::LogDetails,
-    folder::Folder,
+    folder::{Folder, path_of_report},
     list::List,
+    live::LiveLock,
     progress::Progress,
     shortlist::{Replays, Shortlist},
     words::{many, prose, shown},
@@ -99,6 +100,10 @@ pub(crate) fn write(
     rules: &KnownRules,
     options: Options,
 ) -> Result<PathBuf> {
+    if LiveLock::is_taken(dir) {
+        tracing::warn!("the report is left as it is, since a run with --live is writing it");
+        return Ok(path_of_report(dir).join("index.html"));
+    }
     let league = &League::read(dir, rules, options)?;
     // Whoever read the standings has already warned of a log that gives no events.
     let events = league.manifest.as_ref().and_then(|manifest| read_events(dir, manifest).ok());

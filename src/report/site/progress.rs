@@ -41,13 +41,11 @@ impl Progress {
             return Self { is_live, stage: Stage::Finished };
         };
         let plan = &manifest.settings.plan;
-        let is_precise = manifest.outcome.cut_after_deals.is_some()
-            && plan.until_error.zip(standings.widest_error()).is_some_and(|(goal, it)| it <= goal);
         let stage = match plan.format {
             format if format.is_open_ended() => Stage::Endless,
             // A test ends at its verdict, long before its schedule does.
             FormatKind::Sprt => Stage::Finished,
-            _ if is_precise => Stage::Finished,
+            _ if manifest.is_precise(standings) => Stage::Finished,
             FormatKind::Knockout if !events.is_empty() => {
                 let rounds = events.iter().flat_map(|event| &event.rounds);
                 let ties = rounds.flat_map(|round| &round.meetings).filter(|tie| !tie.is_bye());

@@ -101,6 +101,7 @@ impl<'a> TournamentFile<'a> {
             seeding: value(&self.keys.seeding).map(|results| Seeding {
                 results: self.folder.join(results),
                 top: value(&self.keys.top),
+                reserves: Vec::new(),
             }),
             time_limit: self.keys.time_limit.map(|time| time.0),
             private,
@@ -150,6 +151,8 @@ impl<'a> TournamentFile<'a> {
         let no_league = "`top` needs `seeding`, which names the results folder of a league";
         self.require(&file.top, file.seeding.is_some(), no_league)?;
         self.require(&file.top, value(&file.top) >= Some(2), "`top` must be at least 2")?;
+        let not_graded = "with `top`, only some entries play, so remove the [[grades]]";
+        self.require(&file.top, file.grades.is_empty(), not_graded)?;
         let tables = || file.games.iter().map(Spanned::get_ref);
         for key in tables().map(|table| &table.same_deals).chain([&file.same_deals]) {
             self.require(

@@ -105,8 +105,7 @@ fn next_deals(
     let (plan, bots) = (&schedule.settings.plan, schedule.settings.names());
     let game = &plan.games[entry];
     let table = tables.iter().find(|TableResults { heading, .. }| {
-        (&heading.game, heading.seats.len(), &heading.options)
-            == (&game.game, game.players, &game.options)
+        game.is_rated_as(&heading.game, heading.seats.len(), &heading.options)
     });
     let none = Results::new(game.players);
     let (rated, results) =

@@ -82,6 +82,16 @@ export async function theShowPlaysByItselfOnTheWholeScreen() {
   await page.evaluate(() => document.exitFullscreen());
 }
 
+export async function theShowOffersEachGame() {
+  await open(address("ko/report/show.html"));
+  assert.equal(await count("#event:visible"), 0);
+  await open(address("two-games/report/show.html"));
+  assert.equal(await text("#show-stage"), "Bloc, event 1");
+  await Promise.all([page.waitForEvent("load"), page.selectOption("#event", "1")]);
+  assert.equal(await text("#show-stage"), "Bloc, event 2");
+  await isSound();
+}
+
 export async function everyKindOfPageIsAccessible() {
   const pages = [
     () => openLeague("ko"),

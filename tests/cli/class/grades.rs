@@ -120,6 +120,7 @@ fn missing_matches_give_no_grade_and_report_refreshes_it() {
     let rules = "graded_deals = 2\ngrades = [{ points = 1, against = 'random', score = 0.5 }]";
     contest(&folder, &league(&format!("{YARDSTICKS}\n{rules}")));
     assert!(folder.path("out/grades-blackboard.csv").exists());
+    assert!(!folder.read("out/report/index.html").contains("unfinished"));
     let lost = graded(&folder, "ana", "random")[0]["id"].to_string();
     let log = folder.read("out/matches.jsonl");
     folder.write(
@@ -127,6 +128,7 @@ fn missing_matches_give_no_grade_and_report_refreshes_it() {
         String::from_iter(log.split_inclusive('\n').filter(|it| !it.contains(&lost))),
     );
     folder.run("report out").ok().says("1 student has no grade");
+    assert!(folder.read("out/report/index.html").contains("unfinished: 9 of 10 matches"));
     assert_eq!(gradebook(&folder, "name")["ana"]["grade"], "");
     assert!(!folder.path("out/grades-blackboard.csv").exists());
 }

@@ -137,6 +137,8 @@ fn play_events(folder: &Folder) {
     let games = format!("{BLOC}\n[[games]]\n{BLOC}");
     folder.league("format = 'swiss'\nrounds = 3\nmove_time = '10s'", &games, &names[..5]);
     folder.run("run t.toml --out swiss").ok();
+    folder.league("format = 'knockout'\nmove_time = '10s'", &games, &names[..2]);
+    folder.run("run t.toml --out two-games").ok();
 }
 
 /// Writes a log in which mcts wins two upsets against `strong`, and loses three against `weak`.

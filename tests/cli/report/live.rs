@@ -42,6 +42,8 @@ fn follows_a_league_through_an_interruption_to_the_usual_report() {
     folder.write("allowed", "2");
     until_the_page_says(&folder, "unfinished: 2 of 4 matches played");
     until(|| files(&folder, "out/report/replays").len() == 2);
+    folder.run("report out --replay-budget 0").ok().says("the report is left as it is");
+    assert_eq!(files(&folder, "out/report/replays").len(), 2);
     assert!(folder.read(PAGE).contains(">Live<"));
     running.signal(Signal::TERM);
     running.wait().exits(130);

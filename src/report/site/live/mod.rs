@@ -4,6 +4,7 @@
 //! pages. The ratings need every match, so [`Rater`] computes them apart from the refreshes.
 
 mod latest_replays;
+mod lock;
 mod rater;
 mod tail;
 
@@ -16,6 +17,7 @@ use std::{
 
 use anyhow::Result;
 
+pub(super) use self::lock::LiveLock;
 use self::{latest_replays::LatestReplays, rater::Rater, tail::LogTail};
 use super::{
     League, Options, Site, assets, bot_page, details::LogDetails, folder::Folder, list::List,
@@ -58,6 +60,7 @@ pub(crate) fn play_live(playing: &mut league::League, options: &RunOptions) -> R
     // This creates the log or mends its end, so that from here on it only grows.
     LogWriter::open(&log, Sharing::Exclusive)?;
     let league = League::read(&dir, &rules, Options::default())?;
+    let _lock = LiveLock::take(&dir)?;
     let mut report = LiveReport::start(&league, playing.manifest())?;
     let mut tail = LogTail::at_end(&log)?;
     tracing::info!("the report is live; open {}", report.folder.path("index.html").display());
@@ -67,7 +70,7 @@ pub(crate) fn play_live(playing: &mut league::League, options: &RunOptions) -> R
         let follow = || report.follow(&mut tail, finished);
         thread::Builder::new().spawn_scoped(scope, follow)?;
         let ending = playing.play(options);
-        // After these endings the whole report is written, so the live one has no last word.
+        // After these endings the whole report is written, which then says how the league ended.
         let is_reported = !matches!(ending, Err(_) | Ok(Ending::Interrupted));
         let finish = finish;
         let _ = finish.send(is_reported);
@@ -103,10 +106,10 @@ impl<'a> LiveReport<'a> {
     fn follow(&mut self, tail: &mut LogTail, finished: Receiver<bool>) {
         let (mut due, mut has_failed) = (Instant::now() + REFRESH_PERIOD, false);
         loop {
-            let is_live = match finished.recv_timeout(TICK) {
-                Ok(true) => return,
-                Ok(false) | Err(RecvTimeoutError::Disconnected) => false,
-                Err(_) if Instant::now() >= due || self.rater.has_news() => true,
+            let (is_live, is_last) = match finished.recv_timeout(TICK) {
+                Ok(is_reported) => (is_reported, true),
+                Err(RecvTimeoutError::Disconnected) => (false, true),
+                Err(_) if Instant::now() >= due || self.rater.has_news() => (true, false),
                 Err(_) => continue,
             };
             let started = Instant::now();
@@ -120,7 +123,7 @@ impl<'a> LiveReport<'a> {
                 Err(_) if mem::replace(&mut has_failed, true) => {}
                 Err(error) => tracing::warn!("the live report may fall behind: {error:#}"),
             }
-            if !is_live {
+            if is_last {
                 return;
             }
         }

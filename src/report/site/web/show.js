@@ -240,6 +240,11 @@ function startShow(knockouts) {
     [steps, position] = [showSteps(ties, boards.value), 0];
     goTo(kind === "opening" ? 0 : startOf(tie));
   });
+  const events = byId("event", HTMLSelectElement);
+  events.value = String(knockout.number);
+  events.addEventListener("change", () => {
+    location.hash = String(new URLSearchParams({ event: events.value, pace: pace.value, boards: boards.value }));
+  });
   addEventListener("hashchange", () => location.reload());
 
   position = Math.max(startOf(Number(address.get("tie")) - 1), 0);
