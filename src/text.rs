@@ -30,12 +30,14 @@ fn join_list(mut items: Vec<String>) -> String {
     }
 }
 
-/// Returns a bot's name whole. Only another program's log can have a name that is too long for that.
-/// Such a name ends in a hash, so that no two read the same.
+/// Returns a bot's name whole, with a sign for each space at its ends, so that no two read the same.
+/// Only another program's log can have a name that is too long for that. Such a name ends in a hash.
 pub(crate) fn full_name(name: &str) -> String {
     const LONGEST: usize = 255;
     if name.chars().nth(LONGEST).is_none() {
-        return name.to_owned();
+        let (start, inner) = (name.trim_start_matches(' '), name.trim_matches(' '));
+        let (before, after) = (name.len() - start.len(), start.len() - inner.len());
+        return format!("{}{inner}{}", "␣".repeat(before), "␣".repeat(after));
     }
     let hash = String::from_iter(Sha256::digest(name)[..8].iter().map(|it| format!("{it:02x}")));
     shortened(name, 40) + &hash
@@ -104,6 +106,7 @@ mod tests {
             let cut = abbreviated(&names, 8);
             assert_eq!(BTreeSet::from_iter(&cut).len(), BTreeSet::from_iter(&names).len());
         }
+        assert_eq!([" my bot  ", " "].map(full_name), ["␣my bot␣␣", "␣"]);
         let long = "x".repeat(300);
         assert_ne!(full_name(&format!("{long}1")), full_name(&format!("{long}2")));
     }

@@ -15,6 +15,7 @@ pub(super) fn write(tournament: &Tournament, out: &mut dyn Write) -> Result<()> 
     let bots = HashMap::<_, _>::from_iter(tournament.bots.iter().map(|bot| (&bot.name, bot)));
     let set_aside =
         HashMap::<_, _>::from_iter(tournament.set_aside.iter().map(|it| (&it.name, &it.reason)));
+    let mut entries = 0;
     for entry in &class.entries {
         let lines = match (bots.get(&entry.name), set_aside.get(&entry.name)) {
             (Some(bot), _) => describe(bot, entry.file.as_ref()),
@@ -23,6 +24,7 @@ pub(super) fn write(tournament: &Tournament, out: &mut dyn Write) -> Result<()> 
             }
             (None, None) => continue,
         };
+        entries += 1;
         let late = if entry.is_late { ", late" } else { "" };
         writeln!(out, "{}{late}", printable(&entry.who()))?;
         lines.iter().try_for_each(|line| writeln!(out, "  {}", printable(line)))?;
@@ -31,7 +33,7 @@ pub(super) fn write(tournament: &Tournament, out: &mut dyn Write) -> Result<()> 
         writeln!(out, "{}\n  no submission", printable(&student.to_string()))?;
     }
     let totals = [
-        Some(count(class.entries.len(), "entry", "entries")),
+        Some(count(entries, "entry", "entries")),
         Some(tournament.set_aside.len())
             .filter(|&it| it > 0)
             .map(|it| format!("{it} of them set aside")),

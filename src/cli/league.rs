@@ -189,6 +189,9 @@ pub(super) fn publish(dir: &Path, rules: &KnownRules, format: TableFormat) -> Re
         report::write_placings(&standings, &mut output::stderr())?;
     }
     tracing::info!("the results are in {}; open {}", dir.display(), page.display());
+    if let Some(show) = site::show_page(&page) {
+        tracing::info!("to play the knockout to a room, open {}", show.display());
+    }
     rules.check()
 }
 

@@ -25,13 +25,14 @@ pub(super) fn seated(record: &Record, roles: &[String], seat: usize) -> String {
     printable(&format!("{} (seat {seat}{role})", record.bots[seat]))
 }
 
-/// Says "ana wins", or who shares the first place.
-pub(super) fn headline(bots: &[String], ranks: &[u32]) -> String {
+/// Says "ana wins", or who shares the first place, unless they all forfeit.
+pub(super) fn headline(bots: &[String], ranks: &[u32], forfeits: usize) -> String {
     let best = ranks.iter().min();
     let firsts = bots.iter().zip(ranks).filter(|&(_, rank)| Some(rank) == best);
     let firsts = Vec::from_iter(firsts.map(|(name, _)| printable(name)));
     match &firsts[..] {
         [winner] => format!("{winner} wins"),
+        _ if forfeits == bots.len() => "every bot forfeits".into(),
         _ => format!("{} draw", firsts.join(" and ")),
     }
 }
@@ -44,7 +45,11 @@ pub(super) fn write_result(
 ) -> Result<()> {
     let plies = count(record.moves.len(), "ply", "plies");
     let ending = ending.map(|ending| format!(" {ending}")).unwrap_or_default();
-    writeln!(out, "{} after {plies}.{ending}", headline(&record.bots, &record.ranks))?;
+    writeln!(
+        out,
+        "{} after {plies}.{ending}",
+        headline(&record.bots, &record.ranks, record.forfeits.len())
+    )?;
     let mut seats: Vec<_> = record.ranks.iter().take(record.bots.len()).enumerate().collect();
     seats.sort_by_key(|&(_, rank)| rank);
     for (seat, rank) in seats {

@@ -103,7 +103,7 @@ impl Args {
             if self.choice.is_asked_for(&record) {
                 let Record { id, game, bots, ranks, forfeits, .. } = &record;
                 let faults = String::from_iter(forfeits.iter().map(|it| format!(" ({})", it.kind)));
-                let (table, result) = (bots.join(" vs "), headline(bots, ranks));
+                let (table, result) = (bots.join(" vs "), headline(bots, ranks, forfeits.len()));
                 let line = format!("{id}  {game:10}  {table}: {result}{faults}");
                 writeln!(out, "{}", printable(&line))?;
             }

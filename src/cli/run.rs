@@ -20,7 +20,7 @@ use crate::{
     cluster::slurm::jobs_within_memory,
     league::{League, Redo, has_matches, seed_entrants},
     seed::Seed,
-    text::count,
+    text::{count, printable},
     tournament::{
         MAX_GRADED_DEALS, Shard, Source, Tournament, TournamentFile, time_at_full_clocks,
     },
@@ -31,6 +31,7 @@ Examples:
   palestra run tournaments/demo.toml
   palestra run league.toml --dry-run
   palestra run league.toml --live         # watch the report while it plays
+  palestra run final.toml                 # a knockout also gets report/show.html, for a room
   palestra run league.toml --redo ana     # after ana's bot has changed
   palestra run class.toml --redo-changed  # after a new download
   palestra run league.toml --slurm 16 -- --time=2:00:00";
@@ -162,6 +163,11 @@ impl Args {
                 out,
                 "A ladder of {bots}, which plays until `until_error`, `time_limit` or Ctrl-C."
             )?);
+        }
+        if tournament.seeding.is_some() {
+            for (seed, name) in (1..).zip(&bots) {
+                writeln!(out, "seed {seed}: {}", printable(name))?;
+            }
         }
         let (mut total, mut seconds, mut games) = (0, 0.0, String::new());
         for (index, entry) in plan.games.iter().enumerate() {

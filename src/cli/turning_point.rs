@@ -26,7 +26,7 @@ pub(super) fn write_story(
         out,
         "{}: {} after {plies}.",
         printable(&setup.facts().title),
-        headline(&record.bots, &record.ranks)
+        headline(&record.bots, &record.ranks, record.forfeits.len())
     )?;
     for forfeit in &record.forfeits {
         writeln!(out, "{} forfeits {}", who(forfeit.seat), describe(forfeit))?;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{LoggedMatches, Manifest, audit::audit_deals, placings};
 use crate::{
     record::{LOG_FILE, MANIFEST_FILE},
-    roster::{Bot, Roster},
+    roster::{Bot, Origin, Roster},
     standings::{Placings, Standings},
     text::{count, listed},
     tournament::{FormatKind, Tournament},
@@ -21,6 +21,8 @@ pub(crate) fn seed_entrants(tournament: &mut Tournament) -> Result<()> {
     let Some(mut seeding) = tournament.seeding.take() else { return Ok(()) };
     let (path, top) = (results_folder_or_log(&seeding.results), seeding.top.unwrap_or(usize::MAX));
     let cannot_seed = || format!("cannot take the `seeding` from {}", seeding.results.display());
+    let is_tournament_file = path.extension().is_some_and(|ending| ending == "toml");
+    ensure!(!is_tournament_file, "{}; name that league's results folder", cannot_seed());
     let manifest = Manifest::read(path).with_context(cannot_seed)?;
     let ranking = ranking(path, manifest.as_ref()).with_context(cannot_seed)?;
 
@@ -38,7 +40,7 @@ pub(crate) fn seed_entrants(tournament: &mut Tournament) -> Result<()> {
     }
     ensure!(
         entrants.len() >= seeding.top.unwrap_or(2),
-        "{}: it ranks {} of this file, and the knockout needs {}; bots are matched by name",
+        "{}: it ranks {} of this file, and the knockout needs {}; lower `top`, or check the names, by which bots are matched",
         cannot_seed(),
         count(entrants.len(), "bot", "bots"),
         seeding.top.unwrap_or(2)
@@ -63,7 +65,17 @@ pub(crate) fn seed_entrants(tournament: &mut Tournament) -> Result<()> {
     tournament.private.push(path.to_owned());
     seeding.reserves = tournament.bots.split_off(entrants.len());
     tournament.seeding = Some(seeding);
+    warn_of_own_bots(tournament);
     Ok(())
+}
+
+/// A file that is copied from a class's league still has the teacher's yardsticks.
+fn warn_of_own_bots(tournament: &Tournament) {
+    let own = tournament.bots.iter().filter(|bot| bot.origin != Origin::Submitted);
+    let own = listed(own.map(|bot| bot.name.clone()));
+    if tournament.class.is_some() && !own.is_empty() {
+        tracing::warn!("beside the class's entries, the knockout has {own} from the [[bots]]");
+    }
 }
 
 /// Prepares `bots`. For each that is set aside, the next of the `reserves` joins as the last seed.

@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 use super::section::{Column, LEGEND, Section, sections};
 use crate::{
     standings::{Placings, Standings},
-    text::{abbreviated, printable},
+    text::{abbreviated, full_name, printable},
 };
 
 const WIDTH: usize = 100;
@@ -36,7 +36,7 @@ pub(super) fn write(standings: &Standings, out: &mut dyn Write) -> io::Result<()
 pub(crate) fn write_placings(standings: &Standings, out: &mut dyn Write) -> io::Result<()> {
     for Placings { title, format, bots, .. } in &standings.placings {
         writeln!(out, "\n{}: the {format} placings", printable(title))?;
-        let names = Vec::from_iter(bots.iter().map(|bot| printable(&bot.name)));
+        let names = Vec::from_iter(bots.iter().map(|bot| printable(&full_name(&bot.name))));
         let names = abbreviated(&names, MAX_NAME_CHARS);
         let width = names.iter().map(|name| name.width()).max().unwrap_or(0);
         for (bot, name) in bots.iter().zip(&names) {

@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use super::{MatchResult, match_result::is_same_game};
 use crate::{
     games::GameKind,
-    rules::Rules,
+    rules::{Rules, Setup},
     text::{printable, shortened},
 };
 
@@ -29,14 +29,7 @@ impl Heading {
         let options: Map<String, Value> =
             serde_json::from_str(result.options()).context("cannot read `options`")?;
         let players = result.bots.len();
-        let kind = GameKind::ALL.into_iter().find(|kind| kind.name() == result.game);
-        let usual = kind.and_then(|kind| Rules::from(kind).setup(players, &Map::new(), None).ok());
-        let is_unusual = |&(key, value): &(&String, &Value)| {
-            usual.as_ref().is_none_or(|usual| usual.options().get(key) != Some(value))
-        };
-        let mut parts = vec![shortened(kind.map_or(result.game.trim(), |kind| kind.title()), 40)];
-        parts.extend((players != 2).then(|| format!("{players} players")));
-        parts.extend(options.iter().filter(is_unusual).map(setting));
+        let usual = usual_setup(&result.game, players);
         let roles = match &usual {
             Some(usual) => usual.facts().roles.clone(),
             None => result.rules_identity().map(|rules| rules.roles).unwrap_or_default(),
@@ -45,7 +38,20 @@ impl Heading {
             Some(roles) => roles.iter().map(|role| printable(&shortened(role, 64))).collect(),
             None => (0..players).map(|seat| format!("seat {seat}")).collect(),
         };
-        Ok(Self { game: result.game.trim().to_owned(), title: parts.join(", "), options, seats })
+        let title = Self::title_of(&result.game, players, &options);
+        Ok(Self { game: result.game.trim().to_owned(), title, options, seats })
+    }
+
+    /// Returns the title of the table that rates such matches.
+    pub fn title_of(game: &str, players: usize, options: &Map<String, Value>) -> String {
+        let usual = usual_setup(game, players);
+        let is_unusual = |&(key, value): &(&String, &Value)| {
+            usual.as_ref().is_none_or(|usual| usual.options().get(key) != Some(value))
+        };
+        let mut parts = vec![shortened(built_in(game).map_or(game.trim(), |it| it.title()), 40)];
+        parts.extend((players != 2).then(|| format!("{players} players")));
+        parts.extend(options.iter().filter(is_unusual).map(setting));
+        parts.join(", ")
     }
 
     /// Tells whether a user who typed `name` meant this game.
@@ -59,6 +65,15 @@ impl Heading {
         let options = Value::from(self.options.clone()).to_string();
         (self.game.clone(), self.seats.len(), self.title.clone(), options)
     }
+}
+
+fn built_in(game: &str) -> Option<GameKind> {
+    GameKind::ALL.into_iter().find(|kind| kind.name() == game)
+}
+
+/// Returns a built-in game with its default options.
+fn usual_setup(game: &str, players: usize) -> Option<Setup> {
+    Rules::from(built_in(game)?).setup(players, &Map::new(), None).ok()
 }
 
 /// Writes options as in "columns=6 rows=7". A long value is replaced by a short hash.

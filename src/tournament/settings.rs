@@ -5,13 +5,12 @@ use serde_json::{Map, Value};
 
 use super::{Book, Grading, formats::FormatKind, shard::Shard};
 use crate::{
-    games::GameKind,
     rating::spsa::Tuning,
     record::{Clock, RulesIdentity},
     roster::BotEntry,
     rules::Setup,
     seed::Seed,
-    standings::brief_options,
+    standings::Heading,
     text::count,
 };
 
@@ -65,19 +64,18 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    /// Gives each game a title that no other has. Games of one name add what differs between them.
+    /// Gives each game a title that no other has. It is that of its rating table, and games that share
+    /// a table add what differs between them.
     pub fn titles(&self) -> Vec<String> {
         let title = |entry: &GameEntry| {
+            let GameEntry { game, players, options, opening_plies, clock, .. } = entry;
             let differs = |test: &dyn Fn(&GameEntry) -> bool| {
-                self.games.iter().any(|other| other.game == entry.game && test(other))
+                self.games
+                    .iter()
+                    .any(|other| other.is_rated_as(game, *players, options) && test(other))
             };
-            let mut options = entry.options.clone();
-            options.retain(|key, value| differs(&|other| other.options.get(key) != Some(&*value)));
-            let GameEntry { players, opening_plies, clock, .. } = entry;
             let parts = [
-                Some(entry.title().to_owned()),
-                (*players != 2).then(|| format!("{players} players")),
-                (!options.is_empty()).then(|| brief_options(&options)),
+                Some(Heading::title_of(game, *players, options)),
                 differs(&|other| other.opening_plies != *opening_plies)
                     .then(|| count(*opening_plies, "opening ply", "opening plies")),
                 differs(&|other| other.clock != *clock).then(|| clock.to_string()),
@@ -139,11 +137,6 @@ impl GameEntry {
             openings: book.map(Book::fingerprint),
             same_deals: false,
         }
-    }
-
-    /// Returns the name of the game as people are shown it.
-    pub fn title(&self) -> &str {
-        self.game.parse().map_or(self.game.as_str(), |kind: GameKind| kind.title())
     }
 
     /// Says whether this game's matches are rated in the table with this game, size and options.

@@ -43,8 +43,10 @@ fn two_events_of_one_game_have_different_titles() {
     let (folder, bots) = graded(2);
     let games = [BLOC, BLOC, &format!("{BLOC}\nopening_plies = 2")].join("\n[[games]]\n");
     folder.league("format = 'swiss'", &games, &borrowed(&bots));
-    let ran = folder.run("run t.toml").ok().prints("Bloc, 0 opening plies, event 1: the swiss");
-    ran.prints("Bloc, 0 opening plies, event 2: the").prints("Bloc, 2 opening plies: the swiss");
+    let ran =
+        folder.run("run t.toml").ok().prints("Bloc, rows=6, 0 opening plies, event 1: the swiss");
+    ran.prints("rows=6, 0 opening plies, event 2: the")
+        .prints("rows=6, 2 opening plies: the swiss");
     assert!(folder.read("results/t/ratings.csv").contains(",\"1 / 1 / 1\","));
 }
 
@@ -57,8 +59,8 @@ fn a_knockout_takes_the_top_of_a_league() {
     let keys = "format = 'knockout'\nseeding = 'league'";
 
     folder.league(&format!("{keys}\ntop = 3"), BLOC, &bots);
-    folder.run("run t.toml --dry-run").ok().prints("among 3 bots");
-    folder.run("run t.toml").ok().prints("won the final 2–0 against b4");
+    folder.run("run t.toml --dry-run").ok().prints("seed 2: b4").prints("among 3 bots");
+    folder.run("run t.toml").ok().prints("won the final 2–0 against b4").says("show.html");
     assert_eq!(entrants(&folder, "results/t"), json!(["b5", "b4", "b3"]));
     folder.run("run t.toml").ok().says("resuming");
     folder.run("verify results/t").ok();
@@ -146,6 +148,7 @@ fn refuses_a_seeding_that_cannot_be_trusted() {
     refuses("seeding = 'league'", "`seeding` needs format = \"knockout\"");
     refuses("format = 'knockout'\ntop = 2", "`top` needs `seeding`");
     refuses("format = 'knockout'\nseeding = 'nowhere'", "cannot take the `seeding` from");
+    refuses("format = 'knockout'\nseeding = 't.toml'", "name that league's results folder");
     let keys = "format = 'knockout'\nseeding = 'league'";
     refuses(&format!("{keys}\ntop = 1"), "at least 2");
     refuses(&format!("{keys}\ntop = 4"), "it ranks 3 bots of this file, and the knockout needs 4");

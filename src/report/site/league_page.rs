@@ -116,6 +116,10 @@ impl<'a> Section<'a> {
         }
     }
 
+    fn has_zero_of_scale(&self) -> bool {
+        self.bots.iter().any(|bot| bot.interval.is_zero_of_scale)
+    }
+
     /// Tells whether the table needs the columns for pools, forfeits and times.
     fn optional_columns(&self) -> (bool, bool, bool) {
         let any = |test: fn(&Standing) -> bool| self.bots.iter().any(test);

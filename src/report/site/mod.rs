@@ -49,6 +49,7 @@ use crate::{
 };
 pub(crate) use feedback::FeedbackPages;
 pub(crate) use live::play_live;
+pub(crate) use show::show_page;
 pub(crate) use viewer::write_match;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");

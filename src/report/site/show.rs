@@ -1,6 +1,9 @@
 //! Writes the page that plays a finished knockout to a room.
 
-use std::collections::HashMap;
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Result;
 use askama::Template;
@@ -18,6 +21,11 @@ struct Page<'a> {
     events: Vec<EventView<'a>>,
     /// `Knockout` in web/show.js describes each of the events in this list.
     json: String,
+}
+
+/// Returns the show of the report whose first page is `index`, if it has one.
+pub(crate) fn show_page(index: &Path) -> Option<PathBuf> {
+    Some(index.with_file_name(PAGE)).filter(|page| page.exists())
 }
 
 pub(super) fn write(site: &Site, folder: &mut Folder) -> Result<()> {

@@ -78,3 +78,8 @@ export async function anyBotLeavesNoHiddenFilter() {
   await page.selectOption("#filter-bot", "");
   assert.deepEqual([await page.inputValue("#filter-result"), await hash(), await count("#rows tr")], ["", "#matches", 25]);
 }
+
+export async function anOpponentAloneCountsTheWinsAgainstIt() {
+  await openLeague("upsets", "#matches?opponent=strong&result=win");
+  assert.deepEqual([await found(), await page.isVisible("#address-notice")], [2, false]);
+}

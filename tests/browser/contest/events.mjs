@@ -23,7 +23,7 @@ export async function aBracketHasSeedsByesScoresAndLinks() {
   assert.equal(linked, lines("ko/matches.jsonl").length);
   await isSound();
   await openBot("ko", "mcts-1000");
-  assert.match(await seen(".placing"), /^Champion in Bloc: won the final 4–0 against mcts-100\.$/);
+  assert.match(await seen(".placing"), /^Champion in Bloc, rows=6: won the final 4–0 against mcts-100\.$/);
 }
 
 export async function aSwissHasEachRoundOfEachEvent() {
@@ -82,13 +82,21 @@ export async function theShowPlaysByItselfOnTheWholeScreen() {
   await page.evaluate(() => document.exitFullscreen());
 }
 
+export async function aLargeBracketFitsTheShow() {
+  const overflow = () => page.$eval(".show-bracket .scroll", (frame) => [frame.scrollHeight - frame.clientHeight, frame.scrollWidth - frame.clientWidth]);
+  await open(address("ko-16/report/show.html"));
+  assert.deepEqual([await overflow(), await count(".stage-column:visible")], [[0, 0], 4]);
+  await open(`${address("ko-32/report/show.html")}#tie=31`);
+  assert.deepEqual([await overflow(), await count(".stage-column:visible")], [[0, 0], 4]);
+}
+
 export async function theShowOffersEachGame() {
   await open(address("ko/report/show.html"));
   assert.equal(await count("#event:visible"), 0);
   await open(address("two-games/report/show.html"));
-  assert.equal(await text("#show-stage"), "Bloc, event 1");
+  assert.equal(await text("#show-stage"), "Bloc, rows=6, event 1");
   await Promise.all([page.waitForEvent("load"), page.selectOption("#event", "1")]);
-  assert.equal(await text("#show-stage"), "Bloc, event 2");
+  assert.equal(await text("#show-stage"), "Bloc, rows=6, event 2");
   await isSound();
 }
 

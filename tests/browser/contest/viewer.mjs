@@ -17,7 +17,7 @@ export async function aForfeitHasARowAndTheRefereePlaysOn() {
   await open(`${address("forfeit.html")}#ply=${ply - 1}`);
   assert.doesNotMatch(await seen("#stage"), /forfeits/);
   await page.click("#moves .forfeit");
-  assert.match(await seen("#moves .forfeit"), new RegExp(`^${name} forfeits at ply ${ply} \\(crash\\): \\S`));
+  assert.match(await seen("#moves .forfeit"), new RegExp(`^${name} forfeits after ply ${ply} \\(crash\\): \\S`));
   assert.equal(await text("#counter"), `${ply} / ${moves.length}`);
   assert.match(await seen("#ending"), /\(crash\): \S/);
   await page.keyboard.press("ArrowRight");

@@ -24,6 +24,18 @@ export async function noNameIsCutShort() {
   }
 }
 
+export async function noFilterCutsItsChoicesShort() {
+  await openLeague("swiss");
+  const widths = await page.$$eval("#filters select", (all) =>
+    all.map((select) => {
+      const given = select.offsetWidth;
+      select.style.width = "max-content";
+      return [select.name, given >= select.offsetWidth];
+    }),
+  );
+  assert.deepEqual(widths.filter(([, fits]) => !fits), []);
+}
+
 export async function signsAreExplained() {
   await openLeague("faults");
   assert.match(await seen("#table-0"), /\d\*.*A \* and a hollow dot mark/);
@@ -47,5 +59,5 @@ export async function anEntryThatWasSetAsideIsNamedAtTheTop() {
 export async function twoCrashesAreNoDraw() {
   await open(address("crashes.html"));
   assert.match(await seen("#ending"), /^Nobody wins: both bots forfeit\./);
-  assert.doesNotMatch(await seen("body"), /draw/);
+  assert.doesNotMatch(await seen("body"), /draw|1st/);
 }

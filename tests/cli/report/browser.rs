@@ -8,7 +8,7 @@ use shell_words::quote;
 use super::{MARKUP, league, live::gated, write_log};
 use crate::{
     check::SOUND,
-    formats::BLOC,
+    formats::{BLOC, borrowed},
     scripted::*,
     support::{BINARY, Folder, Ran, source},
 };
@@ -139,6 +139,13 @@ fn play_events(folder: &Folder) {
     folder.run("run t.toml --out swiss").ok();
     folder.league("format = 'knockout'\nmove_time = '10s'", &games, &names[..2]);
     folder.run("run t.toml --out two-games").ok();
+    for size in [16, 32] {
+        let names = Vec::from_iter((1..=size).map(|number| format!("nimble-otter-{number}")));
+        names.iter().for_each(|name| drop(folder.bot(name, on_turn("move"))));
+        let small = "game = 'bloc'\noptions = {columns = 2, rows = 1}";
+        folder.league("format = 'knockout'\nmove_time = '10s'", small, &borrowed(&names));
+        folder.run(&format!("run t.toml --out ko-{size}")).ok();
+    }
 }
 
 /// Writes a log in which mcts wins two upsets against `strong`, and loses three against `weak`.
@@ -187,6 +194,7 @@ fn a_contest_can_be_followed_in_a_browser() {
     };
     let random = "builtin:random builtin:random";
     play("crashes", &format!("musketeers {crasher} {crasher}"));
+    folder.run("replay crashes.jsonl").ok().prints("every bot forfeits");
     play("forfeit", &format!("cartagena {quitter} {random} --set max_turns=12"));
     play("bloc", &format!("bloc {random} --set columns=12 --set rows=12"));
     for game in ["musketeers", "abyss", "cartagena", "evasion"] {

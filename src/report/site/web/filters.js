@@ -54,8 +54,10 @@ function readFilters(given, list, choices) {
   const filters = new URLSearchParams();
   const problems = [];
   for (const [name, written] of given) {
-    // Older links give a table by its number.
-    const value = (name === "game" && list.tables.find(({ number }) => String(number) === written)?.key) || written;
+    // Older links give a table by its number, and people type a bot's name.
+    const table = name === "game" && list.tables.find(({ number }) => String(number) === written);
+    const bot = ["bot", "opponent"].includes(name) && list.bots.find((each) => each.name === written);
+    const value = (table || bot || { key: written }).key;
     const isCount = (name === "round" || name === "page") && /^[1-9]\d*$/.test(value);
     if (isCount || (Object.hasOwn(choices, name) && choices[name].some(([each]) => each === value))) filters.set(name, value);
     else if (value) problems.push(`The address asks for the ${name} “${value}”, which this report does not have, so that is left out.`);
@@ -92,6 +94,16 @@ function resultFor(ranks, seat, other) {
 }
 
 /**
+ * With an opponent and no bot, a result is that of whoever did best against the opponent.
+ * @param {number} opponent
+ * @param {number[]} ranks
+ */
+function bestSeatBut(opponent, ranks) {
+  const others = ranks.with(opponent, Infinity);
+  return others.indexOf(Math.min(...others));
+}
+
+/**
  * @param {URLSearchParams} filters
  * @param {MatchList} list
  * @returns {(row: Row) => boolean}
@@ -106,10 +118,11 @@ function matchFilter(filters, list) {
     if ((bot >= 0 && seat < 0) || (opponent >= 0 && other < 0)) return false;
     if ((game && list.tables[table].key !== game) || (replay && !(line in list.replays))) return false;
     if ((round && String(ownRound) !== round) || (event && String(ownEvent) !== event)) return false;
+    const own = seat < 0 && other >= 0 ? bestSeatBut(other, ranks) : seat;
     if (result === "upset") {
       const winner = upsetWinner(row, list);
-      if (winner < 0 || (bot >= 0 && winner !== seat)) return false;
-    } else if (result && resultFor(ranks, seat, bot < 0 ? -1 : other) !== result) return false;
+      if (winner < 0 || (own >= 0 && winner !== own)) return false;
+    } else if (result && resultFor(ranks, own, other) !== result) return false;
     const kinds = forfeits.filter(([by]) => bot < 0 || by === seat).map(([, kind]) => kind);
     if (forfeit?.startsWith("by-")) return kinds.includes(forfeit.slice(3));
     return !forfeit || kinds.length > 0 === (forfeit === "yes");

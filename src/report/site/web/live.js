@@ -64,12 +64,13 @@ function morph(parent, children) {
 function keepingFocus(change) {
   const focused = document.activeElement;
   const href = focused?.getAttribute("href");
-  const around = focused?.closest("section, header");
+  const around = focused?.closest("#match-table, section, header");
   const top = focused?.closest("form")?.getBoundingClientRect().top ?? -1;
   change();
   if (top >= 0 && top < innerHeight) scrollBy(0, (focused?.closest("form")?.getBoundingClientRect().top ?? top) - top);
   const isSame = focused?.isConnected && focused.getAttribute("href") === href;
-  const link = () => [...(around?.querySelectorAll("a") ?? [])].find((each) => each.getAttribute("href") === href);
+  // In the list, the same link in another row would belong to another match.
+  const link = () => [...(around?.querySelectorAll("a:not(#rows a)") ?? [])].find((each) => each.getAttribute("href") === href);
   const heir = isSame ? focused : ((href && link()) ?? around);
   if (heir instanceof HTMLElement && heir !== document.activeElement) heir.focus({ preventScroll: true });
 }

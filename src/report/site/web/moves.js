@@ -77,7 +77,7 @@ function narrator(replay, viewer) {
 
   const forfeits = seats.flatMap(({ name, forfeit }, seat) => {
     if (!forfeit) return [];
-    const when = forfeit.ply === null ? "before the start" : `at ply ${forfeit.ply}`;
+    const when = forfeit.ply === null ? "before the start" : forfeit.ply === 0 ? "before the first move" : `after ply ${forfeit.ply}`;
     // The lines after the first quote the bot's own output.
     const [cause] = forfeit.detail.split("\n", 1);
     const [ply, text] = [Math.min(forfeit.ply ?? 0, moves.length), `${name} forfeits ${when} (${forfeit.kind})`];
@@ -105,6 +105,8 @@ function narrator(replay, viewer) {
 
     /** Names the forfeits that happen at `ply`. */
     forfeitsAt: (/** @type {number} */ ply) => forfeits.filter((each) => each.ply === ply).map(({ text }) => `${text}.`).join(" "),
+
+    allForfeits: () => forfeits.map(({ text }) => `${text}.`).join(" "),
 
     /** Explains the forfeits up to `ply`. */
     causes: (/** @type {number} */ ply) =>

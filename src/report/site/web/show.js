@@ -28,6 +28,8 @@ const HOLD_MS = { opening: 4000, next: 4000, board: 1500, score: 2200, winner: 5
 /** The moves of a match, or the results of a tie, speed up so as not to take much longer than this. */
 const LONGEST_RUN_MS = 40_000;
 
+const SMALLEST_TEXT_PX = 12;
+
 /** @type {Record<string, number>} */
 const PACES = { slow: 1.6, normal: 1, fast: 0.35 };
 
@@ -78,7 +80,29 @@ function uncoverBracket(bracket, rounds, decided, current) {
       });
     });
   });
+  fitBracket(bracket, rounds.findIndex((round) => round.some((tie) => tie === current)));
   bracket.querySelector(".current")?.scrollIntoView({ block: "center", inline: "center" });
+}
+
+/**
+ * Makes the bracket's text smaller until all of it is on the screen. If that would be too small to
+ * read, the rounds before `currentRound` give way, and what is still too large scrolls.
+ * @param {HTMLElement} bracket
+ * @param {number} currentRound
+ */
+function fitBracket(bracket, currentRound) {
+  const [frame, columns] = [bracket.children[0], [...bracket.querySelectorAll(".stage-column")]];
+  const fits = () => frame.scrollHeight <= frame.clientHeight && frame.scrollWidth <= frame.clientWidth;
+  bracket.style.fontSize = "";
+  const largest = parseFloat(getComputedStyle(bracket).fontSize);
+  const smallest = Math.max(SMALLEST_TEXT_PX, largest / 2);
+  for (let first = 0; first <= Math.max(currentRound, 0); first++) {
+    columns.forEach((column, round) => column.toggleAttribute("hidden", round < first));
+    for (let size = largest; size >= smallest; size *= 0.93) {
+      bracket.style.fontSize = `${size}px`;
+      if (fits()) return;
+    }
+  }
 }
 
 /**
@@ -99,8 +123,8 @@ function drawScoreboard(tie, played, token) {
 function winnerText(tie, isFinal) {
   const score = tieScore(tie, tie.matches.length);
   const [own, other] = [score[tie.winner], score[1 - tie.winner]];
-  const how = `${own}–${other}${own === other ? ", as the better seed" : ""}`;
-  return isFinal ? `${tie.names[tie.winner]} is the champion, ${how}` : `${tie.names[tie.winner]} goes through, ${how}`;
+  const outcome = `${tie.names[tie.winner]} ${isFinal ? "is the champion" : "goes through"}, `;
+  return [outcome, html("span", { class: "score" }, `${own}–${other}`), own === other && ", as the better seed"];
 }
 
 /** @param {Knockout[]} knockouts */
@@ -146,8 +170,8 @@ function startShow(knockouts) {
       opening: () => [`${count(ties.length + 1, "bot", "bots")}, one champion`],
       next: () => [`Next: ${tie.names.join(" against ")}`],
       board: () => (story ? [`${which} · `, ...story.lastMove(ply), " ", story.forfeitsAt(ply)] : [which]),
-      score: () => [`${which}: ${onBoard ? verdict(onBoard.replay) : winner === null ? "nobody wins." : `${tie.names[winner]} wins.`}`],
-      winner: () => [winnerText(tie, index === ties.length - 1)],
+      score: () => [`${which} · `, onBoard ? `${verdict(onBoard.replay)} ${story?.allForfeits()}` : winner === null ? "Nobody wins." : `${tie.names[winner]} wins.`],
+      winner: () => winnerText(tie, index === ties.length - 1),
     };
     stage.dataset.step = position === steps.length - 1 ? "champion" : kind;
     fill("show-stage", kind === "opening" ? knockout.title : `${knockout.title} · the ${tie.stage}`);
@@ -246,6 +270,7 @@ function startShow(knockouts) {
     location.hash = String(new URLSearchParams({ event: events.value, pace: pace.value, boards: boards.value }));
   });
   addEventListener("hashchange", () => location.reload());
+  addEventListener("resize", draw);
 
   position = Math.max(startOf(Number(address.get("tie")) - 1), 0);
   draw();

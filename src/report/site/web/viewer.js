@@ -3,6 +3,9 @@
 /** Browsers limit how often the address may change, so during playback it waits this long. */
 const ADDRESS_PERIOD_MS = 350;
 
+/** A name with more characters than this gets a line of its own in the list of moves. */
+const LONG_NAME = 14;
+
 /** Aborting this stops the replay that the viewer has now. */
 let shownReplay = new AbortController();
 
@@ -44,10 +47,11 @@ function showReplay(replay) {
   function seatCard({ name, role, page, rank, score, forfeit }, seat, scene) {
     const isOver = ply === moves.length;
     const isMoving = !isOver && scene.toMove === seat;
-    const result = `${ordinal(rank)}${score === null ? "" : ` · ${scoreText(score)}`}`;
+    const isOut = seats.every((each) => each.forfeit && each.rank === 1);
+    const result = `${isOut ? "out" : ordinal(rank)}${score === null ? "" : ` · ${scoreText(score)}`}`;
     return html(
       "li",
-      { class: isMoving || (isOver && rank === 1) ? "seat active" : "seat" },
+      { class: isMoving || (isOver && rank === 1 && !isOut) ? "seat active" : "seat" },
       picture([-44, -44, 88, 88], role, drawing.token(seat, scene)),
       html("div", { class: "who" }, html(page ? "a" : "span", { class: "name", href: page ?? undefined }, name), html("span", { class: "quiet" }, role)),
       forfeit && ply >= (forfeit.ply ?? 0) && html("span", { class: "tag bad" }, forfeit.kind),
@@ -175,6 +179,7 @@ function showReplay(replay) {
     if (replay.only_seat === seat || (replay.only_seat === null && !replay.notice)) viewAs.add(new Option(`seat ${seat}: ${name}`, String(seat)));
   });
   document.title = `${seats.map((seat) => seat.name).join(" v ")} · ${replay.title}`;
+  byId("moves", HTMLElement).classList.toggle("long-names", seats.some(({ name }) => name.length > LONG_NAME));
   fill("title", replay.title);
   fill("about", replay.about);
   fill("notice", ...(replay.notice ? prose(replay.notice) : []));
