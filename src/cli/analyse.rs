@@ -91,7 +91,8 @@ impl Args {
             let failures = self.analyse_all(rules, &store)?;
             self.show_accuracies(&lock(&store), out)?;
             if path.is_dir() {
-                tracing::info!("open {} for the graphs", save_results(path, rules)?.1.display());
+                let (_, page) = save_results(path, rules, Default::default())?;
+                tracing::info!("open {} for the graphs", page.display());
             }
             let left_out = count(failures.len(), "match is", "matches are");
             failures

@@ -74,7 +74,7 @@ fn play_through_changes(
             return Ok((Some(league), ending));
         }
         let rules = league.known_rules();
-        save_results(league.dir(), &rules).and_then(|_| rules.check())?;
+        save_results(league.dir(), &rules, Default::default()).and_then(|_| rules.check())?;
         fruitless = if matches.load(Relaxed) == earlier { fruitless + 1 } else { 0 };
         ensure!(
             fruitless < MAX_FRUITLESS_CHANGES,

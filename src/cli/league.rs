@@ -12,7 +12,7 @@ use super::{
 use crate::{
     class::Grades,
     league::{Ending, League, Manifest, Observer, RunOptions, Stop, placings},
-    report::{self, TableFormat, site},
+    report::{self, TableFormat, WritingLock, site},
     roster::{Bot, Roster},
     rules::KnownRules,
     standings::{Anchor, Standings, Warning},
@@ -161,17 +161,23 @@ pub(super) fn read_standings(paths: &[PathBuf], anchors: &[Anchor]) -> Result<St
 }
 
 /// Writes all that a results folder derives from its log. Returns the tables and the report's page.
-pub(super) fn save_results(dir: &Path, rules: &KnownRules) -> Result<(Standings, PathBuf)> {
+pub(super) fn save_results(
+    dir: &Path,
+    rules: &KnownRules,
+    options: site::Options,
+) -> Result<(Standings, PathBuf)> {
+    // Whoever writes last must also have read the log last, or old results would replace newer ones.
+    let _lock = WritingLock::take(dir);
     let standings = read_standings(&[dir.to_owned()], &[])?;
     report::save_tables(&standings, dir)?;
     // A class's feedback takes longest, and a room may be waiting for the report.
-    let page = site::write(dir, &standings, rules, site::Options::default());
+    let page = site::write(dir, &standings, rules, options);
     save_grades(dir, &standings, rules)?;
     Ok((standings, page?))
 }
 
 /// Writes the gradebook and the feedback, if the league has a class.
-pub(super) fn save_grades(dir: &Path, standings: &Standings, rules: &KnownRules) -> Result<()> {
+fn save_grades(dir: &Path, standings: &Standings, rules: &KnownRules) -> Result<()> {
     let Some(manifest) = Manifest::read(dir)? else { return Ok(()) };
     let Some(grades) = Grades::read(&manifest, standings, dir)? else { return Ok(()) };
     grades.save()?;
@@ -183,7 +189,7 @@ pub(super) fn save_grades(dir: &Path, standings: &Standings, rules: &KnownRules)
 
 /// Saves the results, and prints the tables.
 pub(super) fn publish(dir: &Path, rules: &KnownRules, format: TableFormat) -> Result<()> {
-    let (standings, page) = save_results(dir, rules)?;
+    let (standings, page) = save_results(dir, rules, site::Options::default())?;
     ratings::print(&standings, format)?;
     if format != TableFormat::Table {
         report::write_placings(&standings, &mut output::stderr())?;

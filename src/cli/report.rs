@@ -5,16 +5,8 @@ use std::{io::Write, path::PathBuf};
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
 
-use super::{
-    Exit,
-    league::{read_standings, save_grades},
-    output,
-    rules_args::RulesArgs,
-};
-use crate::{
-    record::LOG_FILE,
-    report::{self, site},
-};
+use super::{Exit, league::save_results, output, rules_args::RulesArgs};
+use crate::{record::LOG_FILE, report::site};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -40,13 +32,8 @@ impl Args {
         let Self { dir, replay_budget, debug, rules } = self;
         let advice = format!("give the folder that holds the log, which must be named {LOG_FILE}");
         ensure!(!dir.is_file(), "{} is a file; {advice}", dir.display());
-        let standings = read_standings(std::slice::from_ref(&dir), &[])?;
-        report::save_tables(&standings, &dir)?;
         let options = site::Options { replay_budget, debug };
-        let page = rules.with(|rules| {
-            save_grades(&dir, &standings, rules)?;
-            site::write(&dir, &standings, rules, options)
-        })?;
+        let (_, page) = rules.with(|rules| save_results(&dir, rules, options))?;
         writeln!(output::stdout(), "{}", page.display())?;
         Ok(Exit::Done)
     }

@@ -20,7 +20,7 @@ use crate::{
     cluster::slurm::jobs_within_memory,
     league::{League, Redo, has_matches, seed_entrants},
     seed::Seed,
-    text::{count, printable},
+    text::{count, full_name, printable},
     tournament::{
         MAX_GRADED_DEALS, Shard, Source, Tournament, TournamentFile, time_at_full_clocks,
     },
@@ -166,7 +166,7 @@ impl Args {
         }
         if tournament.seeding.is_some() {
             for (seed, name) in (1..).zip(&bots) {
-                writeln!(out, "seed {seed}: {}", printable(name))?;
+                writeln!(out, "seed {seed}: {}", printable(&full_name(name)))?;
             }
         }
         let (mut total, mut seconds, mut games) = (0, 0.0, String::new());

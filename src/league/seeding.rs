@@ -45,6 +45,11 @@ pub(crate) fn seed_entrants(tournament: &mut Tournament) -> Result<()> {
         count(entrants.len(), "bot", "bots"),
         seeding.top.unwrap_or(2)
     );
+    // The final of a class is meant to go without the teacher's bots.
+    let is_teachers = |name: &str| {
+        manifest.as_ref().and_then(|it| it.bot(name)).is_some_and(|bot| !bot.submitted)
+    };
+    absent.retain(|name| tournament.class.is_none() || !is_teachers(name));
     if !absent.is_empty() {
         let absent = listed(absent.iter().cloned());
         tracing::warn!("the knockout has no bot that can play for {absent}, so the next move up");
@@ -60,6 +65,7 @@ pub(crate) fn seed_entrants(tournament: &mut Tournament) -> Result<()> {
     tournament.bots.retain(|bot| seed(&bot.name).is_some());
     tournament.bots.sort_by_key(|bot| seed(&bot.name));
     tournament.set_aside.retain(|entry| absent.contains(&entry.name));
+    tournament.class.iter_mut().for_each(|class| class.absent.clear());
     let stem = || path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     tournament.plan.seeded_from = Some(manifest.map_or_else(stem, |it| it.settings.name));
     tournament.private.push(path.to_owned());
@@ -93,7 +99,9 @@ pub(super) fn prepare_with_reserves(
             return Ok(Roster { set_aside, ..roster });
         }
         let names = listed(joining.iter().map(|bot| bot.name.clone()));
-        tracing::warn!("not every bot that qualified can play, so the knockout takes {names}");
+        tracing::warn!(
+            "not every bot that qualified can play, so the knockout takes {names}, the best of the rest that can"
+        );
         bots.retain(|bot| set_aside.iter().all(|entry| entry.name != bot.name));
         bots.extend(joining);
     }

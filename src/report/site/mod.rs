@@ -32,12 +32,14 @@ use self::{
     details::LogDetails,
     folder::{Folder, path_of_report},
     list::List,
-    live::LiveLock,
     progress::Progress,
     shortlist::{Replays, Shortlist},
     words::{many, prose, shown},
 };
-use super::section::{chance, duration, percent, whole};
+use super::{
+    WritingLock,
+    section::{chance, duration, percent, whole},
+};
 use crate::{
     analysis::{Accuracies, Store},
     file_system::RealPath,
@@ -101,7 +103,7 @@ pub(crate) fn write(
     rules: &KnownRules,
     options: Options,
 ) -> Result<PathBuf> {
-    if LiveLock::is_taken(dir) {
+    if WritingLock::is_taken(&path_of_report(dir)) {
         tracing::warn!("the report is left as it is, since a run with --live is writing it");
         return Ok(path_of_report(dir).join("index.html"));
     }

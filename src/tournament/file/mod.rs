@@ -151,8 +151,8 @@ impl<'a> TournamentFile<'a> {
         let no_league = "`top` needs `seeding`, which names the results folder of a league";
         self.require(&file.top, file.seeding.is_some(), no_league)?;
         self.require(&file.top, value(&file.top) >= Some(2), "`top` must be at least 2")?;
-        let not_graded = "with `top`, only some entries play, so remove the [[grades]]";
-        self.require(&file.top, file.grades.is_empty(), not_graded)?;
+        let not_graded = "with `seeding`, only some entries play, so remove the [[grades]]";
+        self.require(&file.seeding, file.grades.is_empty(), not_graded)?;
         let tables = || file.games.iter().map(Spanned::get_ref);
         for key in tables().map(|table| &table.same_deals).chain([&file.same_deals]) {
             self.require(

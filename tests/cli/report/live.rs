@@ -129,3 +129,21 @@ fn a_ladder_can_be_live_but_a_cluster_cannot() {
     until_the_page_says(&folder, "2 bots · 2 matches");
     assert!(folder.read(PAGE).contains("has no set end"));
 }
+
+#[test]
+fn a_report_reads_the_log_only_once_it_is_its_turn_to_write() {
+    let folder = Folder::new();
+    folder.league("", MUSKETEERS, &["a", "b"]);
+    folder.run("run t.toml --out out").ok();
+    let log = folder.read("out/matches.jsonl");
+    folder.write("out/matches.jsonl", log.split_inclusive('\n').next().unwrap());
+
+    let other_command = fs::File::open(folder.path("out")).unwrap();
+    other_command.lock().unwrap();
+    let mut report = folder.spawn("report out");
+    report.wait_until_it_says("waiting for another command");
+    folder.write("out/matches.jsonl", log);
+    other_command.unlock().unwrap();
+    report.wait().ok();
+    assert!(folder.read("out/ratings.md").contains("2 matches"));
+}

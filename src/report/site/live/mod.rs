@@ -4,7 +4,6 @@
 //! pages. The ratings need every match, so [`Rater`] computes them apart from the refreshes.
 
 mod latest_replays;
-mod lock;
 mod rater;
 mod tail;
 
@@ -17,15 +16,18 @@ use std::{
 
 use anyhow::Result;
 
-pub(super) use self::lock::LiveLock;
 use self::{latest_replays::LatestReplays, rater::Rater, tail::LogTail};
 use super::{
-    League, Options, Site, assets, bot_page, details::LogDetails, folder::Folder, list::List,
+    League, Options, Site, assets, bot_page,
+    details::LogDetails,
+    folder::{Folder, path_of_report},
+    list::List,
     progress::Progress,
 };
 use crate::{
     league::{self, Ending, RunOptions},
     record::{LOG_FILE, Line, LogWriter, Sharing},
+    report::WritingLock,
     standings::{MatchReader, MatchResult},
 };
 
@@ -60,8 +62,13 @@ pub(crate) fn play_live(playing: &mut league::League, options: &RunOptions) -> R
     // This creates the log or mends its end, so that from here on it only grows.
     LogWriter::open(&log, Sharing::Exclusive)?;
     let league = League::read(&dir, &rules, Options::default())?;
-    let _lock = LiveLock::take(&dir)?;
-    let mut report = LiveReport::start(&league, playing.manifest())?;
+    let folder = Folder::open_live(&dir)?;
+    // This waits for a command that is writing the results. Later ones leave the report alone, since
+    // they would remove replays that its pages lead to.
+    let results_lock = WritingLock::take(&dir);
+    let _report_lock = WritingLock::take(&path_of_report(&dir));
+    drop(results_lock);
+    let mut report = LiveReport::start(&league, folder, playing.manifest())?;
     let mut tail = LogTail::at_end(&log)?;
     tracing::info!("the report is live; open {}", report.folder.path("index.html").display());
 
@@ -80,10 +87,10 @@ pub(crate) fn play_live(playing: &mut league::League, options: &RunOptions) -> R
 
 impl<'a> LiveReport<'a> {
     /// Reads the matches of earlier runs, and writes the first report.
-    fn start(league: &'a League, manifest: &league::Manifest) -> Result<Self> {
+    fn start(league: &'a League, folder: Folder, manifest: &league::Manifest) -> Result<Self> {
         let mut report = Self {
             league,
-            folder: Folder::open_live(league.dir)?,
+            folder,
             log: LogDetails::new(league),
             list: List::default(),
             replays: LatestReplays::default(),
