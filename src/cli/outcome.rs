@@ -26,13 +26,13 @@ pub(super) fn seated(record: &Record, roles: &[String], seat: usize) -> String {
 }
 
 /// Says "ana wins", or who shares the first place, unless they all forfeit.
-pub(super) fn headline(bots: &[String], ranks: &[u32], forfeits: usize) -> String {
+pub(super) fn headline(Record { bots, ranks, forfeits, .. }: &Record) -> String {
     let best = ranks.iter().min();
     let firsts = bots.iter().zip(ranks).filter(|&(_, rank)| Some(rank) == best);
     let firsts = Vec::from_iter(firsts.map(|(name, _)| printable(name)));
     match &firsts[..] {
         [winner] => format!("{winner} wins"),
-        _ if forfeits == bots.len() => "every bot forfeits".into(),
+        _ if forfeits.len() == bots.len() => "every bot forfeits".into(),
         _ => format!("{} draw", firsts.join(" and ")),
     }
 }
@@ -45,11 +45,7 @@ pub(super) fn write_result(
 ) -> Result<()> {
     let plies = count(record.moves.len(), "ply", "plies");
     let ending = ending.map(|ending| format!(" {ending}")).unwrap_or_default();
-    writeln!(
-        out,
-        "{} after {plies}.{ending}",
-        headline(&record.bots, &record.ranks, record.forfeits.len())
-    )?;
+    writeln!(out, "{} after {plies}.{ending}", headline(record))?;
     let mut seats: Vec<_> = record.ranks.iter().take(record.bots.len()).enumerate().collect();
     seats.sort_by_key(|&(_, rank)| rank);
     for (seat, rank) in seats {

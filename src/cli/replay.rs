@@ -101,9 +101,9 @@ impl Args {
         while let Some(line) = reader.next_line()? {
             let record: Record = line.parse()?;
             if self.choice.is_asked_for(&record) {
-                let Record { id, game, bots, ranks, forfeits, .. } = &record;
+                let Record { id, game, bots, forfeits, .. } = &record;
                 let faults = String::from_iter(forfeits.iter().map(|it| format!(" ({})", it.kind)));
-                let (table, result) = (bots.join(" vs "), headline(bots, ranks, forfeits.len()));
+                let (table, result) = (bots.join(" vs "), headline(&record));
                 let line = format!("{id}  {game:10}  {table}: {result}{faults}");
                 writeln!(out, "{}", printable(&line))?;
             }

@@ -22,12 +22,7 @@ pub(super) fn write_story(
 ) -> Result<()> {
     let who = |seat| seated(record, &setup.facts().roles, seat);
     let plies = count(record.moves.len(), "ply", "plies");
-    writeln!(
-        out,
-        "{}: {} after {plies}.",
-        printable(&setup.facts().title),
-        headline(&record.bots, &record.ranks, record.forfeits.len())
-    )?;
+    writeln!(out, "{}: {} after {plies}.", printable(&setup.facts().title), headline(record))?;
     for forfeit in &record.forfeits {
         writeln!(out, "{} forfeits {}", who(forfeit.seat), describe(forfeit))?;
         if analysis.forfeited_a_win(record, forfeit.seat) {

@@ -4,7 +4,10 @@ use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
-use super::{MatchResult, match_result::is_same_game};
+use super::{
+    MatchResult,
+    match_result::{built_in_game, is_same_game},
+};
 use crate::{
     games::GameKind,
     rules::{Rules, Setup},
@@ -38,20 +41,13 @@ impl Heading {
             Some(roles) => roles.iter().map(|role| printable(&shortened(role, 64))).collect(),
             None => (0..players).map(|seat| format!("seat {seat}")).collect(),
         };
-        let title = Self::title_of(&result.game, players, &options);
+        let title = title(&result.game, players, &options, usual.as_ref());
         Ok(Self { game: result.game.trim().to_owned(), title, options, seats })
     }
 
     /// Returns the title of the table that rates such matches.
     pub fn title_of(game: &str, players: usize, options: &Map<String, Value>) -> String {
-        let usual = usual_setup(game, players);
-        let is_unusual = |&(key, value): &(&String, &Value)| {
-            usual.as_ref().is_none_or(|usual| usual.options().get(key) != Some(value))
-        };
-        let mut parts = vec![shortened(built_in(game).map_or(game.trim(), |it| it.title()), 40)];
-        parts.extend((players != 2).then(|| format!("{players} players")));
-        parts.extend(options.iter().filter(is_unusual).map(setting));
-        parts.join(", ")
+        title(game, players, options, usual_setup(game, players).as_ref())
     }
 
     /// Tells whether a user who typed `name` meant this game.
@@ -67,13 +63,25 @@ impl Heading {
     }
 }
 
-fn built_in(game: &str) -> Option<GameKind> {
-    GameKind::ALL.into_iter().find(|kind| kind.name() == game)
+/// Names the game, and what in it differs from its `usual` setup.
+fn title(
+    game: &str,
+    players: usize,
+    options: &Map<String, Value>,
+    usual: Option<&Setup>,
+) -> String {
+    let is_unusual = |&(key, value): &(&String, &Value)| {
+        usual.is_none_or(|usual| usual.options().get(key) != Some(value))
+    };
+    let mut parts = vec![shortened(built_in_game(game).map_or(game.trim(), |it| it.title()), 40)];
+    parts.extend((players != 2).then(|| format!("{players} players")));
+    parts.extend(options.iter().filter(is_unusual).map(setting));
+    parts.join(", ")
 }
 
 /// Returns a built-in game with its default options.
 fn usual_setup(game: &str, players: usize) -> Option<Setup> {
-    Rules::from(built_in(game)?).setup(players, &Map::new(), None).ok()
+    Rules::from(built_in_game(game)?).setup(players, &Map::new(), None).ok()
 }
 
 /// Writes options as in "columns=6 rows=7". A long value is replaced by a short hash.

@@ -64,7 +64,7 @@ impl<'a> MatchResult<'a> {
             [kind.name(), kind.title()].iter().any(|name| is_same_game(name, &result.game))
         };
         // Palestra's own lines have the exact name, and need no slow comparison.
-        let is_exact = GameKind::ALL.iter().any(|kind| kind.name() == result.game);
+        let is_exact = built_in_game(&result.game).is_some();
         if !is_exact && let Some(kind) = GameKind::ALL.into_iter().find(is_named) {
             result.game = kind.name().into();
         }
@@ -146,6 +146,11 @@ impl<'a> MatchResult<'a> {
         let list = field.and_then(|field| serde_json::from_str::<Vec<T>>(field.get()).ok());
         list.filter(|list| list.len() == self.bots.len()).unwrap_or_default()
     }
+}
+
+/// Returns the built-in game that has exactly this name, as Palestra's own logs spell it.
+pub(crate) fn built_in_game(name: &str) -> Option<GameKind> {
+    GameKind::ALL.into_iter().find(|kind| kind.name() == name)
 }
 
 /// Tells whether two names of games differ at most in case and spaces.

@@ -27,7 +27,7 @@ use serde_json::{Map, Value};
 pub(crate) use anchor::Anchor;
 pub(crate) use heading::{Heading, brief_options};
 pub(crate) use interval::Interval;
-pub(crate) use match_result::{Finish, MatchResult};
+pub(crate) use match_result::{Finish, MatchResult, built_in_game};
 pub(crate) use reader::MatchReader;
 pub(crate) use table_set::{TableResults, TableSet, read_results};
 pub(crate) use warning::Warning;
@@ -219,7 +219,7 @@ impl Standings {
 impl Placings {
     /// Returns each bot with the sum of its places, which ranks it over several events.
     pub fn summed<'a>(events: impl IntoIterator<Item = &'a Self>) -> Vec<(&'a str, usize)> {
-        let mut sums = std::collections::BTreeMap::<&str, usize>::new();
+        let mut sums = BTreeMap::<&str, usize>::new();
         for bot in events.into_iter().flat_map(|event| &event.bots) {
             *sums.entry(&bot.name).or_default() += bot.place;
         }

@@ -54,6 +54,7 @@ export const count = (selector) => page.locator(selector).count();
 export const seen = async (selector) => (await page.innerText(selector)).replace(/\s+/g, " ").trim();
 export const hash = () => page.evaluate(() => location.hash);
 export const until = (test, argument) => page.waitForFunction(test, argument, { polling: 50 });
+export const texts = (selector) => page.locator(selector).allTextContents();
 export const text = (selector) => page.textContent(selector);
 
 export async function open(url) {
@@ -66,7 +67,7 @@ export async function isSound() {
   await page.setViewportSize({ width: 360, height: 740 });
   const excess = await page.$eval("html", (root) => root.scrollWidth - root.clientWidth);
   assert.equal(excess, 0, `too wide for a phone: ${page.url()}`);
-  await page.setViewportSize({ width: 1280, height: 800 });
+  await page.setViewportSize(DESK);
   assert.deepEqual(faults, []);
 }
 

@@ -1,11 +1,9 @@
 // Uses the pages that tests/cli/report/browser.rs has written for the games of rules programs.
 import assert from "node:assert/strict";
 
-import { address, count, isSound, lines, open, page, run, text } from "./page.mjs";
+import { address, count, isSound, lines, open, page, run, text, texts } from "./page.mjs";
 
 const markup = process.argv[3];
-
-const texts = (selector) => page.locator(selector).allTextContents();
 
 /** Opens the first replay of a results folder from its league page, and returns the match's record. */
 async function openFirstReplay(results) {

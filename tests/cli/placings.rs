@@ -45,8 +45,8 @@ fn two_events_of_one_game_have_different_titles() {
     folder.league("format = 'swiss'", &games, &borrowed(&bots));
     let ran =
         folder.run("run t.toml").ok().prints("Bloc, rows=6, 0 opening plies, event 1: the swiss");
-    ran.prints("rows=6, 0 opening plies, event 2: the")
-        .prints("rows=6, 2 opening plies: the swiss");
+    ran.prints("Bloc, rows=6, 0 opening plies, event 2: the")
+        .prints("Bloc, rows=6, 2 opening plies: the swiss");
     assert!(folder.read("results/t/ratings.csv").contains(",\"1 / 1 / 1\","));
 }
 

@@ -22,7 +22,7 @@ use crate::{
     text::{listed, printable},
 };
 
-const PAGE: &str = "index.html";
+pub(super) const PAGE: &str = "index.html";
 
 /// A heat map shows at most this many bots.
 const HEAT_MAP_BOTS: usize = 50;

@@ -12,7 +12,7 @@ use super::{
     shortlist::UPSET_ELO,
     shown,
 };
-use crate::{games::GameKind, standings::MatchResult};
+use crate::standings::{MatchResult, built_in_game};
 
 /// The list holds this many matches. Later matches are listed only if they have a replay.
 pub(super) const MAX_LISTED: usize = 100_000;
@@ -58,8 +58,7 @@ impl Row<'_> {
 pub(super) fn replay_id<'a>(entry: &MatchResult<'a>) -> Option<&'a str> {
     let id = entry.id?.get().strip_prefix('"')?.strip_suffix('"')?;
     let is_plain = (1..=64).contains(&id.len()) && id.bytes().all(|b| b.is_ascii_alphanumeric());
-    let is_ours =
-        entry.rules.is_some() || GameKind::ALL.iter().any(|kind| kind.name() == entry.game);
+    let is_ours = entry.rules.is_some() || built_in_game(&entry.game).is_some();
     (is_plain && is_ours && entry.deal.is_some()).then_some(id)
 }
 

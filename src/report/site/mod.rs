@@ -105,7 +105,7 @@ pub(crate) fn write(
 ) -> Result<PathBuf> {
     if WritingLock::is_taken(&path_of_report(dir)) {
         tracing::warn!("the report is left as it is, since a run with --live is writing it");
-        return Ok(path_of_report(dir).join("index.html"));
+        return Ok(path_of_report(dir).join(league_page::PAGE));
     }
     let league = &League::read(dir, rules, options)?;
     // Whoever read the standings has already warned of a log that gives no events.

@@ -1,10 +1,8 @@
 // The bracket of a knockout, the rounds of a Swiss, and the show.
 import assert from "node:assert/strict";
 
-import { address, count, hash, isAccessible, isSound, lines, open, page, seen, text, until } from "../page.mjs";
+import { address, count, hash, isAccessible, isSound, lines, open, page, seen, text, texts, until } from "../page.mjs";
 import { found, openBot, openLeague, openReplay } from "./pages.mjs";
-
-const texts = (selector) => page.locator(selector).allTextContents();
 
 export async function aBracketHasSeedsByesScoresAndLinks() {
   await openLeague("ko");

@@ -21,6 +21,7 @@ use super::{
     League, Options, Site, assets, bot_page,
     details::LogDetails,
     folder::{Folder, path_of_report},
+    league_page,
     list::List,
     progress::Progress,
 };
@@ -70,7 +71,7 @@ pub(crate) fn play_live(playing: &mut league::League, options: &RunOptions) -> R
     drop(results_lock);
     let mut report = LiveReport::start(&league, folder, playing.manifest())?;
     let mut tail = LogTail::at_end(&log)?;
-    tracing::info!("the report is live; open {}", report.folder.path("index.html").display());
+    tracing::info!("the report is live; open {}", report.folder.path(league_page::PAGE).display());
 
     let (finish, finished) = mpsc::channel();
     thread::scope(|scope| {

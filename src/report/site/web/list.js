@@ -110,7 +110,7 @@ function startList(list, rows) {
     }
   }
 
-  /** A narrow list cuts a long name short, so the count below the matches names the bots in full. */
+  /** A phone may have no room for a very long name in its list, so the count below the matches names the bots in full. */
   function whoseMatches() {
     const [bot, opponent] = ["bot", "opponent"].map((name) => list.bots.find(({ key }) => key === filters.get(name))?.name);
     return `${bot ? ` of ${bot}` : ""}${opponent ? ` against ${opponent}` : ""}`;

@@ -84,6 +84,8 @@ function narrator(replay, viewer) {
     return [{ ply, text, cause, detail: seesAllOf(seat) ? forfeit.detail : cause }];
   });
 
+  const asSentences = (/** @type {{text: string}[]} */ some) => some.map(({ text }) => `${text}.`).join(" ");
+
   /** @param {number} ply */
   const forfeitRows = (ply) =>
     forfeits.filter((each) => each.ply === ply).map(({ text, cause }) => html("li", { class: "forfeit", "data-ply": ply }, text, cause && ": ", ...prose(cause)));
@@ -104,9 +106,9 @@ function narrator(replay, viewer) {
     },
 
     /** Names the forfeits that happen at `ply`. */
-    forfeitsAt: (/** @type {number} */ ply) => forfeits.filter((each) => each.ply === ply).map(({ text }) => `${text}.`).join(" "),
+    forfeitsAt: (/** @type {number} */ ply) => asSentences(forfeits.filter((each) => each.ply === ply)),
 
-    allForfeits: () => forfeits.map(({ text }) => `${text}.`).join(" "),
+    allForfeits: () => asSentences(forfeits),
 
     /** Explains the forfeits up to `ply`. */
     causes: (/** @type {number} */ ply) =>

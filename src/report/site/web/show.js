@@ -130,9 +130,11 @@ function winnerText(tie, isFinal) {
 /** @param {Knockout[]} knockouts */
 function startShow(knockouts) {
   const [stage, board] = [byId("show", HTMLElement), byId("show-board", HTMLElement)];
-  const [pace, boards] = [byId("pace", HTMLSelectElement), byId("boards", HTMLSelectElement)];
+  const [events, pace, boards] = ["event", "pace", "boards"].map((id) => byId(id, HTMLSelectElement));
+  const choices = () => new URLSearchParams({ event: events.value, pace: pace.value, boards: boards.value });
   const address = new URLSearchParams(location.hash.slice(1));
   const knockout = knockouts.find(({ number }) => String(number) === address.get("event")) ?? knockouts[0];
+  events.value = String(knockout.number);
   const bracket = byId(`bracket-${knockout.number}`, HTMLElement);
   const ties = knockout.rounds.flat().filter((tie) => tie.names.length === 2);
   for (const select of [pace, boards]) {
@@ -208,7 +210,7 @@ function startShow(knockouts) {
   /** The address leads to the start of the tie, so that a reload gives nothing away. */
   function writeAddress() {
     const { kind, tie } = steps[position];
-    const wanted = new URLSearchParams({ event: String(knockout.number), pace: pace.value, boards: boards.value });
+    const wanted = choices();
     if (kind !== "opening") wanted.set("tie", String(tie + 1));
     if (location.hash !== `#${wanted}`) history.replaceState(null, "", `#${wanted}`);
   }
@@ -264,10 +266,8 @@ function startShow(knockouts) {
     [steps, position] = [showSteps(ties, boards.value), 0];
     goTo(kind === "opening" ? 0 : startOf(tie));
   });
-  const events = byId("event", HTMLSelectElement);
-  events.value = String(knockout.number);
   events.addEventListener("change", () => {
-    location.hash = String(new URLSearchParams({ event: events.value, pace: pace.value, boards: boards.value }));
+    location.hash = String(choices());
   });
   addEventListener("hashchange", () => location.reload());
   addEventListener("resize", draw);
