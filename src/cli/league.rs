@@ -11,8 +11,9 @@ use super::{
 };
 use crate::{
     class::Grades,
+    file_system::FolderLock,
     league::{Ending, League, Manifest, Observer, RunOptions, Stop, placings},
-    report::{self, TableFormat, WritingLock, site},
+    report::{self, TableFormat, site},
     roster::{Bot, Roster},
     rules::KnownRules,
     standings::{Anchor, Standings, Warning},
@@ -167,7 +168,7 @@ pub(super) fn save_results(
     options: site::Options,
 ) -> Result<(Standings, PathBuf)> {
     // Whoever writes last must also have read the log last, or old results would replace newer ones.
-    let _lock = WritingLock::take(dir);
+    let _lock = FolderLock::take(dir);
     let standings = read_standings(&[dir.to_owned()], &[])?;
     report::save_tables(&standings, dir)?;
     // A class's feedback takes longest, and a room may be waiting for the report.

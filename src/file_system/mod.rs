@@ -1,5 +1,6 @@
 //! The work with files and paths that differs between Unix and Windows.
 
+mod lock;
 mod stamp;
 #[cfg(unix)]
 mod unix;
@@ -16,9 +17,10 @@ use unix as platform;
 #[cfg(windows)]
 use windows as platform;
 
+pub(crate) use lock::{FOLDER_LOCK_FILE, FolderLock, lock_within};
 pub(crate) use platform::{
-    create_like, create_new, link_folder, open_folder_lock, open_not_a_link,
-    private_temporary_folder, replace, share_lock, truncate,
+    create_like, create_new, link_folder, open_not_a_link, private_temporary_folder, replace,
+    share_lock, truncate,
 };
 pub(crate) use stamp::{FileStamp, is_same_file};
 

@@ -43,7 +43,7 @@ pub(crate) fn open_not_a_link(path: &Path) -> io::Result<File> {
 }
 
 /// Opens something to lock that stands for `folder`. Here that is the folder itself.
-pub(crate) fn open_folder_lock(folder: &Path, _file_name: &str) -> io::Result<File> {
+pub(super) fn open_folder_lock(folder: &Path) -> io::Result<File> {
     File::open(folder)
 }
 

@@ -18,7 +18,7 @@ use windows_sys::Win32::{
     },
 };
 
-use super::FileStamp;
+use super::{FOLDER_LOCK_FILE, FileStamp};
 
 /// A virus scanner, a browser or a sync program lets go of a file within this time.
 const BUSY_TIME: Duration = Duration::from_secs(3);
@@ -70,8 +70,8 @@ pub(crate) fn open_not_a_link(path: &Path) -> io::Result<File> {
 }
 
 /// A folder cannot be locked, so a file in it stands for it.
-pub(crate) fn open_folder_lock(folder: &Path, file_name: &str) -> io::Result<File> {
-    open_not_a_link(&folder.join(file_name))
+pub(super) fn open_folder_lock(folder: &Path) -> io::Result<File> {
+    open_not_a_link(&folder.join(FOLDER_LOCK_FILE))
 }
 
 /// A shared lock would be added to an exclusive one, and would not take its place.

@@ -4,8 +4,7 @@ use std::{
     collections::{HashMap, HashSet},
     fs::{self, File, TryLockError},
     path::{Path, PathBuf},
-    thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use anyhow::{Context, Result, bail, ensure};
@@ -13,7 +12,7 @@ use serde::Deserialize;
 
 use super::{logged::LoggedMatches, manifest::Manifest};
 use crate::{
-    file_system::{FileStamp, check_names},
+    file_system::{FileStamp, check_names, lock_within},
     record::{
         LOG_FILE, Line, LogWriter, Sharing, copy_log, for_each_line, move_debug_aside, replace_file,
     },
@@ -37,20 +36,14 @@ impl ResultsFolder {
         let lock =
             check_names(path).and_then(|()| fs::create_dir_all(path)).and_then(|()| create());
         let lock = lock.with_context(|| format!("cannot write to {}", path.display()))?;
-        let give_up = Instant::now() + lock_timeout;
         let shown = path.display();
-        while let Err(error) = lock.try_lock() {
-            match error {
-                TryLockError::WouldBlock if Instant::now() < give_up => {
-                    thread::sleep(Duration::from_millis(50));
-                }
-                TryLockError::WouldBlock => {
-                    bail!("another run is using {shown}; wait for it to end, or pass another --out")
-                }
-                _ => return Err(error).with_context(|| format!("cannot lock {shown}")),
+        match lock_within(&lock, lock_timeout) {
+            Ok(()) => Ok(Self { path: path.to_owned(), lock }),
+            Err(TryLockError::WouldBlock) => {
+                bail!("another run is using {shown}; wait for it to end, or pass another --out")
             }
+            Err(error) => Err(error).with_context(|| format!("cannot lock {shown}")),
         }
-        Ok(Self { path: path.to_owned(), lock })
     }
 
     /// Fails if the folder or its lock file is gone, because another run may then be writing here.

@@ -4,7 +4,6 @@ pub(crate) mod site;
 
 mod csv;
 mod export;
-mod lock;
 mod markdown;
 mod pgn;
 mod positions;
@@ -17,7 +16,6 @@ use std::{
 };
 
 pub(crate) use export::{ExportFormat, export};
-pub(crate) use lock::WritingLock;
 pub(crate) use terminal::write_placings;
 
 use crate::{record::replace_file, standings::Standings};

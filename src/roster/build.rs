@@ -14,11 +14,11 @@ use super::{
     access::AccessRules,
     binaries,
     build_lock::build_once,
-    files::{self, BUILD_LOCK_PREFIX, CannotWrite},
+    files::{self, CannotWrite},
     fingerprint, is_hosts_fault, support,
 };
 use crate::{
-    file_system::{RealPath, open_folder_lock},
+    file_system::{FolderLock, RealPath},
     process,
     record::Limits,
     seed::Seed,
@@ -119,8 +119,7 @@ fn build(bot: &Bot, ready: &Bot, folder: &Path, access: &AccessRules) -> Result<
             tracing::info!("building {}", bot.name);
         }
         // Two bots in one folder, or two runs, must not write the same files at once.
-        let lock = open_folder_lock(folder, &format!("{BUILD_LOCK_PREFIX}folder"));
-        let _lock = lock.inspect(|lock| drop(lock.lock()));
+        let _lock = FolderLock::take(folder);
         allow_to_run(command, ready, folder);
         let mut program = ready.program(command)?;
         let memory = bot.limits.memory.map(|memory| memory.max(BUILD_MEMORY));

@@ -8,9 +8,9 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
-use crate::file_system::create_like;
+use crate::file_system::{FOLDER_LOCK_FILE, create_like};
 
-/// The names of Palestra's own lock files in a bot's folder begin with this.
+/// The names of the files that lock a build in a bot's folder begin with this.
 pub(super) const BUILD_LOCK_PREFIX: &str = ".palestra-build-";
 
 const MAX_FILES: usize = 20_000;
@@ -49,7 +49,8 @@ fn list_where(
             let entry = entry?;
             let (path, metadata) = (entry.path(), entry.metadata()?);
             let name = entry.file_name();
-            let is_lock = name.as_encoded_bytes().starts_with(BUILD_LOCK_PREFIX.as_bytes());
+            let is_lock = name == FOLDER_LOCK_FILE
+                || name.as_encoded_bytes().starts_with(BUILD_LOCK_PREFIX.as_bytes());
             if is_lock || CACHES.iter().any(|cache| name == *cache) || skipped.contains(&path) {
                 continue;
             }

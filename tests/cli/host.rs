@@ -40,7 +40,8 @@ fn a_hundred_kills_lose_and_double_nothing() {
         }
         thread::sleep(Duration::from_micros(kill * 7919 % 5000));
         run.signal(Signal::KILL);
-        assert_eq!(run.wait().code, None);
+        let killed = run.wait();
+        assert_eq!(killed.code, None, "{}", killed.stderr);
         let log = std::fs::read_to_string(folder.path(LOG)).unwrap_or_default();
         assert!(log.starts_with(&kept));
         kept = log[..log.rfind('\n').map_or(0, |end| end + 1)].to_owned();
@@ -110,6 +111,24 @@ fn a_second_run_on_a_folder_is_refused() {
     folder.run("run t.toml").refused("another run");
     folder.write("go", "");
     run.wait().ok();
+}
+
+/// A child that the killed run was starting holds that run's locks until its `exec`.
+#[test]
+fn a_lock_that_outlasts_a_killed_run_is_waited_for() {
+    let folder = Folder::new();
+    folder.league("", MUSKETEERS, &["a", "b"]);
+    folder.run("run t.toml --out out").ok();
+    for locked in ["out/.lock", "out/report"] {
+        std::fs::remove_file(folder.path("out/report/index.html")).unwrap();
+        let starting_child = std::fs::File::open(folder.path(locked)).unwrap();
+        starting_child.lock().unwrap();
+        let run = folder.spawn("run t.toml --out out");
+        thread::sleep(Duration::from_millis(200));
+        starting_child.unlock().unwrap();
+        run.wait().ok();
+        assert!(folder.path("out/report/index.html").exists(), "{locked}");
+    }
 }
 
 #[test]

@@ -36,13 +36,10 @@ use self::{
     shortlist::{Replays, Shortlist},
     words::{many, prose, shown},
 };
-use super::{
-    WritingLock,
-    section::{chance, duration, percent, whole},
-};
+use super::section::{chance, duration, percent, whole};
 use crate::{
     analysis::{Accuracies, Store},
-    file_system::RealPath,
+    file_system::{FolderLock, RealPath},
     league::{Manifest, read_events},
     rules::KnownRules,
     standings::{MatchReader, Standings},
@@ -103,10 +100,10 @@ pub(crate) fn write(
     rules: &KnownRules,
     options: Options,
 ) -> Result<PathBuf> {
-    if WritingLock::is_taken(&path_of_report(dir)) {
+    let Some(_lock) = FolderLock::try_take(&path_of_report(dir)) else {
         tracing::warn!("the report is left as it is, since a run with --live is writing it");
         return Ok(path_of_report(dir).join(league_page::PAGE));
-    }
+    };
     let league = &League::read(dir, rules, options)?;
     // Whoever read the standings has already warned of a log that gives no events.
     let events = league.manifest.as_ref().and_then(|manifest| read_events(dir, manifest).ok());
