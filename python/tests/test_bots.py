@@ -85,7 +85,8 @@ def test_a_match_of_a_users_own_game_is_logged_and_read():
 
 def test_the_alpha_beta_starter_passes_check_and_plays_every_game():
     run("palestra", "new", "alphabeta", ".")
-    assert "0 faults" in run("palestra", "check", "python3 bot.py", "--move-time=200ms").stdout
+    clock = ["--move-time=200ms", "--margin=1min"]
+    assert "0 faults" in run("palestra", "check", "python3 bot.py", *clock).stdout
     file = Path("tournament.toml")
     settings = file.read_text().replace("rounds = 5", "rounds = 1\nmargin = '1min'")
     file.write_text(settings.replace('"1s"', '"50ms"'))

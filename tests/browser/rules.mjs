@@ -112,6 +112,7 @@ async function anSvgIsInert() {
   }
   assert.ok(!loaded.some((url) => url.endsWith("never-loaded.png")));
   await page.click(".seat a");
+  await page.waitForURL(/\/bots\//);
   assert.ok((await text("main")).includes(markup), "a bot's page names the seats");
   await isSound();
 }

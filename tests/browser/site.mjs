@@ -94,6 +94,7 @@ async function leagueIsLinked() {
   await stepToTheEnd();
   assert.ok((await text("#moves .info")).includes(markup));
   await page.getByRole("link", { name: markup }).click();
+  await page.waitForURL(/\/bots\//);
   assert.equal(await text("h1"), markup);
   await isSound();
 

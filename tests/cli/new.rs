@@ -80,8 +80,8 @@ fn a_bot_for_a_rules_program_finds_it_and_has_enough_opponents() {
 #[test]
 fn the_paths_of_a_rules_program_start_from_the_new_folder() {
     let folder = folder_with_one_ply();
-    let script =
-        "chmod +x 'my rules/one.sh'; cd 'my rules'; ln -s ../far/away link; mkdir -p ../far/away";
+    // Another test's child may still have the file open for writing, so a copy of it is run.
+    let script = "cd 'my rules'; cp one.sh copy; mv copy one.sh; chmod +x one.sh; ln -s ../far/away link; mkdir -p ../far/away";
     let new = "for dir in . a/b .. link; do palestra new c $dir --game 'rules:./one.sh ../about.json'; done";
     type_in(&folder, &format!("{script}; {new}")).ok();
     for (dir, command) in [

@@ -74,7 +74,8 @@ fn an_output_may_go_into_a_new_folder() {
 /// Plays a league of six matches, in whose third a bot runs the shell code `meddling` once.
 fn league_with_meddling(meddling: &str) -> (Folder, Ran) {
     let folder = Folder::new();
-    let once = format!("if [ $matches = 3 ] && mkdir done; then {meddling}; fi; ready");
+    // The log holds back a line that comes within 2 ms of the last, so no match may be that quick.
+    let once = format!("sleep 0.01; if [ $matches = 3 ] && mkdir done; then {meddling}; fi; ready");
     folder.bot("ana", on_start(&once));
     folder.league("rounds = 3", MUSKETEERS, &["ana", "ben"]);
     let ran = folder.run("run t.toml --jobs 1");

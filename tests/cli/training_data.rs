@@ -19,7 +19,7 @@ fn children_are_the_answers_to_single_what_ifs_in_every_game() {
     for game in ["musketeers", "bloc", "abyss", "cartagena", "evasion"] {
         let folder = Folder::new();
         let bot = folder.bot("bot", on_turn(turn));
-        folder.run(&format!("play {game} {bot} builtin:random --move-time 1m")).ok();
+        folder.run(&format!("play {game} {bot} builtin:random --seed 1 --move-time 1m")).ok();
         let answers = folder.lines("answers");
         let single = answers[1..].iter().zip(answers[0]["legal"].as_array().unwrap());
         let expected = Vec::from_iter(single.map(|(answer, text)| {

@@ -73,8 +73,9 @@ export async function theShowPlaysByItselfOnTheWholeScreen() {
   await open(`${address("ko/report/show.html")}#tie=5&pace=fast`);
   await page.click("#full-screen");
   await until(() => document.fullscreenElement?.id === "show");
+  const secondPly = until(() => /Ply 2/.test(document.getElementById("announcement").textContent));
   await page.keyboard.press(" ");
-  await until(() => /Ply 2/.test(document.getElementById("announcement").textContent));
+  await secondPly;
   await page.waitForSelector("[data-step=champion]");
   assert.match(await hash(), /tie=5/);
   await page.evaluate(() => document.exitFullscreen());

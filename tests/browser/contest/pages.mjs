@@ -9,7 +9,7 @@ export async function openLeague(results, hash = "") {
 export async function openBot(results, name) {
   await openLeague(results);
   await page.locator("#table-0").getByRole("link", { name, exact: true }).first().click();
-  await page.waitForSelector("#ratings");
+  await page.waitForURL(/\/bots\//);
 }
 
 /** Opens the first replay of a league's list. */

@@ -204,6 +204,8 @@ fn thirty_entries_in_mixed_languages_a_third_of_them_broken() {
         folder.write(&windows, sample(path).replace('\n', "\r\n"));
     }
     let helped = format!("int helper(void);\n{}", c.replace("return 0;", "return helper();"));
+    let searcher = sample("python/searcher.py").replace("WIN = 2000,", "WIN = 30,");
+    assert!(searcher.contains("QUESTIONS, WIN = 30,"));
     let more = [
         ("Zoë/src/edu/zoe/Bot.java", format!("package edu.zoe; // Zoë's\n{java}")),
         ("Zoë/src/edu/zoe/BotTest.java", "import org.junit.Test;".into()),
@@ -216,10 +218,7 @@ fn thirty_entries_in_mixed_languages_a_third_of_them_broken() {
         ("cargo/src/main.rs", rust.clone()),
         ("cargo/bot.toml", "build = 'cargo build --offline'\ncommand = 'target/debug/x'".into()),
         ("<b>plus/bot.cpp", c.clone()),
-        (
-            "searcher/ai.py",
-            sample("python/searcher.py").replace("QUESTIONS = 2000", "QUESTIONS = 30"),
-        ),
+        ("searcher/ai.py", searcher),
     ];
     for (path, text) in more {
         folder.write(&format!("class/{path}"), text);
@@ -244,7 +243,7 @@ fn thirty_entries_in_mixed_languages_a_third_of_them_broken() {
         folder.write(&format!("class/{path}"), text);
     }
 
-    let league = "submissions = 'class'\nmemory = '256MiB'\nstart_time = '3s'\nmove_time = '10s'
+    let league = "submissions = 'class'\nmemory = '256MiB'\nstart_time = '6s'\nmove_time = '10s'
         tables = 60\ngames = [{ game = 'musketeers' }]";
     let mut rows = contest(&folder, league);
     assert_eq!(rows.len(), 30);

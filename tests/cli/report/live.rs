@@ -70,14 +70,17 @@ fn a_reader_never_meets_half_a_site() {
     let folder = Folder::new();
     folder.league("rounds = 300", MUSKETEERS, &["a", "b"]);
     folder.run("run t.toml --out out").ok();
+    // The files are listed first, since a listing may miss a file that is being replaced.
+    let listed = |part| fs::read_dir(folder.path("out/report").join(part)).unwrap();
+    let paths =
+        Vec::from_iter(listed("bots").chain(listed("replays")).map(|it| it.unwrap().path()));
+    assert!(paths.len() > 2);
     std::thread::scope(|scope| {
         let writer = scope.spawn(|| (0..3).for_each(|_| drop(folder.run("report out").ok())));
-        let replays = files(&folder, "out/report/replays").len();
         while !writer.is_finished() {
             assert!(folder.read(PAGE).trim_end().ends_with("</html>"));
             assert!(folder.read("out/report/matches.js").ends_with("]);\n"));
-            assert_eq!(files(&folder, "out/report/bots").len(), 2);
-            assert_eq!(fs::read_dir(folder.path("out/report/replays")).unwrap().count(), replays);
+            assert!(paths.iter().all(|path| fs::metadata(path).unwrap().len() > 0));
         }
     });
 }
@@ -86,7 +89,7 @@ fn a_reader_never_meets_half_a_site() {
 fn a_report_that_cannot_be_refreshed_does_not_stop_the_league() {
     let folder = gated("", 2);
     let mut running = folder.spawn("run t.toml --out out --live --jobs 1");
-    until_the_page_says(&folder, "0 of 2 matches");
+    running.wait_until_it_says("the report is live");
     fs::remove_dir(folder.path("out/report/replays")).unwrap();
     folder.write("allowed", "1");
     running.wait_until_it_says("the live report may fall behind");
