@@ -74,30 +74,65 @@ impl Differ<'_> {
     /// Writes the patch for the value that begins at `start` in `new`, and returns where it ends.
     /// Before `start`, both `old` and `new` have the value's key.
     fn value(&mut self, old: Option<Part>, new: &[u8], start: usize) -> usize {
+        let is_nested = matches!(new[start], b'{' | b'[');
+        let can_be_patched = |old: &Part| {
+            is_nested && old.text[start] == new[start] && !old.sizes[0].has_unclear_keys
+        };
+        let Some(old) = old.filter(can_be_patched) else {
+            let end = self.measure(new, start);
+            self.replace_with(&new[start..end]);
+            return end;
+        };
         let (patch_start, index) = (self.patch.len(), self.sizes.len());
         self.sizes.push(Size::default());
-        let mut has_unclear_keys = false;
-        let end;
+        let inside = Part { text: &old.text[start + 1..], sizes: &old.sizes[1..] };
+        let end = self.object_or_list(inside, new, start);
+        self.note_size(index, &new[..end], start);
+        let is_longer_than_value = self.patch.len() - patch_start >= end - start + 2;
+        if is_longer_than_value || self.sizes[index].has_unclear_keys {
+            self.patch.truncate(patch_start);
+            self.replace_with(&new[start..end]);
+        }
+        end
+    }
+
+    /// Works like [`Self::value`], but writes only the sizes.
+    fn measure(&mut self, new: &[u8], start: usize) -> usize {
+        let index = self.sizes.len();
+        self.sizes.push(Size::default());
+        let mut end = start + 1;
         if matches!(new[start], b'{' | b'[') {
-            let old =
-                old.filter(|old| old.text[start] == new[start] && !old.sizes[0].has_unclear_keys);
-            let inside =
-                old.map(|old| Part { text: &old.text[start + 1..], sizes: &old.sizes[1..] });
-            end = self.object_or_list(inside.unwrap_or_default(), new, start);
-            let is_longer_than_value = self.patch.len() - patch_start >= end - start + 2;
-            let members = Part { text: &new[start + 1..], sizes: &self.sizes[index + 1..] };
-            has_unclear_keys = new[start] == b'{' && are_keys_unclear(members);
-            if old.is_none() || is_longer_than_value || has_unclear_keys {
-                self.patch.truncate(patch_start);
-                self.write(&[b"[", &new[start..end], b"]"]);
+            while !matches!(new[end], b'}' | b']') {
+                let rest = &new[end..];
+                let key_length = if new[start] == b'{' { scalar_length(rest) + 1 } else { 0 };
+                end += self.measure(rest, key_length);
+                end += usize::from(new[end] == b',');
             }
+            end += 1;
         } else {
             end = start + scalar_length(&new[start..]);
-            self.write(&[&new[start..end]]);
         }
-        let values = (self.sizes.len() - index) as u32;
-        self.sizes[index] = Size { bytes: end as u32, values, has_unclear_keys };
+        self.note_size(index, &new[..end], start);
         end
+    }
+
+    /// Fills in the size at `index`, once those of the values inside follow it. `text` has the
+    /// value's key, and then the value from `start` on.
+    #[inline]
+    fn note_size(&mut self, index: usize, text: &[u8], start: usize) {
+        let members = Part { text: &text[start + 1..], sizes: &self.sizes[index + 1..] };
+        self.sizes[index] = Size {
+            bytes: text.len() as u32,
+            values: (self.sizes.len() - index) as u32,
+            has_unclear_keys: text[start] == b'{' && are_keys_unclear(members),
+        };
+    }
+
+    fn replace_with(&mut self, value: &[u8]) {
+        match value[0] {
+            b'{' | b'[' => self.write(&[b"[", value, b"]"]),
+            _ => self.write(&[value]),
+        }
     }
 
     fn object_or_list(&mut self, mut old: Part, new: &[u8], start: usize) -> usize {

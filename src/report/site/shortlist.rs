@@ -4,6 +4,7 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BinaryHeap, HashMap},
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
 use anyhow::{Result, anyhow};
@@ -20,6 +21,7 @@ use crate::{
     rules::RulesError,
     standings::{Finish, Standings, Table},
     text::{count, printable},
+    threads::{allowed_cores, fold_in_parallel},
     tournament::{Event, FormatKind, MatchId},
 };
 
@@ -29,6 +31,9 @@ pub(super) const UPSET_ELO: f64 = 100.0;
 /// The choice ends once this many replays were too large. One long match should not keep out the
 /// short ones after it, but every try takes time.
 const MAX_TOO_LARGE: usize = 4;
+
+/// Each thread needs a process of its own for a rules program, and the files are written in turn.
+const MAX_THREADS: usize = 4;
 
 /// Ordinary matches get a replay only if the budget has this much for every match. A few out of
 /// thousands would tell little, and would slow down the end of a fast league.
@@ -175,25 +180,33 @@ impl<'a> Shortlist<'a> {
         }
     }
 
-    /// Writes replays until the budget is spent.
+    /// Writes replays until the budget is spent. Several are made at once, but they take their share
+    /// of the budget in order, so the choice is the same on every machine.
     pub fn embed(self, league: &League, out: &mut Folder) -> Result<Replays> {
-        let (mut replays, mut left, mut too_large) = (Replays::new(), self.budget, 0);
-        let mut errors = Vec::new();
-        for (_, candidate) in self.candidates.into_sorted_vec() {
-            let line = candidate.line;
-            let made = candidate.replay(league).map_err(|error| errors.push((line, error)));
-            let Ok(Some((replay, script))) = made else { continue };
-            let Some(rest) = left.checked_sub(replay.bytes) else {
-                too_large += 1;
-                if too_large == MAX_TOO_LARGE {
-                    break;
+        let too_large = AtomicUsize::new(0);
+        let is_full = || too_large.load(Relaxed) == MAX_TOO_LARGE;
+        let threads = allowed_cores().min(MAX_THREADS).min(self.candidates.len());
+        let candidates = self.candidates.into_sorted_vec().into_iter().take_while(|_| !is_full());
+        let start = (out, Replays::new(), self.budget, Vec::new());
+        let (_, replays, _, errors) =
+            fold_in_parallel(candidates, threads, start, |(_, candidate), turn| {
+                let (line, made) = (candidate.line, candidate.replay(league));
+                let (out, mut replays, mut left, mut errors) = turn.recv()??;
+                match made {
+                    _ if is_full() => {}
+                    Ok(None) => {}
+                    Ok(Some((replay, _))) if replay.bytes > left => {
+                        too_large.fetch_add(1, Relaxed);
+                    }
+                    Ok(Some((replay, script))) => {
+                        left -= replay.bytes;
+                        out.write(&replay.file(), &script)?;
+                        replays.insert(line, replay);
+                    }
+                    Err(error) => errors.push((line, error)),
                 }
-                continue;
-            };
-            left = rest;
-            out.write(&replay.file(), &script)?;
-            replays.insert(line, replay);
-        }
+                Ok((out, replays, left, errors))
+            })?;
         if let Some((line, error)) = errors.iter().min_by_key(|(line, _)| line) {
             tracing::warn!(
                 "the report has no replay for {}, as on line {line} of the log: {}; `palestra \
