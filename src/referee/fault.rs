@@ -16,6 +16,9 @@ use crate::{
 /// A crashed bot's forfeit quotes this much of the end of its output.
 const QUOTED_BYTES: usize = 1000;
 
+/// A bot that never answered gets this long to exit. If its answer comes then, it does not flush.
+const FLUSH_TIME: Duration = Duration::from_millis(200);
+
 const FLUSH: &str = "flush stdout after it (Python: print(json.dumps(reply), flush=True))";
 const STOP_SEARCHING: &str = "its `what_if`s are on its clock, so stop well before `time_ms`";
 const WATCH_TIME: &str = "it is slow or stuck, so make it answer within each turn's `time_ms`";
@@ -107,8 +110,7 @@ impl BotFault {
     pub fn time_to_exit(&self, stage: Stage) -> Duration {
         match self {
             Self::Closed => EXIT_TIME,
-            // If its answer comes as it exits, the bot does not flush.
-            Self::NoAnswer(_, Silence::Unexplained(_)) if stage == Stage::Start => EXIT_TIME,
+            Self::NoAnswer(_, Silence::Unexplained(_)) if stage == Stage::Start => FLUSH_TIME,
             _ => Duration::ZERO,
         }
     }
