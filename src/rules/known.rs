@@ -44,6 +44,10 @@ impl KnownRules {
         Self { programs, ..Self::default() }
     }
 
+    pub fn has_programs(&self) -> bool {
+        !self.programs.is_empty()
+    }
+
     /// Returns `None` if the match needs a rules program that the user has not named.
     pub fn setup_of(&self, record: &Record) -> Result<Option<Setup>> {
         let key = SetupKey {

@@ -7,7 +7,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::Folder;
+use crate::support::{Folder, Ran};
 
 const MARKUP: &str = "</script><img src=x onerror=alert(1)><b>'\"&";
 
@@ -151,6 +151,30 @@ fn spends_the_budget_on_pairings_then_forfeits_then_upsets() {
         chosen.pop();
     }
     assert!(folder.read("out/report/index.html").contains("2 matches have a replay"));
+}
+
+#[test]
+fn the_choice_of_replays_ends_at_the_fourth_that_is_too_large() {
+    let folder = Folder::new();
+    for game in ["evasion", "musketeers"] {
+        folder.run(&format!("play {game} builtin:random builtin:random --seed 1 --log two")).ok();
+    }
+    let [large, small] = folder.lines("two").try_into().unwrap();
+    let log = [&large, &small, &large, &large, &large, &small, &large, &small];
+    let numbered = log.into_iter().zip(0..).map(|(line, number)| {
+        let (mut line, id) = (line.clone(), json!(format!("m{number}")));
+        (line["id"], line["deal"]) = (id.clone(), id);
+        line
+    });
+    write_log(&folder, "out/matches.jsonl", numbered);
+    for cores in ["1", "4"] {
+        let mut report = folder.command("report out --replay-budget 50KB");
+        Ran::from(report.env("SLURM_CPUS_PER_TASK", cores).output().unwrap()).ok();
+        let replays = files(&folder, "out/report/replays").concat();
+        let chosen = (0..8).filter(|number| replays.contains(&format!("Match m{number} ")));
+        assert_eq!(Vec::from_iter(chosen), [0, 1, 5]);
+        assert!(replays.len() < 40_000, "the last match would fit");
+    }
 }
 
 #[test]

@@ -4,10 +4,10 @@
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BinaryHeap, HashMap},
-    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
 };
 
-use anyhow::{Result, anyhow};
+use anyhow::{Error, Result, anyhow};
 
 use super::{
     League,
@@ -32,7 +32,7 @@ pub(super) const UPSET_ELO: f64 = 100.0;
 /// short ones after it, but every try takes time.
 const MAX_TOO_LARGE: usize = 4;
 
-/// Each thread needs a process of its own for a rules program, and the files are written in turn.
+/// The files are written in turn, so more threads would gain little.
 const MAX_THREADS: usize = 4;
 
 /// Ordinary matches get a replay only if the budget has this much for every match. A few out of
@@ -86,6 +86,43 @@ pub(super) struct Shortlist<'a> {
     candidates: BinaryHeap<(Priority, Candidate)>,
     /// The total length of the candidates' lines.
     bytes: u64,
+}
+
+/// The replays that have been written so far, and those that could not be.
+#[derive(Default)]
+struct Choice {
+    replays: Replays,
+    bytes_left: u64,
+    too_large: usize,
+    /// Each match that does not replay is here with the number of its line.
+    errors: Vec<(u64, Error)>,
+}
+
+impl Choice {
+    fn is_over(&self) -> bool {
+        self.too_large == MAX_TOO_LARGE
+    }
+
+    /// Takes what [`Candidate::replay`] made of the match on `line`, and writes it if it fits.
+    fn add(
+        &mut self,
+        line: u64,
+        made: Result<Option<(Embedded, String)>>,
+        out: &mut Folder,
+    ) -> Result<()> {
+        match made {
+            _ if self.is_over() => {}
+            Ok(None) => {}
+            Ok(Some((replay, _))) if replay.bytes > self.bytes_left => self.too_large += 1,
+            Ok(Some((replay, script))) => {
+                self.bytes_left -= replay.bytes;
+                out.write(&replay.file(), &script)?;
+                self.replays.insert(line, replay);
+            }
+            Err(error) => self.errors.push((line, error)),
+        }
+        Ok(())
+    }
 }
 
 impl Embedded {
@@ -183,29 +220,20 @@ impl<'a> Shortlist<'a> {
     /// Writes replays until the budget is spent. Several are made at once, but they take their share
     /// of the budget in order, so the choice is the same on every machine.
     pub fn embed(self, league: &League, out: &mut Folder) -> Result<Replays> {
-        let too_large = AtomicUsize::new(0);
-        let is_full = || too_large.load(Relaxed) == MAX_TOO_LARGE;
-        let threads = allowed_cores().min(MAX_THREADS).min(self.candidates.len());
-        let candidates = self.candidates.into_sorted_vec().into_iter().take_while(|_| !is_full());
-        let start = (out, Replays::new(), self.budget, Vec::new());
-        let (_, replays, _, errors) =
-            fold_in_parallel(candidates, threads, start, |(_, candidate), turn| {
+        // A rules program's first failure changes all later replays, so none can be made ahead.
+        let threads = if league.rules.has_programs() { 1 } else { MAX_THREADS };
+        let threads = threads.min(allowed_cores()).min(self.candidates.len());
+        let is_over = AtomicBool::new(false);
+        let candidates = self.candidates.into_sorted_vec().into_iter();
+        let candidates = candidates.take_while(|_| !is_over.load(Relaxed));
+        let start = Choice { bytes_left: self.budget, ..Choice::default() };
+        let (Choice { replays, errors, .. }, _) =
+            fold_in_parallel(candidates, threads, (start, out), |(_, candidate), turn| {
                 let (line, made) = (candidate.line, candidate.replay(league));
-                let (out, mut replays, mut left, mut errors) = turn.recv()??;
-                match made {
-                    _ if is_full() => {}
-                    Ok(None) => {}
-                    Ok(Some((replay, _))) if replay.bytes > left => {
-                        too_large.fetch_add(1, Relaxed);
-                    }
-                    Ok(Some((replay, script))) => {
-                        left -= replay.bytes;
-                        out.write(&replay.file(), &script)?;
-                        replays.insert(line, replay);
-                    }
-                    Err(error) => errors.push((line, error)),
-                }
-                Ok((out, replays, left, errors))
+                let (mut choice, out) = turn.recv()??;
+                choice.add(line, made, out)?;
+                is_over.store(choice.is_over(), Relaxed);
+                Ok((choice, out))
             })?;
         if let Some((line, error)) = errors.iter().min_by_key(|(line, _)| line) {
             tracing::warn!(
