@@ -168,7 +168,7 @@ pub(super) fn save_results(
     options: site::Options,
 ) -> Result<(Standings, PathBuf)> {
     // Whoever writes last must also have read the log last, or old results would replace newer ones.
-    let _lock = FolderLock::take(dir);
+    let _lock = FolderLock::take(dir, "command");
     let standings = read_standings(&[dir.to_owned()], &[])?;
     report::save_tables(&standings, dir)?;
     // A class's feedback takes longest, and a room may be waiting for the report.

@@ -35,15 +35,16 @@ pub(crate) fn lock_within(file: &File, timeout: Duration) -> Result<(), TryLockE
 pub(crate) struct FolderLock(Option<File>);
 
 impl FolderLock {
-    /// Waits until no other command is writing to `folder`.
-    pub fn take(folder: &Path) -> Self {
+    /// Waits until nothing else is writing to `folder`. `writer` says what the user is waiting for,
+    /// such as a "build".
+    pub fn take(folder: &Path, writer: &str) -> Self {
         Self::try_take(folder).unwrap_or_else(|| {
-            tracing::info!("waiting for another command that is writing to {}", folder.display());
+            tracing::info!("waiting for another {writer} that is writing to {}", folder.display());
             Self(open_folder_lock(folder).ok().filter(|file| file.lock().is_ok()))
         })
     }
 
-    /// Returns nothing if another command is writing to `folder`.
+    /// Returns nothing if another command is still writing to `folder` after [`RELEASE_TIME`].
     pub fn try_take(folder: &Path) -> Option<Self> {
         let Ok(file) = open_folder_lock(folder) else { return Some(Self(None)) };
         match lock_within(&file, Duration::ZERO) {

@@ -29,7 +29,7 @@ pub(crate) struct ResultsFolder {
 }
 
 impl ResultsFolder {
-    /// Creates and locks the folder. If another run has it, this waits for up to `lock_timeout`.
+    /// Creates and locks the folder. If another run has it, this waits as [`lock_within`] does.
     pub fn lock(path: &Path, lock_timeout: Duration) -> Result<Self> {
         let create =
             || File::options().create(true).read(true).append(true).open(path.join(LOCK_FILE));

@@ -119,7 +119,7 @@ fn build(bot: &Bot, ready: &Bot, folder: &Path, access: &AccessRules) -> Result<
             tracing::info!("building {}", bot.name);
         }
         // Two bots in one folder, or two runs, must not write the same files at once.
-        let _lock = FolderLock::take(folder);
+        let _lock = FolderLock::take(folder, "build");
         allow_to_run(command, ready, folder);
         let mut program = ready.program(command)?;
         let memory = bot.limits.memory.map(|memory| memory.max(BUILD_MEMORY));

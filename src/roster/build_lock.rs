@@ -7,13 +7,14 @@ use std::{
     fs::TryLockError,
     io::{Read, Seek, Write},
     path::Path,
+    time::Duration,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
 use super::{Bot, Command, files::BUILD_LOCK_PREFIX, fingerprint};
 use crate::{
-    file_system::{open_not_a_link, share_lock},
+    file_system::{lock_within, open_not_a_link, share_lock},
     seed::Seed,
 };
 
@@ -32,13 +33,16 @@ pub(super) fn build_once(
     let Ok(mut lock) = open_not_a_link(&folder.join(name)) else { return build() };
     let sources = Bot { command: command.clone(), build: None, files: None, ..bot.clone() };
 
-    let mut has_built = false;
-    let built_from = loop {
-        match lock.try_lock() {
+    let mut has_met_other_build = false;
+    loop {
+        // A run that was killed holds its lock a moment longer, so wait before refusing.
+        let locked =
+            if has_met_other_build { lock_within(&lock, Duration::ZERO) } else { lock.try_lock() };
+        let is_builder = locked.is_ok();
+        match locked {
             Ok(()) => {
                 lock.set_len(0)?;
                 build()?;
-                has_built = true;
                 lock.rewind()?;
                 lock.write_all(fingerprint::of(&sources, &[])?.as_bytes())?;
             }
@@ -47,19 +51,21 @@ pub(super) fn build_once(
         }
         share_lock(&lock)?;
         lock.rewind()?;
-        let mut fingerprint = [0; 64];
-        match lock.read(&mut fingerprint)? {
+        let mut built_from = [0; 64];
+        match lock.read(&mut built_from)? {
             // The run that was building it failed.
-            0 => drop(lock.unlock()),
-            length => break fingerprint[..length].to_vec(),
+            0 => {}
+            _ if is_builder => break,
+            length if built_from[..length] == *fingerprint::of(&sources, &[])?.as_bytes() => {
+                tracing::info!("{} is built and in use, so it is not built again", bot.name);
+                break;
+            }
+            _ if has_met_other_build => bail!(
+                "another run is playing an earlier build of it; wait for that run, or build a copy"
+            ),
+            _ => has_met_other_build = true,
         }
-    };
-    if !has_built {
-        ensure!(
-            built_from == fingerprint::of(&sources, &[])?.as_bytes(),
-            "another run is playing an earlier build of it; wait for that run, or build a copy"
-        );
-        tracing::info!("{} is built and in use, so it is not built again", bot.name);
+        let _ = lock.unlock();
     }
     // The kernel releases the lock when the process ends.
     std::mem::forget(lock);

@@ -269,7 +269,16 @@ fn a_bot_in_play_is_not_built_again() {
     folder.write("ana/gate", "");
     first.wait().ok();
     folder.run("merge s1 s2 --out all").ok();
-    folder.run("run league.toml --out other").ok();
+
+    // A lock that lasts only a moment longer than its run is waited for.
+    let mut files = fs::read_dir(folder.path("ana")).unwrap().map(|file| file.unwrap().path());
+    let lock = files.find(|path| path.to_string_lossy().contains(".palestra-build-"));
+    let lock = fs::File::open(lock.unwrap()).unwrap();
+    lock.lock_shared().unwrap();
+    let other = folder.spawn("run league.toml --out other");
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    lock.unlock().unwrap();
+    other.wait().ok();
     assert_eq!(fs::read_to_string(folder.path("ana/builds")).unwrap(), "built\nchanged\n");
 }
 

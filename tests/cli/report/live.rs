@@ -74,13 +74,15 @@ fn a_reader_never_meets_half_a_site() {
     let listed = |part| fs::read_dir(folder.path("out/report").join(part)).unwrap();
     let paths =
         Vec::from_iter(listed("bots").chain(listed("replays")).map(|it| it.unwrap().path()));
-    assert!(paths.len() > 2);
+    let read_all = || Vec::from_iter(paths.iter().map(|path| fs::read(path).unwrap()));
+    let whole = read_all();
+    assert!(listed("replays").count() > 0);
     std::thread::scope(|scope| {
         let writer = scope.spawn(|| (0..3).for_each(|_| drop(folder.run("report out").ok())));
         while !writer.is_finished() {
             assert!(folder.read(PAGE).trim_end().ends_with("</html>"));
             assert!(folder.read("out/report/matches.js").ends_with("]);\n"));
-            assert!(paths.iter().all(|path| fs::metadata(path).unwrap().len() > 0));
+            assert!(read_all() == whole);
         }
     });
 }

@@ -66,8 +66,8 @@ pub(crate) fn play_live(playing: &mut league::League, options: &RunOptions) -> R
     let folder = Folder::open_live(&dir)?;
     // This waits for a command that is writing the results. Later ones leave the report alone, since
     // they would remove replays that its pages lead to.
-    let results_lock = FolderLock::take(&dir);
-    let _report_lock = FolderLock::take(&path_of_report(&dir));
+    let results_lock = FolderLock::take(&dir, "command");
+    let _report_lock = FolderLock::take(&path_of_report(&dir), "command");
     drop(results_lock);
     let mut report = LiveReport::start(&league, folder, playing.manifest())?;
     let mut tail = LogTail::at_end(&log)?;
