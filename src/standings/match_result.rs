@@ -27,11 +27,12 @@ pub(crate) struct MatchResult<'a> {
     /// Each seat's rank is 1 plus the number of seats that finished above it.
     #[serde(skip)]
     pub ranks: Vec<u32>,
-    forfeits: Option<Vec<Forfeit>>,
+    pub forfeits: Option<Vec<Forfeit>>,
     pub id: Option<&'a RawValue>,
     options: Option<&'a RawValue>,
     pub deal: Option<&'a RawValue>,
     round: Option<&'a RawValue>,
+    opening_plies: Option<&'a RawValue>,
     moves: Option<ValueHash>,
     pub scores: Option<&'a RawValue>,
     pub clock: Option<&'a RawValue>,
@@ -108,6 +109,10 @@ impl<'a> MatchResult<'a> {
 
     pub fn round(&self) -> Option<u64> {
         self.round?.get().parse().ok()
+    }
+
+    pub fn opening_plies(&self) -> usize {
+        self.opening_plies.and_then(|plies| plies.get().parse().ok()).unwrap_or_default()
     }
 
     /// Returns a key that is the same for all the matches of one table.

@@ -13,11 +13,11 @@ use crate::{
 /// A test is void if it ends while a bot has failed this many times in a row before its first move.
 const FAILURES_AT_THE_END: u64 = 5;
 
-const MEND: &str = "mend the bot, and pass --fresh if the same command should start again";
-
 /// The forfeits in all the matches of a test, those of earlier runs included.
 pub(in crate::cli) struct Forfeits {
     limit: Option<u64>,
+    /// This ends the message that a test is void.
+    advice: &'static str,
     forfeited_matches: u64,
     bots: BTreeMap<String, StartFailures>,
 }
@@ -30,6 +30,10 @@ struct StartFailures {
 }
 
 impl Forfeits {
+    pub fn new(limit: Option<u64>, advice: &'static str) -> Self {
+        Self { limit, advice, forfeited_matches: 0, bots: BTreeMap::new() }
+    }
+
     /// Reads the matches in `dir`, and fails if they void the test already.
     pub fn read(dir: &Path, limit: Option<u64>) -> Result<Self> {
         #[derive(Deserialize)]
@@ -39,7 +43,8 @@ impl Forfeits {
             #[serde(default)]
             opening_plies: usize,
         }
-        let mut all = Self { limit, forfeited_matches: 0, bots: BTreeMap::new() };
+        let advice = "mend the bot, and pass --fresh if the same command should start again";
+        let mut all = Self::new(limit, advice);
         for_each_line(&[dir.to_owned()], |line| {
             let PartialRecord { bots, forfeits, opening_plies } = line.parse()?;
             all.add(&bots, &forfeits, opening_plies)
@@ -54,6 +59,7 @@ impl Forfeits {
         forfeits: &[Forfeit],
         opening_plies: usize,
     ) -> Result<()> {
+        let advice = self.advice;
         let faults = || forfeits.iter().filter(|forfeit| forfeit.kind != ForfeitKind::Resign);
         self.forfeited_matches += u64::from(faults().next().is_some());
         for (seat, name) in bots.iter().enumerate() {
@@ -69,12 +75,12 @@ impl Forfeits {
             let cause = format!("{}: {}", fault.kind, fault.cause());
             ensure!(
                 !fault.benched,
-                "the test is void: {name} is benched, since it never gets as far as a move ({cause}); {MEND}"
+                "the test is void: {name} is benched, since it never gets as far as a move ({cause}); {advice}"
             );
             if let Some(limit) = self.limit.filter(|&limit| self.forfeited_matches > limit) {
                 let matches = count(self.forfeited_matches, "match was", "matches were");
                 bail!(
-                    "the test is void: {matches} forfeited, which is over --max-forfeits {limit}; the last was by {name} ({cause}); {MEND}"
+                    "the test is void: {matches} forfeited, which is over --max-forfeits {limit}; the last was by {name} ({cause}); {advice}"
                 );
             }
             let is_first_move = fault.ply.is_none_or(|ply| ply < opening_plies + bots.len());
@@ -90,10 +96,11 @@ impl Forfeits {
 
     /// Fails if the test has ended with a bot that cannot play, before that bot could be benched.
     pub fn check_at_the_end(&self) -> Result<()> {
+        let advice = self.advice;
         for (name, StartFailures { matches, in_a_row, last_cause }) in &self.bots {
             ensure!(
                 *in_a_row < FAILURES_AT_THE_END.min(*matches),
-                "the test is void: {name} does not get as far as a move ({last_cause}); {MEND}"
+                "the test is void: {name} does not get as far as a move ({last_cause}); {advice}"
             );
         }
         Ok(())

@@ -35,7 +35,7 @@ pub(super) struct ExperimentArgs {
     openings: Option<PathBuf>,
     /// Stop with an error once more than this many matches are forfeited [default: no limit]
     #[arg(long, value_name = "N")]
-    max_forfeits: Option<u64>,
+    pub max_forfeits: Option<u64>,
     /// The files and folders that are the bots' code, besides their scripts and what those import
     #[arg(long, value_name = "PATH", num_args = 1..)]
     files: Vec<PathBuf>,

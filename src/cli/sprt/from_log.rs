@@ -8,8 +8,9 @@ use std::{
 use anyhow::{Result, bail, ensure};
 
 use crate::{
+    cli::experiment::Forfeits,
     league::Manifest,
-    record::ValueHash,
+    record::{Forfeit, ValueHash},
     standings::{Heading, MatchReader, MatchResult},
     text::{count, listed},
     tournament::FormatKind,
@@ -30,13 +31,17 @@ struct Match {
     deal: Option<ValueHash>,
     bots: Vec<String>,
     shares: Vec<f64>,
+    forfeits: Vec<Forfeit>,
+    opening_plies: usize,
 }
 
-/// Reads a test between the two bots that `names` gives. The folder of a test knows its own.
+/// Reads a test between the two bots that `names` gives. The folder of a test knows its own. Fails
+/// if forfeits make the test void.
 pub(super) fn read(
     log: &Path,
     game: Option<&str>,
     names: Option<[String; 2]>,
+    max_forfeits: Option<u64>,
 ) -> Result<LoggedTest> {
     let (mut matches, mut titles, mut reader) =
         (Vec::new(), HashMap::new(), MatchReader::default());
@@ -47,7 +52,9 @@ pub(super) fn read(
             let (table, round, bots) = (result.table(), result.round(), result.bots.clone());
             let deal = result.deal.map(|deal| ValueHash::of_json(deal.get()));
             let shares = (0..bots.len()).map(|seat| result.share_beaten(seat)).collect();
-            matches.push(Match { table, round, deal, bots, shares });
+            let opening_plies = result.opening_plies();
+            let forfeits = result.forfeits.clone().unwrap_or_default();
+            matches.push(Match { table, round, deal, bots, shares, forfeits, opening_plies });
         }
         Ok(())
     })?;
@@ -86,6 +93,9 @@ pub(super) fn read(
         "they played {}; name one GAME before NEW and OLD, or split the log",
         listed(played)
     );
+    let mut forfeits = Forfeits::new(max_forfeits, "mend the bot, and play its matches again");
+    matches.iter().try_for_each(|it| forfeits.add(&it.bots, &it.forfeits, it.opening_plies))?;
+    forfeits.check_at_the_end()?;
     let players = matches.first().map_or(2, |first| first.bots.len());
     let deals = Vec::from_iter(
         group(&matches).iter().filter_map(|deal| Some((score(deal, &names)?, deal.len() as u64))),

@@ -104,7 +104,8 @@ impl Args {
         let game = words.first().filter(|_| words.len() != 2).map(String::as_str);
         match (&self.from, game, names) {
             (Some(log), game, names) => {
-                self.test_log(from_log::read(log, game, names)?, log, hypotheses)
+                let test = from_log::read(log, game, names, self.experiment.max_forfeits)?;
+                self.test_log(test, log, hypotheses)
             }
             (None, Some(game), Some(bots)) => self.play(self.tournament(game, &bots)?, hypotheses),
             _ => bail!("name a GAME, NEW and OLD"),

@@ -55,3 +55,27 @@ fn another_programs_matches_are_paired_by_their_seats() {
         (&json!("new"), &json!([0, 1, 0, 0, 1]))
     );
 }
+
+#[test]
+fn a_void_test_is_void_in_its_log_too() {
+    let folder = Folder::new();
+    folder.write("broken.sh", "exit 1");
+    let bounds = "--elo1 200 --alpha 0.25";
+    let test = "sprt bloc builtin:random 'sh broken.sh' --opening-plies 2 --jobs 1 --out t";
+    folder.run(&format!("{test} {bounds}")).refused("the test is void");
+    folder.run(&format!("sprt --from t {bounds}")).refused("the test is void: broken");
+}
+
+#[test]
+fn only_the_tested_bots_matches_can_void_a_test() {
+    let folder = Folder::new();
+    let line = |bots: [&str; 2], has_crashed: bool| {
+        let crash = json!({"seat": 1, "ply": 30, "kind": "crash"});
+        let forfeits = Vec::from_iter(has_crashed.then_some(crash));
+        format!("{}\n", json!({"game": "go", "bots": bots, "ranks": [1, 2], "forfeits": forfeits}))
+    };
+    let tested = line(["new", "old"], true) + &line(["old", "new"], false);
+    folder.write("log", tested + &line(["new", "other"], true));
+    folder.run("sprt --from log new old --max-forfeits 1").exits(3);
+    folder.run("sprt --from log new old --max-forfeits 0").refused("over --max-forfeits 0");
+}
