@@ -86,6 +86,11 @@ impl Args {
         let equal =
             Vec::from_iter(snapshots.iter().filter(|(_, id)| Some(id) == snapshot.as_ref()));
         if equal.iter().any(|(other, _)| other == name) {
+            ensure!(
+                listed.has_command(name, &command),
+                "{name} is in {} with the same files and another command; pick another name",
+                file.display()
+            );
             tracing::info!("{name} is in {} already, and its snapshot is whole", file.display());
             return Ok(Exit::Done);
         }

@@ -31,7 +31,7 @@ use self::{manifest::State, workers::WorkerPool};
 use crate::{
     rating::{sprt::Sprt, spsa::Spsa},
     referee::Player,
-    roster::{BotEntry, CodeWatch, FolderWatch, LoadedGame, Roster, SetAside},
+    roster::{BotEntry, BuildLock, CodeWatch, FolderWatch, LoadedGame, Roster, SetAside},
     rules::KnownRules,
     seed::random_seed,
     text::count,
@@ -56,6 +56,8 @@ pub(crate) struct League {
     inputs: (FolderWatch, Vec<CodeWatch>),
     logged: LoggedMatches,
     time_limit: Option<Duration>,
+    /// Until the league is dropped, no run builds its bots again.
+    _build_locks: Vec<BuildLock>,
 }
 
 impl League {
@@ -146,9 +148,20 @@ impl League {
         for (entry, book) in books.iter_mut().enumerate() {
             book.iter_mut().for_each(|book| book.shuffle(schedule.game_seed(entry)));
         }
-        let Roster { players, watches, source_watches, .. } = roster;
+        let Roster { players, watches, source_watches, build_locks, .. } = roster;
         let inputs = (inputs, source_watches);
-        Ok(Self { manifest, folder, games, books, players, watches, inputs, logged, time_limit })
+        Ok(Self {
+            manifest,
+            folder,
+            games,
+            books,
+            players,
+            watches,
+            inputs,
+            logged,
+            time_limit,
+            _build_locks: build_locks,
+        })
     }
 
     /// Says whether this is a ladder whose file or bots have changed since it was opened.

@@ -1,6 +1,6 @@
-//! Sees to it that a submission plays what its source builds, and not a binary that came with it.
+//! Sees to it that a bot plays what its source builds, and not a binary that came with it.
 //!
-//! All of this happens in the submission's copy.
+//! Files are changed only in a copy: that of a submission, or the checkout of a git revision.
 
 use std::{
     collections::HashSet,
@@ -71,11 +71,21 @@ pub(super) fn discard_stale(copy: &Bot) -> Result<()> {
         } else if lists_headers {
             fs::remove_file(file)?;
         } else if has_ending(file, &PARTS) {
-            let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 29);
-            File::options().write(true).open(file)?.set_modified(long_ago)?;
+            mark_as_outdated(file)?;
         }
     }
     Ok(())
+}
+
+/// Makes `file` older than any source, so that `make` builds it again if it can.
+pub(super) fn mark_as_outdated(file: &Path) -> io::Result<()> {
+    let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 29);
+    File::options().write(true).open(file)?.set_modified(long_ago)
+}
+
+/// Says whether `file` is a program, or a part of one that a compiler has made.
+pub(super) fn is_compiled(file: &Path) -> bool {
+    has_ending(file, &PARTS) || is_program(file)
 }
 
 /// Lets the programs that the build has made be run, which a sandboxed linker cannot do. If the

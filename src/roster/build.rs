@@ -1,6 +1,7 @@
 //! Runs a bot's `build` command, and makes the copy of its folder that some bots run from.
 
 use std::{
+    collections::{BTreeMap, BTreeSet},
     fs::{self, File},
     io,
     path::Path,
@@ -13,16 +14,11 @@ use super::{
     Bot, Command, Origin,
     access::AccessRules,
     binaries,
-    build_lock::build_once,
+    build_lock::BuildLock,
     files::{self, CannotWrite},
     fingerprint, is_hosts_fault, support,
 };
-use crate::{
-    file_system::{FolderLock, RealPath},
-    process,
-    record::Limits,
-    seed::Seed,
-};
+use crate::{file_system::RealPath, process, record::Limits, seed::Seed};
 
 const BUILD_TIME: Duration = Duration::from_secs(300);
 
@@ -32,15 +28,20 @@ const BUILD_SCRATCH: u64 = 2 << 30;
 
 /// Builds a bot that the tournament lists, and returns it as it is to be run, which may be from a
 /// copy under `builds`. A submission is returned as it is.
-pub(super) fn build_listed(bot: &Bot, access: &AccessRules, builds: &Path) -> Result<Bot> {
-    let is_listed = bot.origin != Origin::Submitted;
-    let Some(command) = bot.build.as_ref().filter(|_| is_listed) else { return Ok(bot.clone()) };
+pub(super) fn build_listed(
+    bot: &Bot,
+    access: &AccessRules,
+    builds: &Path,
+) -> Result<(Bot, BuildLock)> {
+    if bot.build.is_none() || bot.origin == Origin::Submitted {
+        return Ok((bot.clone(), BuildLock::default()));
+    }
     let folder = bot.own_folder().unwrap_or_else(|| bot.dir.clone());
     let hidden = access.hidden_from(bot);
     // The right to write in a folder cannot leave out the results or the other bots inside it.
     if !hidden.iter().any(|secret| secret.starts_with(&folder)) {
-        build_once(bot, command, &folder, || build(bot, bot, &folder, access))?;
-        return Ok(bot.clone());
+        let in_place = || build(bot, bot, &folder, access);
+        return Ok((bot.clone(), BuildLock::build_once(bot, &folder, access.private(), in_place)?));
     }
     let copy = as_copy(bot, builds, &[bot.name.as_bytes()])?;
     let place = folder
@@ -49,7 +50,30 @@ pub(super) fn build_listed(bot: &Bot, access: &AccessRules, builds: &Path) -> Re
     clear(&copy.dir)?;
     files::copy(&folder, &hidden, &copy.dir.join(place))?;
     build(bot, &copy, &copy.dir, access)?;
-    Ok(Bot { origin: Origin::OwnFolder, ..copy })
+    Ok((Bot { origin: Origin::OwnFolder, ..copy }, BuildLock::default()))
+}
+
+/// Refuses two of the `built` bots that have different builds and yet run the same program. Only
+/// one of the builds has made it, even if the other found nothing to do, as `make` would.
+pub(super) fn check_own_programs<'a>(built: impl Iterator<Item = &'a Bot>) -> Result<()> {
+    let mut by_files = BTreeMap::new();
+    for bot in built.filter(|bot| bot.build.is_some() && bot.origin != Origin::Submitted) {
+        let named = bot.command.named_files(&bot.dir);
+        let files = BTreeSet::from_iter(named.iter().filter_map(|file| file.real_path().ok()));
+        let program = files.iter().find(|file| binaries::is_compiled(file)).cloned();
+        let first = *by_files.entry(files).or_insert(bot);
+        if let Some(program) = program {
+            ensure!(
+                (&first.build, &first.env) == (&bot.build, &bot.env),
+                "the bots `{}` and `{}` both run {}, but their `build` or their `env` differs; let \
+                 each build write another file, or keep only one `build` if they are to share it",
+                first.name,
+                bot.name,
+                program.display()
+            );
+        }
+    }
+    Ok(())
 }
 
 /// Builds a submission in a copy, so that what was handed in stays as it is. A resume finds the
@@ -118,8 +142,6 @@ fn build(bot: &Bot, ready: &Bot, folder: &Path, access: &AccessRules) -> Result<
         if bot.origin != Origin::Submitted {
             tracing::info!("building {}", bot.name);
         }
-        // Two bots in one folder, or two runs, must not write the same files at once.
-        let _lock = FolderLock::take(folder, "build");
         allow_to_run(command, ready, folder);
         let mut program = ready.program(command)?;
         let memory = bot.limits.memory.map(|memory| memory.max(BUILD_MEMORY));

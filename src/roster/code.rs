@@ -44,9 +44,12 @@ pub(super) struct Code {
 pub(crate) struct Sources {
     /// This is the hash of the imported files, or "" if there are none. Log lines carry it too.
     pub hash: String,
-    /// Each file's path, from the bot's folder, leads to the hash of its content.
-    files: BTreeMap<String, String>,
+    files: FileHashes,
 }
+
+/// Each file's path, from the bot's folder, leads to the hash of its content.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct FileHashes(BTreeMap<String, String>);
 
 impl Code {
     /// `in_use` holds the files that any bot of the tournament names or imports.
@@ -97,14 +100,7 @@ impl Code {
     pub fn sources(&self, dir: &Path) -> Sources {
         let is_listed = self.fingerprinted.len() <= MAX_LISTED;
         let files = self.files().skip(if is_listed { 0 } else { self.fingerprinted.len() });
-        let entry = |file: &HashedFile| {
-            let name = file.path.strip_prefix(dir).unwrap_or(&file.path);
-            (
-                String::from_utf8_lossy(&portable_bytes(name)).into_owned(),
-                Seed::from(0).derive("file", &[&file.digest]).label(),
-            )
-        };
-        Sources { hash: hash(self.imported.iter()), files: files.map(entry).collect() }
+        Sources { hash: hash(self.imported.iter()), files: FileHashes::of(files, dir) }
     }
 
     pub fn files(&self) -> impl Iterator<Item = &HashedFile> {
@@ -126,9 +122,9 @@ impl Sources {
     /// Names the files that make `new` other code than this. An unimported file may come or go.
     pub fn changed_files(&self, new: &Self, is_same_fingerprint: bool) -> Option<String> {
         let may_come_or_go = is_same_fingerprint && self.hash == new.hash;
-        let names = BTreeSet::from_iter(self.files.keys().chain(new.files.keys()));
+        let names = BTreeSet::from_iter(self.files.0.keys().chain(new.files.0.keys()));
         let changed = names.into_iter().filter_map(|name| {
-            match (self.files.get(name), new.files.get(name)) {
+            match (self.files.0.get(name), new.files.0.get(name)) {
                 (Some(old), Some(new)) => (old != new).then(|| name.clone()),
                 _ if may_come_or_go => None,
                 (None, _) => Some(format!("{name} is new")),
@@ -136,6 +132,30 @@ impl Sources {
             }
         });
         Some(listed(changed)).filter(|names| !names.is_empty())
+    }
+}
+
+impl FileHashes {
+    pub fn of<'a>(files: impl IntoIterator<Item = &'a HashedFile>, dir: &Path) -> Self {
+        Self(files.into_iter().map(|file| Self::entry(file, dir)).collect())
+    }
+
+    /// Says whether `file` has the content that is listed for it, if it is listed.
+    pub fn agrees_with(&self, file: &HashedFile, dir: &Path) -> Option<bool> {
+        let (name, hash) = Self::entry(file, dir);
+        self.0.get(&name).map(|listed| *listed == hash)
+    }
+
+    pub fn all_exist(&self, dir: &Path) -> bool {
+        self.0.keys().all(|name| dir.join(name).exists())
+    }
+
+    fn entry(file: &HashedFile, dir: &Path) -> (String, String) {
+        let name = file.path.strip_prefix(dir).unwrap_or(&file.path);
+        (
+            String::from_utf8_lossy(&portable_bytes(name)).into_owned(),
+            Seed::from(0).derive("file", &[&file.digest]).label(),
+        )
     }
 }
 

@@ -29,6 +29,7 @@ pub(crate) use self::{
     binaries::BUILT_PROGRAM,
     bot::{Bot, Origin, check_name, default_name, free_name, split_name},
     build::BUILD_MEMORY,
+    build_lock::BuildLock,
     code::Sources,
     command::Command,
     entry::{BotEntry, SetAside},
@@ -60,6 +61,8 @@ pub(crate) struct Roster {
     /// These watch what the listed bots were built or copied from.
     pub source_watches: Vec<CodeWatch>,
     pub set_aside: Vec<SetAside>,
+    /// These must be kept for as long as the bots play.
+    pub build_locks: Vec<BuildLock>,
 }
 
 impl Roster {
@@ -130,11 +133,15 @@ impl Roster {
         let built = in_parallel(bots, |bot| {
             let inputs = BuildInputs::read(bot);
             let built = build::build_listed(bot, &access, builds);
-            let built =
-                built.and_then(|built| inputs.check_unchanged().map(|()| (bot.clone(), built)));
-            built.with_context(|| format!("bot `{}`", bot.name))
+            let built = built.and_then(|built| inputs.check_unchanged().map(|()| built));
+            let (built, lock) = built.with_context(|| format!("bot `{}`", bot.name))?;
+            Ok(((bot.clone(), built), lock))
         });
-        let built = built.into_iter().collect::<Result<Vec<_>>>()?;
+        let (built, build_locks): (Vec<_>, Vec<_>) = built.into_iter().collect::<Result<_>>()?;
+        build::check_own_programs(built.iter().map(|(_, built)| built))?;
+        for (bot, lock) in bots.iter().zip(&build_locks) {
+            lock.check_products().with_context(|| format!("bot `{}`", bot.name))?;
+        }
         let in_use = files_in_use(bots, access.private());
         let submissions = bots.iter().filter(|bot| bot.origin == Origin::Submitted).count();
         let progress = Steps::new("built", submissions, "entries");
@@ -153,7 +160,7 @@ impl Roster {
             Ok((ready, code, watch))
         });
 
-        let mut roster = Self::default();
+        let mut roster = Self { build_locks, ..Self::default() };
         for (bot, prepared) in bots.iter().zip(prepared) {
             let added = prepared
                 .and_then(|(ready, code, watch)| roster.add(bot, &ready, code, watch, &access));

@@ -4,6 +4,7 @@
 
 mod analysis;
 mod bots;
+mod builds;
 mod changed_code;
 mod check;
 mod class;

@@ -1,7 +1,7 @@
 //! Decides which files go into a snapshot, and checks that the bot needs no others.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs::{self, File},
     io,
     path::{Path, PathBuf},
@@ -14,7 +14,7 @@ use crate::{
     file_system::RealPath,
     input, process,
     record::{Limits, MANIFEST_FILE},
-    roster::{Bot, Command, files},
+    roster::{Bot, Command, binaries, files},
 };
 
 /// Links to folders are followed this many levels deep, which also ends a circle of them.
@@ -49,6 +49,12 @@ pub(super) fn copy(
             chosen.insert(name, path);
         }
     }
+    let command = relocated(request.command, &folder)?;
+    let build = request.build.map(|build| relocated(build, &folder)).transpose()?;
+    if request.revision.is_some() {
+        let products = build.as_ref().map(|_| command.named_files(&source)).unwrap_or_default();
+        prepare_checkout(&chosen, &checkout, &git::working_tree(&folder)?, &products)?;
+    }
     fs::create_dir_all(target)?;
     for (name, file) in &chosen {
         let copy = target.join(name);
@@ -57,11 +63,33 @@ pub(super) fn copy(
             .with_context(|| format!("cannot copy {}", file.display()))?;
     }
 
-    let command = relocated(request.command, &folder)?;
-    let build = request.build.map(|build| relocated(build, &folder)).transpose()?;
     let original = Bot::new(String::new(), command.clone(), source.clone(), Limits::default());
     check_complete(&Bot { build: build.clone(), ..original }, target)?;
     Ok((command, build))
+}
+
+/// Sees to it that the `chosen` files of a `checkout` play as that revision's source does. It gives
+/// all files one time, which would hide from `make` that a committed product is out of date.
+fn prepare_checkout(
+    chosen: &BTreeMap<String, PathBuf>,
+    checkout: &Path,
+    working_tree: &Path,
+    products: &BTreeSet<PathBuf>,
+) -> Result<()> {
+    for (name, file) in chosen.iter().filter(|(_, file)| file.starts_with(checkout)) {
+        let real = input::find(file)?;
+        if !real.starts_with(checkout) {
+            ensure!(
+                !real.starts_with(working_tree),
+                "{name} is a link to {} as it is now, and not as it was at the revision; make the \
+                 link relative, or have {name} included",
+                real.display()
+            );
+        } else if products.contains(file) || binaries::is_compiled(file) {
+            binaries::mark_as_outdated(file)?;
+        }
+    }
+    Ok(())
 }
 
 /// Keeps the time of the last change, from which `make` tells whether a product is out of date.

@@ -28,16 +28,13 @@ pub(super) fn ignored(folder: &Path, scratch: &Path) -> Result<Vec<PathBuf>> {
 /// Writes the repository of `folder` into `target` as it was at `revision`, and returns the place of
 /// `folder` there. All of it is written, since a link may lead out of the folder.
 pub(super) fn check_out(folder: &Path, revision: &str, target: &Path) -> Result<PathBuf> {
-    let ask = |question: &[&str]| {
-        let answer = output(git(folder).arg("rev-parse").args(question))?;
-        anyhow::Ok(answer.trim_end_matches('\n').to_owned())
-    };
-    let (top, prefix) = (ask(&["--show-toplevel"])?, ask(&["--show-prefix"])?);
-    let commit = ask(&["--verify", "--end-of-options", &format!("{revision}^{{commit}}")])
-        .with_context(|| format!("cannot find the revision `{revision}`"))?;
+    let (top, prefix) = (working_tree(folder)?, rev_parse(folder, &["--show-prefix"])?);
+    let commit =
+        rev_parse(folder, &["--verify", "--end-of-options", &format!("{revision}^{{commit}}")])
+            .with_context(|| format!("cannot find the revision `{revision}`"))?;
     fs::create_dir_all(target)?;
     let with_own_index = || {
-        let mut command = git(Path::new(&top));
+        let mut command = git(&top);
         command.env("GIT_INDEX_FILE", target.with_extension("index"));
         command
     };
@@ -45,6 +42,16 @@ pub(super) fn check_out(folder: &Path, revision: &str, target: &Path) -> Result<
     output(with_own_index().arg("--work-tree").arg(target).args(["checkout-index", "--all"]))?;
     let missing = || format!("the revision `{revision}` has no folder {prefix}");
     crate::input::find(&target.join(&prefix)).ok().with_context(missing)
+}
+
+/// Returns the top folder of the repository that `folder` is in.
+pub(super) fn working_tree(folder: &Path) -> Result<PathBuf> {
+    crate::input::find(rev_parse(folder, &["--show-toplevel"])?.as_ref())
+}
+
+fn rev_parse(folder: &Path, question: &[&str]) -> Result<String> {
+    let answer = output(git(folder).arg("rev-parse").args(question))?;
+    Ok(answer.trim_end_matches('\n').to_owned())
 }
 
 fn git(folder: &Path) -> Command {

@@ -44,6 +44,12 @@ impl TournamentFile<'_> {
         tables.filter_map(|table| Some((self.name_of(table), table.snapshot.clone()?))).collect()
     }
 
+    /// Says whether the bot of this name is started with `command`.
+    pub fn has_command(&self, name: &str, command: &Command) -> bool {
+        let mut tables = self.keys.bots.iter().map(|table| table.get_ref());
+        tables.any(|table| self.name_of(table) == name && table.command.0 == *command)
+    }
+
     /// Appends a bot to the file. A built-in bot has no `snapshot`.
     pub fn add_bot(&self, name: &str, command: &Command, snapshot: Option<&str>) -> Result<()> {
         self.check_free(name)?;

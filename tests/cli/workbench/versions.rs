@@ -144,6 +144,14 @@ fn a_version_that_could_not_play_is_refused_and_the_file_stays() {
 }
 
 #[test]
+fn a_name_is_added_again_only_with_the_same_command() {
+    let folder = workshop();
+    in_ana(&folder, "add ../t.toml v1 'sh bot.sh 1'").ok();
+    in_ana(&folder, "add ../t.toml v1 'sh bot.sh 1'").ok().says("already");
+    in_ana(&folder, "add ../t.toml v1 'sh bot.sh 2'").refused("another command");
+}
+
+#[test]
 fn each_side_of_a_test_has_its_own_folder() {
     let folder = workshop();
     folder.write("old/bot.sh", folder.read("ana/bot.sh"));
@@ -192,4 +200,35 @@ fn git_gives_the_revision_and_the_ignored_files() {
     let said = weights(&folder.lines("test/matches.jsonl"));
     assert_eq!(said, ["new two", "old one", "old#2 one", "old#3 one"]);
     assert_eq!(folder.read("ana/weights"), "two\n");
+}
+
+fn commit_all(folder: &Folder) {
+    for step in ["init -q", "add ana", "commit -qm one"] {
+        git(folder, step);
+    }
+}
+
+#[test]
+#[ignore = "needs git and make"]
+fn a_revisions_committed_products_are_built_again() {
+    let folder = workshop();
+    folder.write("ana/Makefile", "zz.sh: zz.o\n\tcp zz.o zz.sh\nzz.o: bot.sh\n\tcp bot.sh zz.o\n");
+    for stale in ["ana/zz.o", "ana/zz.sh"] {
+        folder.write(stale, "exit 1");
+    }
+    commit_all(&folder);
+    in_ana(&folder, "add ../t.toml v1 'sh zz.sh' --build make --rev HEAD").ok();
+    let built = fs::read_to_string(snapshots(&folder)[0].join("zz.sh")).unwrap();
+    assert_eq!(built, folder.read("ana/bot.sh"));
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_revision_follows_no_link_into_the_working_tree() {
+    let folder = workshop();
+    std::os::unix::fs::symlink(folder.path("ana/weights"), folder.path("ana/net")).unwrap();
+    commit_all(&folder);
+    let add = "add ../t.toml v1 'sh bot.sh' --rev HEAD";
+    in_ana(&folder, add).refused("net is a link to");
+    in_ana(&folder, &format!("{add} --include net")).ok();
 }
