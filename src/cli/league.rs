@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use tracing::subscriber::NoSubscriber;
 
 use super::{
     Exit, interrupt, output,
@@ -117,6 +118,7 @@ pub(super) fn play(
     results: ResultArgs,
 ) -> Result<Exit> {
     note_resume(&league);
+    update_earlier_grades(&league)?;
     let progress = workers
         .progress(Some((league.logged().len() as u64, league.manifest().settings.match_count())));
     let advance = |_: &_| {
@@ -129,6 +131,21 @@ pub(super) fn play(
         publish(league.dir(), &league.known_rules(), results.format)?;
     }
     conclude(ending)
+}
+
+/// Writes an earlier run's grades again, so that none whose matches are missing now can be
+/// imported if this run is interrupted.
+fn update_earlier_grades(league: &League) -> Result<()> {
+    let dir = league.dir();
+    if !Grades::are_saved(dir) {
+        return Ok(());
+    }
+    let _lock = FolderLock::take(dir, "command");
+    // The messages about the grades come once, at the end of the run.
+    tracing::subscriber::with_default(NoSubscriber::new(), || {
+        let standings = read_standings(&[dir.to_owned()], &[])?;
+        Grades::read(league.manifest(), &standings, dir)?.map_or(Ok(()), |grades| grades.save())
+    })
 }
 
 pub(super) fn note_resume(league: &League) {

@@ -3,6 +3,7 @@
 mod audit;
 mod benching;
 mod events;
+mod extra_deals;
 mod folder;
 mod logged;
 mod manifest;
@@ -20,6 +21,7 @@ use anyhow::{Result, ensure};
 pub(crate) use self::{
     audit::{Audit, audit},
     events::{events, placings, read_events},
+    extra_deals::without_extra_deals,
     folder::{ResultsFolder, has_matches, replaced_files},
     logged::LoggedMatches,
     manifest::Manifest,
@@ -105,8 +107,7 @@ impl League {
         folder.check_still_locked()?;
         set_aside.extend(roster.set_aside);
         for entry in &set_aside {
-            let authors =
-                class.iter().flat_map(|class| &class.entries).find(|it| it.name == entry.name);
+            let authors = class.as_ref().and_then(|class| class.named(&entry.name));
             match authors.filter(|_| plan.aliases) {
                 Some(authors) => tracing::warn!("{}: {entry}", authors.who()),
                 None => tracing::warn!("{entry}"),

@@ -4,13 +4,13 @@ use std::{collections::HashSet, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{LoggedMatches, Manifest, audit::audit_deals, placings};
+use super::{LoggedMatches, Manifest, audit::audit_deals, placings, without_extra_deals};
 use crate::{
     record::{LOG_FILE, MANIFEST_FILE},
     roster::{Bot, Origin, Roster},
     standings::{Placings, Standings},
     text::{count, listed},
-    tournament::{FormatKind, Tournament},
+    tournament::{Class, FormatKind, Tournament},
 };
 
 const UNFINISHED: &str = "that league is unfinished; run it to its end first";
@@ -24,7 +24,11 @@ pub(crate) fn seed_entrants(tournament: &mut Tournament) -> Result<()> {
     let is_tournament_file = path.extension().is_some_and(|ending| ending == "toml");
     ensure!(!is_tournament_file, "{}; name that league's results folder", cannot_seed());
     let manifest = Manifest::read(path).with_context(cannot_seed)?;
-    let ranking = ranking(path, manifest.as_ref()).with_context(cannot_seed)?;
+    let mut ranking = ranking(path, manifest.as_ref()).with_context(cannot_seed)?;
+    let class_of_league = manifest.as_ref().and_then(|league| league.state.class.as_ref());
+    if let Some((earlier, class)) = class_of_league.zip(tournament.class.as_ref()) {
+        ranking.iter_mut().for_each(|(_, name)| *name = present_name(name, earlier, class));
+    }
 
     let known = HashSet::<_>::from_iter(tournament.names());
     let (mut entrants, mut absent) = (Vec::<&(usize, String)>::new(), Vec::new());
@@ -75,6 +79,22 @@ pub(crate) fn seed_entrants(tournament: &mut Tournament) -> Result<()> {
     Ok(())
 }
 
+/// Returns the name in `class` of the entry that had `name` in the `earlier` class, since an alias
+/// may have changed. In another assignment's download, entries may have other keys.
+fn present_name(name: &str, earlier: &Class, class: &Class) -> String {
+    let Some(entry) = earlier.named(name).filter(|_| earlier.system == class.system) else {
+        return name.to_owned();
+    };
+    match (class.with_key(&entry.key), class.named(name)) {
+        (Some(same), _) => same.name.clone(),
+        // The entry is gone, and another of that league has taken its alias.
+        (None, Some(other)) if earlier.with_key(&other.key).is_some() => {
+            format!("the earlier {name}")
+        }
+        _ => name.to_owned(),
+    }
+}
+
 /// A file that is copied from a class's league still has the teacher's yardsticks.
 fn warn_of_own_bots(tournament: &Tournament) {
     let own = tournament.bots.iter().filter(|bot| bot.origin != Origin::Submitted);
@@ -123,7 +143,8 @@ fn ranking(path: &Path, manifest: Option<&Manifest>) -> Result<Vec<(usize, Strin
     let plan = &manifest.settings.plan;
     if !plan.format.has_events() {
         check_finished(path, manifest, &standings)?;
-        return ranks_by_rating(&standings, Some(manifest));
+        let fair = without_extra_deals(&manifest.settings, path)?;
+        return ranks_by_rating(&fair.unwrap_or(standings), Some(manifest));
     }
     let placings = placings(path, manifest, &standings)?;
     ensure!(placings.len() == plan.games.len(), UNFINISHED);

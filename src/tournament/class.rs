@@ -99,10 +99,18 @@ pub(crate) enum CourseSystem {
 }
 
 impl Class {
+    pub fn named(&self, name: &str) -> Option<&Authors> {
+        self.entries.iter().find(|entry| entry.name == name)
+    }
+
+    pub fn with_key(&self, key: &str) -> Option<&Authors> {
+        self.entries.iter().find(|entry| entry.key == key)
+    }
+
     /// Returns the name under which an entry plays, given that name or whose entry it is. A name
     /// of one of the `bots` stays as it is.
     pub fn entry_name<'a>(&'a self, typed: &'a str, bots: &[&str]) -> Result<&'a str> {
-        if bots.contains(&typed) || self.entries.iter().any(|entry| entry.name == typed) {
+        if bots.contains(&typed) || self.named(typed).is_some() {
             return Ok(typed);
         }
         let is_meant = |entry: &&Authors| {

@@ -66,7 +66,11 @@ fn with_own_names(download: &Download, uploads: &[(&Item, &str)]) -> Result<Vec<
     let mut files = BTreeMap::new();
     for &(item, name) in uploads {
         let (first_name, stem) = (name_at_first(name), name.split('.').next().unwrap_or_default());
-        let is_mentioned = texts.iter().any(|(other, text)| *other != name && text.contains(stem));
+        let is_mentioned = texts.iter().any(|&(other, ref text)| {
+            // Another upload of the same file may well have `bot-1` in it, as the bot's name.
+            let mention = if name_at_first(other) == first_name { name } else { stem };
+            other != name && has_word(text, mention)
+        });
         let is_data = !is_program_text(name.as_ref()) && ArchiveKind::of(name.as_ref()).is_none();
         // The bot may put a name such as `level-1.txt` together.
         if is_mentioned || is_data {
@@ -77,6 +81,18 @@ fn with_own_names(download: &Download, uploads: &[(&Item, &str)]) -> Result<Vec<
         }
     }
     Ok(files.into_iter().map(|(name, item)| (item.clone(), name)).collect())
+}
+
+/// Says whether `text` has `word` other than as a part of a longer word or number.
+fn has_word(text: &str, word: &str) -> bool {
+    text.match_indices(word).any(|(at, _)| {
+        let (before, after) = (&text[..at], &text[at + word.len()..]);
+        let has_decimals =
+            after.strip_prefix('.').is_some_and(|it| it.starts_with(char::is_numeric));
+        !(before.ends_with(char::is_alphanumeric)
+            || after.starts_with(char::is_alphanumeric)
+            || has_decimals)
+    })
 }
 
 fn parse(name: &str) -> Option<Name<'_>> {
@@ -117,6 +133,16 @@ mod tests {
     use proptest::{prelude::*, test_runner::RngSeed};
 
     use super::*;
+
+    #[test]
+    fn only_a_whole_word_is_a_mention() {
+        for text in ["require('./bot-1')", "bot-1", "robot-1 bot-1.sh"] {
+            assert!(has_word(text, "bot-1"), "{text}");
+        }
+        for text in ["robot-1", "bot-12", "bot-1.0"] {
+            assert!(!has_word(text, "bot-1"), "{text}");
+        }
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig {

@@ -15,11 +15,11 @@ use super::{
 };
 use crate::{
     class::advice::missing_library,
-    league::{LoggedMatches, Manifest, audit},
+    league::{LoggedMatches, Manifest, audit, without_extra_deals},
     record::ForfeitKind,
     roster::BotEntry,
     standings::{Standing, Standings},
-    tournament::{ChosenFile, MatchId, Schedule, Settings},
+    tournament::ChosenFile,
 };
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -161,22 +161,6 @@ impl<'a> Entry<'a> {
             _ => Status::Played,
         }
     }
-}
-
-/// Rates the league again without the extra deals, if it has any and its ratings decide places.
-/// Only some entries play those, so they would part two that are the same.
-fn without_extra_deals(settings: &Settings, dir: &Path) -> Result<Option<Standings>> {
-    let usual = settings.plan.grading.as_ref().map_or(0, |grading| grading.deals);
-    let (schedule, tables) =
-        (Schedule::new(settings), settings.graded_tables().filter(|it| it.number >= usual));
-    let extra = HashSet::<MatchId>::from_iter(
-        tables.flat_map(|it| schedule.graded_deal(it).matches).map(|(id, _)| id),
-    );
-    if extra.is_empty() || settings.plan.format.has_events() {
-        return Ok(None);
-    }
-    Standings::of_folder_without(dir, &|id| id.parse().is_ok_and(|id| extra.contains(&id)))
-        .map(Some)
 }
 
 fn number_the_alike(entries: &mut [Entry]) {

@@ -10,6 +10,8 @@ use crate::{
     tournament::Student,
 };
 
+pub(super) const WORKBOOK_FILE: &str = "gradebook.xlsx";
+
 const FIRST_COLUMNS: &str =
     "name,status,rank,elo,error,score,matches,wins,draws,losses,forfeits,problem,feedback";
 
@@ -37,7 +39,7 @@ pub(super) fn write(grades: &Grades) -> Result<()> {
         let by_table = by_table.map(Cell::optional).collect();
         rows.push([first_cells(entry, row), by_table, last_cells(grades, entry, row)].concat());
     }
-    let path = grades.dir.join("gradebook.xlsx");
+    let path = grades.dir.join(WORKBOOK_FILE);
     replace_file(&path.with_extension("csv"), csv(&rows))?;
     replace_file(&path, workbook(&rows)?)?;
     tracing::info!("the gradebook is {}", path.display());

@@ -78,6 +78,11 @@ impl<'a> Grades<'a> {
         Ok(Some(Self { manifest, standings, dir, entries, rows }))
     }
 
+    /// Says whether a results folder has a gradebook.
+    pub fn are_saved(dir: &Path) -> bool {
+        dir.join(gradebook::WORKBOOK_FILE).with_extension("csv").exists()
+    }
+
     /// Writes the gradebook and the files to import.
     pub fn save(&self) -> Result<()> {
         gradebook::write(self)?;

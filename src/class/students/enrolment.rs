@@ -32,7 +32,8 @@ pub(in crate::class) fn apply_roster(
     let lookup = Lookup::new(rows, system);
     let (mut students, mut found) = (vec![None::<Student>; rows.len()], Vec::new());
     for mut hand_in in hand_ins {
-        let group = BTreeSet::from_iter(hand_in.students.iter().flat_map(|it| lookup.group(it)));
+        let groups = hand_in.students.iter().map(|it| lookup.group(it));
+        let group = BTreeSet::from_iter(groups.collect::<Result<Vec<_>>>()?.into_iter().flatten());
         hand_in.students.retain(|_| group.is_empty());
         let mut own_rows = Vec::from_iter(group.into_iter().map(Some));
         for student in &hand_in.students {
@@ -81,7 +82,12 @@ pub(in crate::class) fn apply_roster(
         let aliases =
             members.iter().map(|&row| rows[row].alias.clone()).filter(|it| !it.is_empty());
         let alias = aliases.into_iter().next().unwrap_or_default();
-        if members.iter().any(|row| seen.contains(row)) {
+        if let Some(&row) = members.iter().find(|row| seen.contains(*row)) {
+            let mut earlier = enrolment.hand_ins.iter_mut().map(|(earlier, _)| earlier);
+            let Some(first) = earlier.find(|earlier| earlier.key == hand_in.key) else {
+                bail!("{} is in two hand-ins that are not one team's; remove one", student(row));
+            };
+            first.is_late |= hand_in.is_late;
             enrolment.teammates.push(hand_in);
         } else {
             enrolment.hand_ins.push((hand_in, alias));

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use unicode_normalization::UnicodeNormalization;
 
-use super::roster_file::RosterRow;
+use super::roster_file::{RosterRow, team_key};
 use crate::{
     text::listed,
     tournament::{CourseSystem, Student},
@@ -57,11 +57,23 @@ impl<'a> Lookup<'a> {
 
     /// In a group assignment, Moodle has a group's name and number in place of a student's. This
     /// returns the rows of that group, and none if `student` is no group.
-    pub fn group(&self, student: &Student) -> BTreeSet<usize> {
+    pub fn group(&self, student: &Student) -> Result<BTreeSet<usize>> {
         let name = || vec![letters(&student.name)];
         let is_group =
             self.system == Some(CourseSystem::Moodle) && self.by_name.find(name()).is_empty();
-        if is_group { self.by_group.find(name()) } else { BTreeSet::new() }
+        let mut rows = if is_group { self.by_group.find(name()) } else { BTreeSet::new() };
+        // Moodle drops some punctuation, so that counts only where it tells two groups apart.
+        let groups = BTreeSet::from_iter(rows.iter().map(|&row| &self.rows[row].group));
+        if groups.len() > 1 {
+            rows.retain(|&row| self.rows[row].group == team_key(&student.name));
+            ensure!(
+                !rows.is_empty(),
+                "the hand-in of {student} fits the groups {} on the roster; spell its group there \
+                 as the download does",
+                listed(groups.into_iter().cloned())
+            );
+        }
+        Ok(rows)
     }
 
     /// Returns the number of the student's row. It is an error if several fit equally well.

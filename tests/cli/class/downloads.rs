@@ -212,7 +212,7 @@ fn the_last_upload_counts() {
     let (sound, broken) = (&SOUND.text(), "exit 1");
     let canvas = vec![
         file("kwiatekxiu_LATE_11_300_bot-2.sh", format!(". ./level-1.txt || exit\n{sound}")),
-        file("kwiatekxiu_11_99_bot.sh", broken),
+        file("kwiatekxiu_11_99_bot.sh", format!("name=bot-2; {broken}")),
         file("kwiatekxiu_11_98_level-1.txt", ":"),
         file("vuquim_12_text.html", ""),
     ];

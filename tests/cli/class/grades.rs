@@ -2,11 +2,13 @@
 
 use std::{collections::BTreeSet, fs, process::Command};
 
+use rustix::process::Signal;
 use serde_json::Value;
 
-use super::{SMALL_GAME, contest, feedback, gradebook, rows};
+use super::{SMALL_GAME, contest, feedback, gradebook, rows, seeds};
 use crate::{
     check::{SOUND, Script},
+    scripted::until,
     support::Folder,
 };
 
@@ -271,4 +273,33 @@ fn extra_deals_part_no_twins_and_outlast_a_merge_and_a_renaming() {
     folder.run("rename t.toml random chance").ok();
     folder.run("run t.toml --out out").ok();
     assert!(gradebook(&folder, "name").values().all(|row| row["place"] == "1"));
+}
+
+#[test]
+fn extra_deals_change_no_seed() {
+    let folder = class(&[("ana", SOUND)]);
+    let rules = "graded_deals = 2\ngrades = [{ points = 1, against = 'random', score = 0.5 }]";
+    contest(&folder, &league(&format!("{rules}\nbots = [{{ command = 'builtin:random' }}]")));
+    folder.run("run t.toml --out out --more-deals 9").ok();
+    for twin in ["ben", "cy"] {
+        folder.write(&format!("class/{twin}/bot.sh"), SOUND.text());
+    }
+    folder.run("run t.toml --out out").ok();
+    folder.write("final.toml", league("format = 'knockout'\nseeding = 'out'\ntop = 2"));
+    assert_eq!(seeds(&folder), ["ana", "ben"]);
+    folder.run("run final.toml --dry-run").ok().says("cy is level with ben");
+}
+
+#[test]
+fn a_run_that_is_killed_leaves_no_outdated_grade_to_import() {
+    let folder = class(&[("ana", Script { turn: "exit 3", ..SOUND }), ("ben", SOUND)]);
+    let book = contest(&folder, &league("grades = [{ points = 1, max_forfeits = 0 }]"));
+    assert_eq!(book["ana"]["grade"], "0");
+    let mark = folder.path("playing");
+    let waits = format!("touch '{}'; sleep 600", mark.display());
+    folder.write("class/ana/bot.sh", Script { turn: &waits, ..SOUND }.text());
+    let run = folder.spawn("run t.toml --out out --redo-changed");
+    until(|| mark.exists());
+    run.signal(Signal::KILL);
+    assert_eq!(gradebook(&folder, "name")["ana"]["grade"], "");
 }

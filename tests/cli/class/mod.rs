@@ -46,6 +46,13 @@ fn contest(folder: &Folder, tournament: &str) -> BTreeMap<String, Row> {
     gradebook(folder, "name")
 }
 
+/// Returns the entrants of final.toml, the best first.
+fn seeds(folder: &Folder) -> Vec<String> {
+    let listed = folder.run("run final.toml --dry-run").ok().stdout;
+    let seed = |line: &str| Some(line.strip_prefix("seed ")?.split_once(": ")?.1.to_owned());
+    listed.lines().filter_map(seed).collect()
+}
+
 fn feedback(folder: &Folder, row: &Row) -> String {
     folder.read(&format!("out/{}", row["feedback"]))
 }

@@ -1,6 +1,6 @@
 //! A roster gives ids, names, teams and aliases.
 
-use super::{SMALL_GAME, file, gradebook, rows, zipped};
+use super::{SMALL_GAME, file, gradebook, rows, seeds, zipped};
 use crate::{
     check::SOUND,
     support::{Folder, Ran},
@@ -137,4 +137,50 @@ fn a_team_may_be_a_moodle_group_and_a_member_may_hand_in_only_a_report() {
     );
     let canvas = ["vuquim_1_5_report.pdf", "awayfar_2_6_bot.sh"];
     assert_eq!(listed(&canvas, "name,team\nQuim Vu,a\nFar Away,a"), "Quim Vu (1), Far Away (2)");
+}
+
+#[test]
+fn groups_whose_names_differ_only_in_punctuation_stay_apart() {
+    let roster = "id,name,group\n1,Cy Dee,Lab 1-12\n2,Quim Vu,Lab 11-2";
+    let of = |group: &str| format!("{group}_assignsubmission_file/bot.sh");
+    assert_eq!(listed(&[&of("Lab 11-2_7")], roster), "Quim Vu (2)\nCy Dee (1): none");
+
+    let folder = Folder::new();
+    folder.write("r.csv", roster);
+    folder.write("t.toml", format!("submissions = 'd.zip'\nroster = 'r.csv'\n{SMALL_GAME}"));
+    for (groups, cause) in [
+        (["Lab 112_7", "Lab 1-12_8"], "fits the groups lab 1-12 and lab 11-2"),
+        (["Cy Dee_1", "Lab 1-12_8"], "Cy Dee (1) is in two hand-ins"),
+    ] {
+        folder.write("d.zip", zipped(&groups.map(|group| file(of(group), SOUND.text()))));
+        folder.run("run t.toml --dry-run").refused(cause);
+    }
+}
+
+#[test]
+fn a_team_is_late_if_one_member_is() {
+    let folder = Folder::new();
+    let roster = "id,name,team\n1,Far Away,red\n2,Quim Vu,red";
+    run(&folder, &[("awayfar_11", ""), ("vuquim_LATE_12", "")], roster).ok();
+    let book = gradebook(&folder, "id");
+    assert_eq!([&book["1"]["flags"], &book["2"]["flags"]], ["late"; 2]);
+}
+
+#[test]
+fn a_final_takes_the_same_students_after_their_aliases_have_changed() {
+    let folder = Folder::new();
+    let roster = |[ana, ben, cy]: [&str; 3]| {
+        format!("id,name,alias\n1,Ana Silva,{ana}\n2,Ben Vu,{ben}\n3,Cy Dee,{cy}")
+    };
+    let hand_ins = [("silvaana_11", ""), ("vuben_12", ""), ("deecy_13", "")];
+    run(&folder, &hand_ins, &roster(["A", "B", "C"])).ok();
+    let class = "submissions = 'canvas.zip'\nroster = 'roster.csv'";
+    let keys = format!("format = 'knockout'\nseeding = 'out'\n{class}\n{SMALL_GAME}");
+    folder.write("final.toml", keys);
+    let first = seeds(&folder);
+
+    folder.write("roster.csv", roster(["C", "New", "A"]));
+    let renamed =
+        |old: &String| [("A", "C"), ("B", "New"), ("C", "A")].into_iter().find(|it| it.0 == old);
+    assert_eq!(seeds(&folder), Vec::from_iter(first.iter().map(|old| renamed(old).unwrap().1)));
 }
