@@ -10,7 +10,7 @@ use crate::{
     games::Viewer,
     rules::{Position, RulesError, Setup},
     seed::Rng,
-    strategy::{as_chance, as_searched_score, tuning_of_rules_program},
+    strategy::{as_chance, as_searched_scores, tuning_of_rules_program},
 };
 
 /// This is below any score that the search gets from a game.
@@ -118,7 +118,7 @@ impl Searchable for Searched<'_> {
     }
 
     fn scores(&self) -> Option<Vec<f32>> {
-        let mut scores = Vec::from_iter(self.position.scores()?.iter().map(as_searched_score));
+        let mut scores = as_searched_scores(&self.position.scores()?);
         for &(seat, rank) in self.departed {
             scores[seat] = SCORE_OF_FORFEIT * rank as f32;
         }

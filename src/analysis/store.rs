@@ -23,13 +23,16 @@ const FILE_NAME: &str = "analysis.jsonl";
 pub(crate) struct Stored {
     key: String,
     pub settings: Settings,
+    /// It was made with other rules than the match was played with, so `analyse` makes it again.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_other_rules: bool,
     #[serde(flatten)]
     pub analysis: Analysis,
 }
 
 impl Stored {
     pub fn new(record: &Record, settings: Settings, analysis: Analysis) -> Self {
-        Self { key: key(record), settings, analysis }
+        Self { key: key(record), settings, has_other_rules: false, analysis }
     }
 }
 

@@ -122,7 +122,8 @@ impl Args {
             .and_then(|it| it.context("it needs --rules"))
             .with_context(failed)?;
         record.verify(&setup, &mut |_, _| Ok(())).with_context(failed)?;
-        if let Some(stored) = lock(store).get(record).filter(|it| it.settings == settings) {
+        let is_reusable = |it: &&Stored| it.settings == settings && !it.has_other_rules;
+        if let Some(stored) = lock(store).get(record).filter(is_reusable) {
             return Ok((setup, stored.analysis.clone()));
         }
         let status = |ply| Status {
@@ -132,8 +133,10 @@ impl Args {
         let report = |ply| progress.into_iter().for_each(|it| it.show(|| status(ply)));
         let analysis = analyse(record, &setup, settings, &report).with_context(failed)?;
         let mut store = lock(store);
-        if progress.is_none() || store.get(record).is_none() {
-            store.add(Stored::new(record, settings, analysis.clone()))?;
+        if progress.is_none() || store.get(record).is_none_or(|it| it.has_other_rules) {
+            let mut stored = Stored::new(record, settings, analysis.clone());
+            stored.has_other_rules = rules.have_changed(&record.game);
+            store.add(stored)?;
         }
         Ok((setup, analysis))
     }

@@ -5,7 +5,7 @@ use std::{env, sync::Arc};
 use anyhow::Result;
 
 use crate::{
-    roster::{GameName, RulesFiles},
+    roster::{GameName, RulesFiles, hash_data},
     rules::KnownRules,
     shell,
     text::printable,
@@ -22,7 +22,8 @@ impl RulesArgs {
     /// Runs `work` with these rules. If it needed others, this then prints the command to use.
     pub fn with<T>(&self, work: impl FnOnce(&KnownRules) -> Result<T>) -> Result<T> {
         let loaded = self.games.iter().map(|game| Ok(game.load_here()?.0));
-        let known = KnownRules::new(loaded.collect::<Result<Vec<_>>>()?);
+        let known =
+            KnownRules::new(loaded.collect::<Result<Vec<_>>>()?).checking_data_with(hash_data);
         let result = work(&known);
         advise(&known.missing());
         result.and_then(|value| known.check().map(|()| value))

@@ -22,7 +22,7 @@ pub(crate) use forfeit::{Forfeit, ForfeitKind, ranks};
 pub(crate) use limits::Limits;
 pub(crate) use reader::{Line, LogReader, for_each_line, open_each};
 pub(crate) use replace::{create_parent, replace_file, replace_file_with};
-pub(crate) use rules_identity::RulesIdentity;
+pub(crate) use rules_identity::{RulesData, RulesIdentity};
 pub(crate) use value_hash::ValueHash;
 pub(crate) use writer::{LogWriter, Sharing, copy_log};
 

@@ -16,9 +16,19 @@ pub(crate) struct RulesIdentity {
     /// from whichever folder they are named.
     #[serde(default)]
     pub files_hash: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub data: Option<RulesData>,
     /// The program gave these names to the seats.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub roles: Vec<String>,
+}
+
+/// The further files that a tournament file lists for a rules program.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RulesData {
+    /// These paths start from the folder that the program runs in.
+    pub files: Vec<String>,
+    pub hash: String,
 }
 
 impl RulesIdentity {

@@ -1,10 +1,10 @@
 //! Runs a bot's `build` command, and makes the copy of its folder that some bots run from.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     fs::{self, File},
     io,
-    path::Path,
+    path::{Path, PathBuf},
     time::Duration,
 };
 
@@ -15,12 +15,15 @@ use super::{
     access::AccessRules,
     binaries,
     build_lock::BuildLock,
+    code::BuildInputs,
     files::{self, CannotWrite},
     fingerprint, is_hosts_fault, support,
 };
 use crate::{file_system::RealPath, process, record::Limits, seed::Seed};
 
 const BUILD_TIME: Duration = Duration::from_secs(300);
+
+const BUILD_ATTEMPTS: usize = 3;
 
 /// Compilers need more than the bots that they make.
 pub(crate) const BUILD_MEMORY: u64 = 2 << 30;
@@ -40,39 +43,59 @@ pub(super) fn build_listed(
     let hidden = access.hidden_from(bot);
     // The right to write in a folder cannot leave out the results or the other bots inside it.
     if !hidden.iter().any(|secret| secret.starts_with(&folder)) {
-        let in_place = || build(bot, bot, &folder, access);
+        let in_place = || until_settled(bot, access.private(), || build(bot, bot, &folder, access));
         return Ok((bot.clone(), BuildLock::build_once(bot, &folder, access.private(), in_place)?));
     }
     let copy = as_copy(bot, builds, &[bot.name.as_bytes()])?;
     let place = folder
         .strip_prefix(&bot.dir)
         .context("to build it in the sandbox, give it a `dir` of its own")?;
-    clear(&copy.dir)?;
-    files::copy(&folder, &hidden, &copy.dir.join(place))?;
-    build(bot, &copy, &copy.dir, access)?;
+    until_settled(bot, access.private(), || {
+        clear(&copy.dir)?;
+        files::copy(&folder, &hidden, &copy.dir.join(place))?;
+        build(bot, &copy, &copy.dir, access)
+    })?;
     Ok((Bot { origin: Origin::OwnFolder, ..copy }, BuildLock::default()))
 }
 
-/// Refuses two of the `built` bots that have different builds and yet run the same program. Only
-/// one of the builds has made it, even if the other found nothing to do, as `make` would.
+/// Looks for two of the `built` bots that have different builds and yet run the same program. Only
+/// one of the builds has made it, even if the other found nothing to do, as `make` would. If they
+/// name other files too, their builds may be for those, so that is only a warning.
 pub(super) fn check_own_programs<'a>(built: impl Iterator<Item = &'a Bot>) -> Result<()> {
-    let mut by_files = BTreeMap::new();
+    let mut by_program = BTreeMap::new();
     for bot in built.filter(|bot| bot.build.is_some() && bot.origin != Origin::Submitted) {
-        let named = bot.command.named_files(&bot.dir);
-        let files = BTreeSet::from_iter(named.iter().filter_map(|file| file.real_path().ok()));
-        let program = files.iter().find(|file| binaries::is_compiled(file)).cloned();
-        let first = *by_files.entry(files).or_insert(bot);
-        if let Some(program) = program {
-            ensure!(
-                (&first.build, &first.env) == (&bot.build, &bot.env),
-                "the bots `{}` and `{}` both run {}, but their `build` or their `env` differs; let \
-                 each build write another file, or keep only one `build` if they are to share it",
-                first.name,
-                bot.name,
-                program.display()
-            );
+        let program = bot.script().and_then(|script| script.real_path().ok());
+        let Some(program) = program.filter(|it| binaries::is_compiled(it)) else { continue };
+        let first = *by_program.entry(program.clone()).or_insert(bot);
+        if (&first.build, &first.env) == (&bot.build, &bot.env) {
+            continue;
+        }
+        let problem = format!(
+            "the bots `{}` and `{}` both run {}, but their `build` or their `env` differs; let \
+             each build write another file, or keep only one `build` if they are to share it",
+            first.name,
+            bot.name,
+            program.display()
+        );
+        let has_other_files = |bot: &Bot| bot.command.named_files(&bot.dir).len() > 1;
+        let is_class_path = bot.command.is_java() && first.command != bot.command;
+        ensure!(has_other_files(first) || has_other_files(bot) || is_class_path, problem);
+        tracing::warn!("{problem}");
+    }
+    Ok(())
+}
+
+/// Calls `build` again if one of the bot's source files changes meanwhile, since the log would name
+/// other code than was built.
+fn until_settled(bot: &Bot, private: &[PathBuf], build: impl Fn() -> Result<()>) -> Result<()> {
+    for _ in 0..BUILD_ATTEMPTS {
+        let inputs = BuildInputs::read_all(bot, private);
+        build()?;
+        if inputs.check_unchanged().is_ok() {
+            return Ok(());
         }
     }
+    tracing::warn!("the source files of {} change in every build, perhaps by the build", bot.name);
     Ok(())
 }
 

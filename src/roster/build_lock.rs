@@ -9,7 +9,7 @@ use std::{
     fs::{File, TryLockError},
     io::{self, Seek, Write},
     path::{Path, PathBuf},
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use anyhow::{Result, bail, ensure};
@@ -24,6 +24,9 @@ use crate::{
     file_system::{FolderLock, lock_within, open_not_a_link, share_lock},
     seed::Seed,
 };
+
+/// A file that is dated further in the future got its date from an archive, and not from an edit.
+const CLOCK_SKEW: Duration = Duration::from_secs(60);
 
 /// No other run builds the bot again until this is dropped.
 #[derive(Default)]
@@ -142,11 +145,13 @@ fn is_built_from_same_files(bot: &Bot, private: &[PathBuf], mut lock: &File) -> 
         return Ok(false);
     };
     let built_at = lock.metadata()?.modified()?;
-    let is_older = |path: &Path| {
-        path.metadata().and_then(|it| it.modified()).is_ok_and(|time| time <= built_at)
+    let since_the_build = built_at..SystemTime::now() + CLOCK_SKEW;
+    let is_unwritten = |path: &Path| {
+        let written = path.metadata().and_then(|it| it.modified());
+        written.is_ok_and(|time| time == built_at || !since_the_build.contains(&time))
     };
     let is_unchanged = |file: &HashedFile| {
-        let unlisted = || is_older(&file.path) || binaries::is_compiled(&file.path);
+        let unlisted = || is_unwritten(&file.path) || binaries::is_compiled(&file.path);
         hashes.agrees_with(file, &bot.dir).unwrap_or_else(unlisted)
     };
     Ok(hashes.all_exist(&bot.dir) && code_files(bot, private).iter().all(is_unchanged))

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Bot, Origin, files,
+    Bot, Origin, binaries, files,
     fingerprint::{self, HashedFile},
     neighbours::{self, Neighbours},
 };
@@ -159,10 +159,24 @@ impl FileHashes {
     }
 }
 
-/// The source files that a build command names, as they were before the build.
+/// Some of a bot's source files, as they were before its build.
 pub(super) struct BuildInputs(Vec<HashedFile>);
 
 impl BuildInputs {
+    /// Reads all the source files that count as the bot's code, apart from what its command runs.
+    pub fn read_all(bot: &Bot, private: &[PathBuf]) -> Self {
+        let named = bot.command.named_files(&bot.dir);
+        let products = Vec::from_iter(named.iter().filter_map(|path| path.real_path().ok()));
+        let is_input = |file: &&HashedFile| {
+            neighbours::is_source(&file.path)
+                && !binaries::is_compiled(&file.path)
+                && file.path.real_path().is_ok_and(|path| !products.contains(&path))
+        };
+        let code = Code::read(bot, &BTreeSet::new(), private);
+        Self(code.iter().flat_map(Code::files_in_use).filter(is_input).cloned().collect())
+    }
+
+    /// Reads those that the build command names.
     pub fn read(bot: &Bot) -> Self {
         let products = bot.command.named_files(&bot.dir);
         let build = bot.build.iter().filter(|_| bot.origin != Origin::Submitted);
@@ -185,7 +199,7 @@ impl BuildInputs {
 }
 
 /// Hashes the names and the contents of files, whichever folders they are in.
-fn hash<'a>(files: impl Iterator<Item = &'a HashedFile>) -> String {
+pub(super) fn hash<'a>(files: impl Iterator<Item = &'a HashedFile>) -> String {
     let name = |file: &'a HashedFile| file.path.file_name().unwrap_or_default().as_encoded_bytes();
     let parts = BTreeSet::from_iter(files.map(|file| [name(file), &file.digest[..]]));
     let parts = Vec::from_iter(parts.into_iter().flatten());

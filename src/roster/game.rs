@@ -11,12 +11,17 @@ use std::{
 use anyhow::{Context, Error, Result, anyhow, ensure};
 use serde::Deserialize;
 
-use super::{Bot, CodeWatch, Command, code::Code};
+use super::{
+    Bot, CodeWatch, Command,
+    code::{self, Code},
+    files,
+    fingerprint::HashedFile,
+};
 use crate::{
-    file_system::RealPath,
+    file_system::{RealPath, portable_bytes},
     games::GameKind,
     process::{self, Program, StartError},
-    record::{Limits, RulesIdentity},
+    record::{Limits, RulesData, RulesIdentity},
     rules::{Rules, RulesProgram, Setup},
     seed::Seed,
 };
@@ -72,10 +77,25 @@ impl GameName {
         let FoundProgram { program, fingerprint, files_hash, files } =
             found.with_context(|| format!("game `{self}`"))?;
         let (command, version, roles) = (self.to_string(), None, Vec::new());
-        let identity = RulesIdentity { command, version, fingerprint, files_hash, roles };
+        let name = |path: &PathBuf| {
+            String::from_utf8_lossy(&portable_bytes(path.strip_prefix(dir).unwrap_or(path))).into()
+        };
+        let data = (!data.is_empty())
+            .then(|| RulesData { files: data.iter().map(name).collect(), hash: hash_data(data) });
+        let identity = RulesIdentity { command, version, fingerprint, files_hash, data, roles };
         process::prepare().map_err(StartError::Machine)?;
         Ok((RulesProgram::start(program, identity)?.into(), Arc::new(files)))
     }
+}
+
+/// Hashes the files and folders that are listed for a rules program. One that is gone adds nothing.
+pub(crate) fn hash_data(paths: &[PathBuf]) -> String {
+    let files_of = |path: &PathBuf| match path.is_dir() {
+        true => files::list(path, &[]).unwrap_or_default(),
+        false => Vec::from_iter(path.is_file().then(|| path.clone())),
+    };
+    let files = paths.iter().flat_map(files_of).filter_map(|file| HashedFile::read(&file).ok());
+    code::hash(Vec::from_iter(files).iter())
 }
 
 /// A rules program that has not been started yet.
@@ -104,7 +124,7 @@ fn find_own_program(command: &Command, dir: &Path, data: &[PathBuf]) -> Result<F
     let files = RulesFiles {
         folder: rules.own_folder().filter(|_| !is_installed),
         code: code.filter_map(|path| path.real_path().ok()).collect(),
-        watch: CodeWatch::new(hashed, vec![program.path.clone()], &found.links),
+        watch: CodeWatch::new(hashed, vec![program.path.clone()], &found.links).with_folders(data),
     };
     let parts = [found.fingerprint.clone(), all.content_hash()];
     let fingerprint =

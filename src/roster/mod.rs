@@ -35,7 +35,7 @@ pub(crate) use self::{
     entry::{BotEntry, SetAside},
     environment::Environment,
     files::CannotWrite,
-    game::{GameName, LoadedGame, RulesFiles},
+    game::{GameName, LoadedGame, RulesFiles, hash_data},
     snapshots::{SnapshotRequest, SnapshotStore},
     watch::{CodeWatch, FolderWatch},
 };

@@ -25,6 +25,8 @@ struct WatchedFiles {
     stamped: Vec<(PathBuf, FileStamp)>,
     /// Each of these paths has a link in it, and comes with the place that it led to.
     links: Vec<(PathBuf, Option<PathBuf>)>,
+    /// No file may be added to these folders, each of which comes with its files.
+    folders: Vec<(PathBuf, Vec<PathBuf>)>,
     rewrites: u64,
 }
 
@@ -40,13 +42,21 @@ impl CodeWatch {
         others.retain(|path| hashed.iter().all(|file| file.path != *path));
         let stamped =
             others.into_iter().filter_map(|path| FileStamp::of(&path).map(|stamp| (path, stamp)));
-        Self(Mutex::new(WatchedFiles { stamped: stamped.collect(), hashed, links, rewrites: 0 }))
+        let stamped = stamped.collect();
+        Self(Mutex::new(WatchedFiles { stamped, hashed, links, ..WatchedFiles::default() }))
+    }
+
+    /// Also watches for new files in those of the `paths` that are folders.
+    pub(super) fn with_folders(self, paths: &[PathBuf]) -> Self {
+        let with_files = |path: &PathBuf| Some((path.clone(), files::list(path, &[]).ok()?));
+        lock(&self.0).folders = paths.iter().filter_map(with_files).collect();
+        self
     }
 
     /// Fails, and names the file, if the code is not what it was. Otherwise this counts the times
     /// that a file was found saved again with the same content, which may have hidden a change.
     pub fn check(&self) -> Result<u64> {
-        let WatchedFiles { hashed, stamped, links, rewrites } = &mut *lock(&self.0);
+        let WatchedFiles { hashed, stamped, links, folders, rewrites } = &mut *lock(&self.0);
         if let Some((link, _)) = links.iter().find(|(link, to)| link.real_path().ok() != *to) {
             return changed(link);
         }
@@ -61,6 +71,11 @@ impl CodeWatch {
                 _ => return changed(&file.path),
             }
             *rewrites += 1;
+        }
+        for (folder, listed) in folders {
+            if files::list(folder, &[]).ok().as_ref() != Some(listed) {
+                return changed(folder);
+            }
         }
         Ok(*rewrites)
     }

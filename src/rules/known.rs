@@ -1,7 +1,7 @@
 //! Finds the rules for a logged match. A rules program must have been named by the user, because a
 //! command from a log is never run.
 
-use std::{collections::BTreeSet, sync::Mutex};
+use std::{collections::BTreeSet, path::PathBuf, sync::Mutex};
 
 use anyhow::{Error, Result};
 use serde_json::{Map, Value};
@@ -21,6 +21,8 @@ const KEPT_SETUPS: usize = 32;
 #[derive(Default)]
 pub(crate) struct KnownRules {
     programs: Vec<Rules>,
+    /// This hashes the data files that a log lists, for a program that was named without them.
+    hash_data: Option<fn(&[PathBuf]) -> String>,
     setups: Mutex<Vec<(SetupKey, Setup)>>,
     missing: Mutex<BTreeSet<String>>,
     /// The user has been told that these games were logged with other rules.
@@ -42,6 +44,15 @@ impl KnownRules {
     pub fn new(games: impl IntoIterator<Item = Rules>) -> Self {
         let programs = games.into_iter().filter(|rules| rules.program().is_some()).collect();
         Self { programs, ..Self::default() }
+    }
+
+    pub fn checking_data_with(self, hash_data: fn(&[PathBuf]) -> String) -> Self {
+        Self { hash_data: Some(hash_data), ..self }
+    }
+
+    /// Says whether [`Self::setup_of`] has found that `game` was logged with other rules.
+    pub fn have_changed(&self, game: &str) -> bool {
+        lock(&self.changed).contains(game)
     }
 
     pub fn has_programs(&self) -> bool {
@@ -105,7 +116,8 @@ impl KnownRules {
             return None;
         };
         let own = rules.identity()?;
-        if !own.has_same_code(logged) && lock(&self.changed).insert(game.to_owned()) {
+        let is_same = own.has_same_code(logged) && self.has_same_data(own, logged);
+        if !is_same && lock(&self.changed).insert(game.to_owned()) {
             tracing::warn!(
                 "{} was played with other rules than `{}` has now: their files or their `version` \
                  differ, so the positions may not be the ones that the bots saw",
@@ -114,5 +126,12 @@ impl KnownRules {
             );
         }
         Some(rules)
+    }
+
+    fn has_same_data(&self, own: &RulesIdentity, logged: &RulesIdentity) -> bool {
+        let Some(then) = &logged.data else { return true };
+        let paths = Vec::from_iter(then.files.iter().map(PathBuf::from));
+        let now = own.data.as_ref().map(|data| data.hash.clone());
+        now.or_else(|| Some(self.hash_data?(&paths))).is_none_or(|now| now == then.hash)
     }
 }

@@ -11,7 +11,7 @@ use anyhow::{Context, Error, Result, bail, ensure};
 use palestra_games::unstable::{Choice, Method, Searchable, Tuning, search};
 use serde::{Deserialize, Serialize};
 
-use super::{as_chance, as_searched_score, tuning_of_rules_program};
+use super::{as_chance, as_searched_scores, tuning_of_rules_program};
 use crate::{games::write_json, protocol::Score, seed::Rng};
 
 #[derive(Serialize)]
@@ -165,8 +165,7 @@ impl Searchable for AskedGame<'_, '_> {
     }
 
     fn scores(&self) -> Option<Vec<f32>> {
-        let scores = self.position.scores.as_ref()?.iter();
-        Some(scores.map(as_searched_score).collect())
+        self.position.scores.as_deref().map(as_searched_scores)
     }
 
     fn estimate(&self, seat: usize) -> f32 {

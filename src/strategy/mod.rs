@@ -12,7 +12,7 @@ use std::time::Duration;
 
 pub(crate) use self::{
     serve::serve,
-    tuning::{as_chance, as_searched_score, tuning_of_rules_program},
+    tuning::{as_chance, as_searched_scores, tuning_of_rules_program},
 };
 
 #[derive(Clone, Copy, clap::Subcommand)]

@@ -1,6 +1,10 @@
 //! A listed bot plays what its own build has made from the code that the log names.
 
-use std::{collections::BTreeSet, fs};
+use std::{
+    collections::BTreeSet,
+    fs,
+    time::{Duration, SystemTime},
+};
 
 use rustix::process::Signal;
 
@@ -91,16 +95,39 @@ fn two_builds_may_not_write_one_product() {
 #[test]
 fn two_builds_may_not_share_a_program_even_if_one_does_nothing() {
     let folder = workshop();
-    folder.write("bot.jar", "");
+    // Only the ending tells Palestra that this was compiled.
+    folder.write("bot.jar", folder.read("template.sh"));
     let run = |keys_of_ben: &str| {
-        let bot = "[[bots]]\ncommand = 'sh template.sh bot.jar'\n";
-        let bots = format!("{bot}name = 'ana'\nbuild = 'true'\n{bot}name = 'ben'\n{keys_of_ben}");
-        folder.write("t.toml", format!("{GAME}{bots}"));
-        folder.run("run t.toml")
+        let ana = "[[bots]]\nname = 'ana'\ncommand = 'sh bot.jar'\nbuild = 'true'\n";
+        folder.write("t.toml", format!("{GAME}{ana}[[bots]]\nname = 'ben'\n{keys_of_ben}"));
+        folder.run("run t.toml --redo-changed")
     };
-    run("build = 'true -O0'").refused("both run").says("bot.jar");
-    run("build = 'true'\nenv = { CFLAGS = '-O0' }").refused("both run");
-    run("env = { DEPTH = 2 }").ok();
+    run("command = 'sh bot.jar'\nbuild = 'true -O0'").refused("both run").says("bot.jar");
+    run("command = 'sh bot.jar'\nbuild = 'true'\nenv = { CFLAGS = '-O0' }").refused("both run");
+    run("command = 'sh bot.jar tag.sh'\nbuild = 'true -O0'").ok().says("both run");
+    assert!(!run("command = 'sh bot.jar'\nenv = { DEPTH = 2 }").ok().stderr.contains("both run"));
+}
+
+#[test]
+fn an_edit_during_the_build_is_built_too() {
+    let folder = workshop();
+    folder.write("build.sh", folder.read("build.sh") + "echo tag=two >tag.sh\n");
+    folder.write("t.toml", format!("{GAME}{BUILT_BOT}{OPPONENT}"));
+    folder.run("run t.toml").ok();
+    assert_eq!(tags(&folder), ["ana two"]);
+}
+
+#[test]
+fn files_from_the_future_do_not_keep_two_bots_from_sharing_a_build() {
+    let folder = workshop();
+    let mut file = GAME.to_owned();
+    for name in ["ana", "ben"] {
+        let data = fs::File::options().write(true).open(folder.write(name, "")).unwrap();
+        data.set_modified(SystemTime::now() + Duration::from_secs(3600)).unwrap();
+        file += &BUILT_BOT.replace("ana", name).replace("made.sh", &format!("made.sh {name}"));
+    }
+    folder.write("t.toml", file);
+    folder.run("run t.toml").ok().says("not built again");
 }
 
 #[test]

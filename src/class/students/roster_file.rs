@@ -23,7 +23,7 @@ const MAX_ROWS_BEFORE_HEADING: usize = 10;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(in crate::class) struct RosterRow {
     pub student: Student,
-    /// This and `group` are spelled as [`team_key`] does.
+    /// The ways to type one team's name all give the same text here.
     pub team: String,
     /// Moodle names a group's hand-in after this, which is its `Group` or else the team.
     pub group: String,
@@ -126,8 +126,13 @@ impl Heading {
         };
         RosterRow {
             student,
-            team: team_key(&given(Column::Team)),
-            group: team_key(&given(Column::Group)),
+            team: given(Column::Team)
+                .nfkc()
+                .collect::<String>()
+                .to_lowercase()
+                .trim_end_matches('.')
+                .into(),
+            group: given(Column::Group),
             alias: given(Column::Alias),
         }
     }
@@ -210,11 +215,6 @@ fn with_heading(
         .find(|it| it.known_columns() > 0)?;
     let numbered = |record: StringRecord| (record.position().map_or(0, |at| at.line()), record);
     Some((heading, records.map(numbered).collect()))
-}
-
-/// Returns the same text for all the ways to type one team's name.
-pub(super) fn team_key(name: &str) -> String {
-    name.nfkc().collect::<String>().to_lowercase().trim_end_matches('.').into()
 }
 
 #[cfg(test)]

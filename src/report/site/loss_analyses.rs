@@ -53,7 +53,8 @@ impl LossAnalyses {
         let add = |record: &&Record| {
             let setup = rules
                 .setup_of(record)?
-                .filter(|it| it.facts().can_look_ahead && !rules.has_failed());
+                .filter(|it| it.facts().can_look_ahead && !rules.has_failed())
+                .filter(|_| !rules.have_changed(&record.game));
             let Some(setup) = setup else { return Ok(()) };
             let iterations =
                 if record.rules.is_some() { ITERATIONS_WITH_RULES_PROGRAM } else { ITERATIONS };

@@ -131,3 +131,34 @@ fn a_sandboxed_bot_reads_neither_the_rules_nor_their_folder_nor_their_memory() {
         assert!(!sandboxed.stderr.contains("read /"), "{}", sandboxed.stderr);
     }
 }
+
+#[test]
+fn a_new_file_in_a_listed_folder_stops_the_run() {
+    let folder = folder_with(COUNTING);
+    folder.write("cards/ace", "");
+    folder.bot("a", on_turn("touch cards/king; move"));
+    folder.league("", &format!("{GAME_KEY}\nfiles = [\"cards\"]"), &["a", "b"]);
+    folder.run("run t.toml").refused("cards was changed during the run");
+    assert_eq!(folder.logged(), 0);
+}
+
+#[test]
+fn changed_data_is_warned_of_and_its_analysis_is_not_kept() {
+    let folder = folder_with(COUNTING);
+    folder.write("words.txt", "one");
+    folder.league("", &format!("{GAME_KEY}\nfiles = [\"words.txt\"]"), &["a", "b"]);
+    let (warning, rules) = ("was played with other rules", "--rules 'rules:sh rules.sh'");
+    assert!(!folder.run("run t.toml").ok().stderr.contains(warning));
+    let analyse = || {
+        let ran = folder.run(&format!("analyse results/t --iterations 2 {rules}")).ok();
+        (ran.stderr.contains(warning), folder.lines("results/t/analysis.jsonl").len())
+    };
+    folder.write("words.txt", "two");
+    folder.run(&format!("verify results/t {rules}")).ok().says(warning);
+    let (has_warned, with_other_rules) = analyse();
+    assert!(has_warned);
+    folder.write("words.txt", "one");
+    let (has_warned, in_all) = analyse();
+    assert!(!has_warned && in_all > with_other_rules);
+    assert_eq!(analyse(), (false, in_all));
+}
