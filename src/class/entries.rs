@@ -153,7 +153,7 @@ fn bots_of_teams(opener: &Opener, enrolment: &Enrolment) -> Result<Vec<Result<Op
 }
 
 /// Several members of a team may hand in a bot, if it is the same one. The others may hand in
-/// anything else, such as a report.
+/// anything else, such as a report or the untouched starter.
 fn one_for_the_team(
     first: Result<OpenedEntry>,
     others: Vec<Result<OpenedEntry>>,
@@ -166,6 +166,9 @@ fn one_for_the_team(
     }
     let opened = with_bot.into_iter().collect::<Result<Vec<_>>>();
     let mut opened = opened.context("several members of the team handed in a bot")?;
+    if opened.iter().any(|entry| !entry.is_starter) {
+        opened.retain(|entry| !entry.is_starter);
+    }
     let contents =
         opened.iter().map(|entry| content(&entry.bot)).collect::<Result<HashSet<_>>>()?;
     ensure!(contents.len() == 1, "members of the team handed in different bots; keep one");

@@ -24,6 +24,8 @@ use crate::{
 pub(crate) struct OpenedEntry {
     pub bot: Bot,
     pub file: ChosenFile,
+    /// Its author has changed nothing in the teacher's starter.
+    pub is_starter: bool,
 }
 
 /// One student's hand-in, taken through the steps of a contest.
@@ -108,10 +110,10 @@ impl<'a> Opener<'a> {
         Ok(in_parallel(&unpacked, |unpacked| {
             let unpacked =
                 unpacked.as_ref().map_err(|error| reworded(error, format!("{error:#}")))?;
-            let (recipe, file) = unpacked.recipe(self.is_download, &starter_files)?;
+            let (recipe, file, is_starter) = unpacked.recipe(self.is_download, &starter_files)?;
             let bot =
                 Bot { environment: self.environment.clone(), ..submitted(recipe, self.limits) };
-            Ok(OpenedEntry { bot, file })
+            Ok(OpenedEntry { bot, file, is_starter })
         }))
     }
 }

@@ -4,6 +4,7 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    fs,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
@@ -22,7 +23,7 @@ impl StarterFiles {
         let ids = in_parallel(clones, |clone| {
             let sources = Project::read(clone).map(|project| project.sources).unwrap_or_default();
             let mut ids = committed_ids(clone);
-            ids.extend(sources.iter().flat_map(|source| ids_of(&source.text)));
+            ids.extend(sources.iter().flat_map(|source| ids_of(source.text.as_bytes())));
             ids
         });
         let mut counts = HashMap::<_, usize>::new();
@@ -33,17 +34,26 @@ impl StarterFiles {
         Self(counts.into_keys().collect())
     }
 
+    /// Looks at the sources, at the files that those name, and at `bot.toml`.
     pub fn in_project(&self, project: &Project) -> HashSet<PathBuf> {
-        let sources = project.sources.iter().filter(|_| !self.0.is_empty());
-        let given_out = sources.filter(|it| ids_of(&it.text).iter().any(|id| self.0.contains(id)));
-        given_out.map(|source| source.path.clone()).collect()
+        if self.0.is_empty() {
+            return HashSet::new();
+        }
+        let is_given_out = |bytes: &[u8]| ids_of(bytes).iter().any(|id| self.0.contains(id));
+        let sources = project.sources.iter().filter(|it| is_given_out(it.text.as_bytes()));
+        let sources = Vec::from_iter(sources);
+        let others = project.files_named_by(&sources).chain(project.recipes());
+        let others = others
+            .filter(|file| !file.is_symlink() && fs::read(file).is_ok_and(|it| is_given_out(&it)));
+        sources.iter().map(|source| &source.path).chain(others).cloned().collect()
     }
 }
 
-/// Returns git's ids for a text as it is, and as it was before a checkout on Windows.
-fn ids_of(text: &str) -> [String; 2] {
-    [text, &text.replace("\r\n", "\n")].map(|text| {
-        let digest = Sha1::digest(format!("blob {}\0{text}", text.len()));
+/// Returns git's ids for a file as it is, and as it was before a checkout on Windows.
+fn ids_of(bytes: &[u8]) -> [String; 2] {
+    [bytes, String::from_utf8_lossy(bytes).replace("\r\n", "\n").as_bytes()].map(|bytes| {
+        let digest =
+            Sha1::new_with_prefix(format!("blob {}\0", bytes.len())).chain_update(bytes).finalize();
         digest.iter().map(|byte| format!("{byte:02x}")).collect()
     })
 }

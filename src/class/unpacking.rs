@@ -98,12 +98,12 @@ impl Unpacked {
         }
     }
 
-    /// Finds out how the entry is built and run.
+    /// Finds out how the entry is built and run, and whether it is only the teacher's starter.
     pub fn recipe(
         &self,
         is_download: bool,
         starter_files: &StarterFiles,
-    ) -> Result<(Recipe, ChosenFile)> {
+    ) -> Result<(Recipe, ChosenFile, bool)> {
         let find = || {
             let project = Project::read(&self.folder)?;
             let choice = Choice {
@@ -121,7 +121,9 @@ impl Unpacked {
             let passed_over = project.passed_over(main, &choice).into_iter().take(MAX_PASSED_OVER);
             let chosen =
                 ChosenFile { path: shown(main), passed_over: passed_over.map(shown).collect() };
-            Ok((Recipe::of(&project, main)?, chosen))
+            let is_starter =
+                project.sources.iter().all(|source| project.is_untouched_starter(source, &choice));
+            Ok((Recipe::of(&project, main)?, chosen, is_starter && !project.sources.is_empty()))
         };
         find().map_err(|error| as_its_author_sees(error, &self.folder))
     }

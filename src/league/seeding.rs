@@ -184,5 +184,9 @@ fn ranks_by_rating(
         }
         _ => Some(name.to_owned()),
     };
+    // A new alias must not change the order of bots that are level.
+    let first_name = |name: &str| Some(manifest?.bot(name)?.schedule_name());
+    let mut bots = Vec::from_iter(bots);
+    bots.sort_by_key(|bot| (bot.rank, first_name(&bot.name)));
     Ok(bots.iter().filter_map(|bot| Some((bot.rank, name_in_file(&bot.name)?))).collect())
 }

@@ -26,6 +26,9 @@ const COMPILED_SOURCES: [&str; 7] = ["c", "cpp", "cc", "cxx", "go", "rs", "java"
 /// A build makes files with these endings on its way to a program.
 const PARTS: [&str; 9] = ["o", "obj", "a", "lib", "so", "dylib", "dll", "class", "jar"];
 
+/// A script can load a library with one of these endings.
+const LIBRARIES: [&str; 3] = ["so", "dylib", "dll"];
+
 /// A program for Linux, Windows or macOS begins with one of these.
 const PROGRAM_MARKS: [&[u8]; 4] = [b"\x7fELF", b"MZ", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe"];
 
@@ -57,7 +60,10 @@ pub(super) fn discard_stale(copy: &Bot) -> Result<()> {
         // The compiler's lists of headers name the folders of the author's computer.
         let lists_headers =
             has_ending(file, &["d"]) && files.binary_search(&file.with_extension("o")).is_ok();
+        let is_loaded_unbuilt =
+            copy.build.is_none() && has_ending(file, &LIBRARIES) && is_named_in(&started, file);
         if is_program(file)
+            || is_loaded_unbuilt
             || is_class_of(file, &java)
             || (has_ending(file, &["jar"]) && holds_own_class(file))
         {
@@ -68,7 +74,7 @@ pub(super) fn discard_stale(copy: &Bot) -> Result<()> {
                 file.strip_prefix(&copy.dir)?.display()
             );
             fs::remove_file(file)?;
-        } else if lists_headers {
+        } else if lists_headers || has_ending(file, &["gch", "pch"]) {
             fs::remove_file(file)?;
         } else if has_ending(file, &PARTS) {
             mark_as_outdated(file)?;

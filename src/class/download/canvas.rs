@@ -68,8 +68,8 @@ fn with_own_names(download: &Download, uploads: &[(&Item, &str)]) -> Result<Vec<
         let (first_name, stem) = (name_at_first(name), name.split('.').next().unwrap_or_default());
         let is_mentioned = texts.iter().any(|&(other, ref text)| {
             // Another upload of the same file may well have `bot-1` in it, as the bot's name.
-            let mention = if name_at_first(other) == first_name { name } else { stem };
-            other != name && has_word(text, mention)
+            let is_path = has_word(text, name) || has_word(text, &format!("/{stem}"));
+            other != name && (is_path || name_at_first(other) != first_name && has_word(text, stem))
         });
         let is_data = !is_program_text(name.as_ref()) && ArchiveKind::of(name.as_ref()).is_none();
         // The bot may put a name such as `level-1.txt` together.

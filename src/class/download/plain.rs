@@ -5,17 +5,20 @@ use std::{collections::HashSet, path::Path};
 use super::{HandIn, Item};
 use crate::{
     class::{archive::ArchiveKind, project::is_source},
+    text::listed,
     tournament::Student,
 };
 
 pub(super) fn read(items: &[Item]) -> Vec<HandIn> {
     let folders =
         HashSet::<_>::from_iter(items.iter().filter(|it| it.is_folder).map(|it| &*it.name));
+    let mut ignored = Vec::new();
     let hand_in = |item: &Item| {
         let archive = ArchiveKind::split(&item.name).filter(|_| !item.is_folder);
         let name = archive.map_or(&*item.name, |(stem, _)| stem);
-        // The teacher has unpacked this archive already.
+        // The teacher has most likely unpacked this archive already.
         if archive.is_some() && folders.contains(name) {
+            ignored.push(item.name.clone());
             return None;
         }
         let key = Some(name.trim()).filter(|it| !it.is_empty()).unwrap_or("unnamed").to_owned();
@@ -37,7 +40,25 @@ pub(super) fn read(items: &[Item]) -> Vec<HandIn> {
             refusal: refusal.map(String::from),
         })
     };
-    items.iter().filter(|item| is_entry(item)).filter_map(hand_in).collect()
+    let mut hand_ins = Vec::<HandIn>::new();
+    let is_archive = |hand_in: &HandIn| !hand_in.items[0].0.is_folder && hand_in.refusal.is_none();
+    for next in items.iter().filter(|item| is_entry(item)).filter_map(hand_in) {
+        // `ana.zip` and `ana.tar.gz` are one student's.
+        match hand_ins
+            .iter_mut()
+            .find(|it| it.key == next.key && is_archive(it) && is_archive(&next))
+        {
+            Some(first) => first.items.extend(next.items),
+            None => hand_ins.push(next),
+        }
+    }
+    if !ignored.is_empty() {
+        tracing::warn!(
+            "a folder of the same name plays in place of {}; if an archive is newer, remove its folder",
+            listed(ignored)
+        );
+    }
+    hand_ins
 }
 
 /// A loose source file is somebody's entry too, who should not go missing in silence.

@@ -10,7 +10,7 @@ use crate::{
     tournament::Student,
 };
 
-pub(super) const WORKBOOK_FILE: &str = "gradebook.xlsx";
+pub(super) const CSV_FILE: &str = "gradebook.csv";
 
 const FIRST_COLUMNS: &str =
     "name,status,rank,elo,error,score,matches,wins,draws,losses,forfeits,problem,feedback";
@@ -39,8 +39,8 @@ pub(super) fn write(grades: &Grades) -> Result<()> {
         let by_table = by_table.map(Cell::optional).collect();
         rows.push([first_cells(entry, row), by_table, last_cells(grades, entry, row)].concat());
     }
-    let path = grades.dir.join(WORKBOOK_FILE);
-    replace_file(&path.with_extension("csv"), csv(&rows))?;
+    let path = grades.dir.join("gradebook.xlsx");
+    replace_file(&grades.dir.join(CSV_FILE), csv(&rows))?;
     replace_file(&path, workbook(&rows)?)?;
     tracing::info!("the gradebook is {}", path.display());
     Ok(())

@@ -80,7 +80,7 @@ impl<'a> Grades<'a> {
 
     /// Says whether a results folder has a gradebook.
     pub fn are_saved(dir: &Path) -> bool {
-        dir.join(gradebook::WORKBOOK_FILE).with_extension("csv").exists()
+        dir.join(gradebook::CSV_FILE).exists()
     }
 
     /// Writes the gradebook and the files to import.

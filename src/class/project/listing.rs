@@ -59,6 +59,16 @@ impl Project {
         self.files.binary_search_by(|own| own.as_path().cmp(file)).is_ok()
     }
 
+    /// Returns the files other than sources, such as headers and data, whose names stand between
+    /// quotes in one of `sources`.
+    pub fn files_named_by(&self, sources: &[&Source]) -> impl Iterator<Item = &PathBuf> + use<'_> {
+        let quoted = sources.iter().flat_map(|source| source.quoted());
+        let names = quoted.filter_map(|text| Some(Path::new(text).file_name()?.to_owned()));
+        let names = HashSet::<_>::from_iter(names);
+        let is_named = move |file: &&PathBuf| file.file_name().is_some_and(|it| names.contains(it));
+        self.files.iter().filter(|file| !is_source(file)).filter(is_named)
+    }
+
     /// Returns the folders that hold `file`, from its own up to the project's top.
     pub(super) fn folders_above<'a>(&self, file: &'a Path) -> impl Iterator<Item = &'a Path> {
         file.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.top))

@@ -88,7 +88,7 @@ impl Project {
         };
         let typescript = self.files.iter().find(is_typescript).map(PathBuf::as_path);
         let Some(main) = self.sources.iter().find(|source| source.path == main) else {
-            return Vec::from_iter(typescript);
+            return self.bots_beside_starter(main, choice).into_iter().chain(typescript).collect();
         };
         let could_be_meant = |other: &&Source| {
             (other.speaks || rank(&other.path).is_some() || self.is_spare(main))
@@ -102,11 +102,41 @@ impl Project {
         others.map(PathBuf::as_path).chain(typescript).collect()
     }
 
+    /// Returns the student's own bots, if `recipe` is the teacher's and may still run the teacher's.
+    fn bots_beside_starter(&self, recipe: &Path, choice: &Choice) -> Vec<&Path> {
+        let bots =
+            || self.sources.iter().filter(|it| it.is_program && it.speaks && !self.is_spare(it));
+        let may_run_starter = choice.starter_files.contains(recipe)
+            && bots().any(|bot| self.is_untouched_starter(bot, choice));
+        let own = bots().filter(|it| may_run_starter && !choice.starter_files.contains(&it.path));
+        own.map(|source| source.path.as_path()).collect()
+    }
+
+    /// Says whether `source`, and all that it leads to, is as the teacher gave it out.
+    pub(in crate::class) fn is_untouched_starter(&self, source: &Source, choice: &Choice) -> bool {
+        let (mut reached, mut next) = (vec![source], 0);
+        while let Some(&user) = reached.get(next) {
+            if !choice.starter_files.contains(&user.path) {
+                return false;
+            }
+            let is_new = |it: &&Source| reached.iter().all(|known| known.path != it.path);
+            let used =
+                self.sources.iter().filter(|it| it.language == user.language && user.uses(it));
+            reached.extend(Vec::from_iter(used.filter(is_new)));
+            next += 1;
+        }
+        self.files_named_by(&reached).all(|file| choice.starter_files.contains(file))
+    }
+
+    pub(in crate::class) fn recipes(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().filter(|file| is_recipe(file))
+    }
+
     /// Returns the file nearest the top that is named like a bot, or else the only source file.
     /// The entries of a results folder with no `class` were found in this way.
     pub(in crate::class) fn nearest_main_file(&self) -> Option<&Path> {
         let sources = self.sources.iter().map(|source| &source.path);
-        let files = self.files.iter().filter(|file| is_recipe(file)).chain(sources);
+        let files = self.recipes().chain(sources);
         files.min_by_key(|file| rank(file).ok_or(())).map(PathBuf::as_path)
     }
 
@@ -142,12 +172,8 @@ impl Project {
                 && !bots.is_empty()
                 && !bots.iter().any(|bot| source.uses(bot))
         };
-        let is_left_behind = |source: &Source| {
-            let runs_own_work = |own: &Source| {
-                !is_starter(own) && own.language == source.language && source.uses(own)
-            };
-            has_own_bot && is_starter(source) && !self.sources.iter().any(runs_own_work)
-        };
+        let is_left_behind =
+            |source: &Source| has_own_bot && self.is_untouched_starter(source, choice);
         self.sources
             .iter()
             .filter(|it| !is_helper(it) && !is_other_job(it) && !is_left_behind(it))

@@ -88,6 +88,7 @@ pub(in crate::class) fn apply_roster(
                 bail!("{} is in two hand-ins that are not one team's; remove one", student(row));
             };
             first.is_late |= hand_in.is_late;
+            first.students.extend(hand_in.students.iter().filter(|it| it.is_unlisted).cloned());
             enrolment.teammates.push(hand_in);
         } else {
             enrolment.hand_ins.push((hand_in, alias));

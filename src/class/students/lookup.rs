@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::{Result, bail, ensure};
 use unicode_normalization::UnicodeNormalization;
 
-use super::roster_file::{RosterRow, team_key};
+use super::roster_file::RosterRow;
 use crate::{
     text::listed,
     tournament::{CourseSystem, Student},
@@ -55,17 +55,21 @@ impl<'a> Lookup<'a> {
         }
     }
 
-    /// In a group assignment, Moodle has a group's name and number in place of a student's. This
-    /// returns the rows of that group, and none if `student` is no group.
+    /// In a group assignment, Moodle and GitHub Classroom have a group's name in place of a
+    /// student's. This returns the rows of that group, and none if `student` is no group.
     pub fn group(&self, student: &Student) -> Result<BTreeSet<usize>> {
         let name = || vec![letters(&student.name)];
-        let is_group =
-            self.system == Some(CourseSystem::Moodle) && self.by_name.find(name()).is_empty();
+        let is_group = self.by_name.find(name()).is_empty()
+            && match self.system {
+                Some(CourseSystem::Moodle) => true,
+                Some(CourseSystem::GithubClassroom) => self.by_id.find(ids(student)).is_empty(),
+                _ => false,
+            };
         let mut rows = if is_group { self.by_group.find(name()) } else { BTreeSet::new() };
-        // Moodle drops some punctuation, so that counts only where it tells two groups apart.
+        // The systems drop some punctuation, so that counts only where it parts two numbers.
         let groups = BTreeSet::from_iter(rows.iter().map(|&row| &self.rows[row].group));
-        if groups.len() > 1 {
-            rows.retain(|&row| self.rows[row].group == team_key(&student.name));
+        if BTreeSet::from_iter(groups.iter().map(|group| numbers(group))).len() > 1 {
+            rows.retain(|&row| numbers(&self.rows[row].group) == numbers(&student.name));
             ensure!(
                 !rows.is_empty(),
                 "the hand-in of {student} fits the groups {} on the roster; spell its group there \
@@ -91,7 +95,11 @@ impl<'a> Lookup<'a> {
             !student.system_id.is_empty() && it.system_id == student.system_id
         });
         let by_both = Vec::from_iter(same_id.intersection(&same_name).copied());
-        let by_id = among(&same_id, &|_| !may_be_chance);
+        let is_another_user = |it: &Student| {
+            let [own, listed] = [student, it].map(|it| id_key(&it.system_id));
+            !own.is_empty() && !listed.is_empty() && own != listed
+        };
+        let by_id = among(&same_id, &|it| !may_be_chance && !is_another_user(it));
         let by_name = among(&same_name, &|it| !has_other_ids(student, it));
         let by_number = among(&same_id, &|it| {
             it.id == student.system_id
@@ -159,6 +167,11 @@ fn id_key(id: &str) -> String {
 fn name_orders(name: &str) -> Vec<String> {
     let words = Vec::from_iter(name.split([' ', ',']).map(letters));
     (0..words.len()).map(|at| [&words[at..], &words[..at]].concat().concat()).collect()
+}
+
+/// Returns the numbers in a name, which tell `Lab 1-12` from `Lab 11-2`.
+fn numbers(name: &str) -> Vec<&str> {
+    name.split(|c: char| !c.is_numeric()).filter(|part| !part.is_empty()).collect()
 }
 
 /// Keeps only the letters and the digits, in lower case and without accents.

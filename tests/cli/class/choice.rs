@@ -2,7 +2,9 @@
 
 use std::process::Command;
 
-use super::{SMALL_GAME, contest, feedback, file, zipped};
+use tar::EntryType;
+
+use super::{SMALL_GAME, contest, feedback, file, gradebook, tarred, zipped};
 use crate::{check::SOUND, support::Folder};
 
 const PYTHON_BOT: &str = "def main():\n    print('{\"ready\": true}')\nmain()\n";
@@ -93,25 +95,77 @@ fn a_linked_cargo_file_is_not_read() {
 }
 
 #[test]
-#[ignore = "needs git"]
-fn a_starter_gives_way_unless_it_runs_the_students_work() {
+fn no_archive_of_a_plain_folder_is_passed_over_in_silence() {
     let folder = Folder::new();
-    let own_work =
-        [("a", "bot.py"), ("b", "bot.py"), ("c", "bot.py"), ("d", "agent.py"), ("e", "plan.py")];
+    let archive = |code: &str| zipped(&[file("bot.sh", SOUND.text() + code)]);
+    folder.write("class/ana/bot.sh", SOUND.text());
+    folder.write("class/ana.zip", archive(""));
+    folder.write("class/ben.zip", archive("# One."));
+    folder.write(
+        "class/ben.tgz",
+        tarred(&[(b"bot.sh", EntryType::Regular, SOUND.text().as_bytes())]),
+    );
+    folder.write("t.toml", format!("submissions = 'class'\n{SMALL_GAME}\n{RANDOM}"));
+    folder.run("run t.toml --out out").ok().says("plays in place of ana.zip");
+    let book = gradebook(&folder, "name");
+    assert!(book.len() == 2 && book["ben"]["problem"].contains("more than one file"), "{book:?}");
+}
+
+/// Writes a clone for each login, with the `starter` in its history and the student's own files.
+fn clones(starter: &[(&str, &str)], own_work: &[(&str, &[(&str, &str)])]) -> Folder {
+    let folder = Folder::new();
     for (login, own) in own_work {
-        folder.write(&format!("clones/hw-{login}/bot.py"), format!("import plan\n{PYTHON_BOT}"));
-        folder.write(&format!("clones/hw-{login}/plan.py"), "DEPTH = 1");
+        let write = |files: &[(&str, &str)]| {
+            for (path, text) in files {
+                folder.write(&format!("clones/hw-{login}/{path}"), text);
+            }
+        };
+        write(starter);
         let commit = "git init -q; git add .; git -c user.name=a -c user.email=a commit -qm Start";
         let clone = folder.path(&format!("clones/hw-{login}"));
         assert!(
             Command::new("sh").args(["-ec", commit]).current_dir(clone).status().unwrap().success()
         );
-        let text =
-            if own == "plan.py" { "DEPTH = 2".into() } else { format!("{PYTHON_BOT}# {login}") };
-        folder.write(&format!("clones/hw-{login}/{own}"), text);
+        write(own);
     }
-    folder.write("clones/hw-e/rival.py", format!("{PYTHON_BOT}# To practise on."));
+    folder
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_starter_gives_way_unless_it_runs_the_students_work() {
+    let bot = format!("import plan\n{PYTHON_BOT}");
+    let plan = "import depth\nFILE = 'weights.txt'";
+    let starter =
+        [("bot.py", &*bot), ("plan.py", plan), ("depth.py", "D = 1"), ("weights.txt", "1")];
+    let own_bot = |login| format!("{PYTHON_BOT}# {login}");
+    let folder = clones(
+        &starter,
+        &[
+            ("a", &[("bot.py", &own_bot("a"))]),
+            ("b", &[("agent.py", &own_bot("b"))]),
+            ("c", &[("plan.py", "D = 2"), ("rival.py", &own_bot("c"))]),
+            ("d", &[("depth.py", "D = 3"), ("rival.py", &own_bot("d"))]),
+            ("e", &[("weights.txt", "2"), ("rival.py", &own_bot("e"))]),
+        ],
+    );
     let listed = dry_run(&folder, "clones");
-    let told = "d\n  run:   python3 agent.py\ne\n  run:   python3 bot.py\n  note:  bot.py is taken for the bot, and not rival.py";
-    assert!(listed.contains(told), "{listed}");
+    assert!(listed.contains("b\n  run:   python3 agent.py\n"), "{listed}");
+    assert_eq!(listed.matches("bot.py is taken for the bot, and not rival.py").count(), 3);
+}
+
+#[test]
+#[ignore = "needs git"]
+fn a_starters_recipe_is_doubted_and_a_teammates_untouched_clone_is_no_other_bot() {
+    let starter = [("bot.py", PYTHON_BOT), ("bot.toml", "command = 'python3 bot.py'")];
+    let own_bot = |login| format!("{PYTHON_BOT}# {login}");
+    let folder = clones(
+        &starter,
+        &[("a", &[]), ("b", &[("bot.py", &own_bot("b"))]), ("c", &[("agent.py", &own_bot("c"))])],
+    );
+    folder.write("r.csv", "github,team\na,red\nb,red\nc,");
+    folder.write("t.toml", format!("submissions = 'clones'\nroster = 'r.csv'\n{SMALL_GAME}"));
+    let ran = folder.run("run t.toml --dry-run").ok();
+    let ran = ran.prints("a, b\n  run:   python3 bot.py\nc");
+    ran.prints("bot.toml is taken for the bot, and not agent.py");
 }

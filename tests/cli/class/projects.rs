@@ -3,11 +3,14 @@
 use std::{fs, process::Command};
 
 use super::{
-    Files, assert_played_cleanly, contest,
+    Files, OPEN_LEAGUE, assert_played_cleanly, contest,
     downloads::{SYSTEMS, download, save},
     feedback, file, gradebook, zipped,
 };
-use crate::support::{Folder, source};
+use crate::{
+    check::SOUND,
+    support::{Folder, source},
+};
 
 const LEAGUE: &str = "move_time = '10s'\nformat = 'gauntlet'\nchallengers = ['random']
     games = [{ game = 'bloc', options = { columns = 4, rows = 3 }, opening_plies = 1 }]
@@ -307,4 +310,23 @@ fn an_untidy_project_builds_and_no_script_can_start_a_stale_binary() {
             false => assert_played_cleanly(&row),
         }
     }
+}
+
+#[test]
+fn no_stale_library_or_precompiled_header_plays() {
+    let folder = Folder::new();
+    let bot = SOUND.text();
+    for (path, text) in [
+        ("loads/bot.sh", format!(": ./think.so\n{bot}")),
+        ("loads/think.so", String::new()),
+        ("loads/think.c", String::new()),
+        ("header/bot.sh", format!("[ ! -e think.h.gch ] || exit\n{bot}")),
+        ("header/think.h.gch", String::new()),
+        ("header/think.c", String::new()),
+    ] {
+        folder.write(&format!("class/{path}"), text);
+    }
+    let book = contest(&folder, OPEN_LEAGUE);
+    assert!(book["loads"]["problem"].contains("think.so, which may be older"), "{book:?}");
+    assert_played_cleanly(&book["header"]);
 }

@@ -1,6 +1,6 @@
 //! A roster gives ids, names, teams and aliases.
 
-use super::{SMALL_GAME, file, gradebook, rows, seeds, zipped};
+use super::{SMALL_GAME, contest, file, gradebook, rows, seeds, zipped};
 use crate::{
     check::SOUND,
     support::{Folder, Ran},
@@ -140,16 +140,18 @@ fn a_team_may_be_a_moodle_group_and_a_member_may_hand_in_only_a_report() {
 }
 
 #[test]
-fn groups_whose_names_differ_only_in_punctuation_stay_apart() {
+fn only_their_numbers_tell_groups_of_like_names_apart() {
     let roster = "id,name,group\n1,Cy Dee,Lab 1-12\n2,Quim Vu,Lab 11-2";
     let of = |group: &str| format!("{group}_assignsubmission_file/bot.sh");
     assert_eq!(listed(&[&of("Lab 11-2_7")], roster), "Quim Vu (2)\nCy Dee (1): none");
+    let loosely = "id,name,group\n1,Cy Dee,Team 1\n2,Quim Vu,Team1";
+    assert_eq!(listed(&[&of("Team 1_7")], loosely), "Cy Dee (1), Quim Vu (2)");
 
     let folder = Folder::new();
     folder.write("r.csv", roster);
     folder.write("t.toml", format!("submissions = 'd.zip'\nroster = 'r.csv'\n{SMALL_GAME}"));
     for (groups, cause) in [
-        (["Lab 112_7", "Lab 1-12_8"], "fits the groups lab 1-12 and lab 11-2"),
+        (["Lab 112_7", "Lab 1-12_8"], "fits the groups Lab 1-12 and Lab 11-2"),
         (["Cy Dee_1", "Lab 1-12_8"], "Cy Dee (1) is in two hand-ins"),
     ] {
         folder.write("d.zip", zipped(&groups.map(|group| file(of(group), SOUND.text()))));
@@ -183,4 +185,39 @@ fn a_final_takes_the_same_students_after_their_aliases_have_changed() {
     let renamed =
         |old: &String| [("A", "C"), ("B", "New"), ("C", "A")].into_iter().find(|it| it.0 == old);
     assert_eq!(seeds(&folder), Vec::from_iter(first.iter().map(|old| renamed(old).unwrap().1)));
+
+    // The three are level, and stay in their order when the league has the new aliases too.
+    run(&folder, &hand_ins, &roster(["ZA", "YB", "XC"])).ok();
+    assert_eq!(Vec::from_iter(seeds(&folder).iter().map(|name| &name[1..])), first);
+}
+
+#[test]
+fn a_clone_is_found_by_its_team_and_not_by_another_students_username() {
+    let clones = |[one, other]: [&str; 2], roster| {
+        let files =
+            [one, other].map(|it| [".git/HEAD", "bot.sh"].map(|file| format!("hw-{it}/{file}")));
+        listed(&Vec::from_iter(files.iter().flatten().map(String::as_str)), roster)
+    };
+    let teams = "id,name,team\n1,Ann,Red\n2,Bob,Red\n3,Cy,Blue";
+    assert_eq!(clones(["red", "blue"], teams), "Cy (3)\nAnn (1), Bob (2)");
+    let namesakes = "id,name,username,github\n1,John,jsmith,johnny\n2,Bob,bberg,bob";
+    assert_eq!(clones(["jsmith", "bob"], namesakes), "Bob (2)\njsmith\nJohn (1): none");
+}
+
+#[test]
+fn a_student_who_is_only_in_a_teammates_hand_in_gets_a_row() {
+    let folder = Folder::new();
+    let student = |name, id| format!("  - :name: {name}\n    :sid: '{id}'\n");
+    let [ann, bob, cy] = [student("Ann", 1), student("Bob", 2), student("Cy", 3)];
+    let metadata =
+        format!("submission_1:\n  :submitters:\n{ann}submission_2:\n  :submitters:\n{bob}{cy}");
+    let bots = [1, 2].map(|it| file(format!("x/submission_{it}/bot.sh"), SOUND.text()));
+    folder.write(
+        "d.zip",
+        zipped(&[&bots[..], &[file("x/submission_metadata.yml", metadata)]].concat()),
+    );
+    folder.write("r.csv", "id,name,team\n1,Ann,red\n2,Bob,red");
+    let keys = "submissions = 'd.zip'\nroster = 'r.csv'\nbots = [{ command = 'builtin:random' }]";
+    contest(&folder, &format!("{keys}\n{SMALL_GAME}"));
+    assert_eq!(gradebook(&folder, "id")["3"]["flags"], "not on the roster");
 }
