@@ -9,7 +9,6 @@ use std::{
     fs::{self, File},
     io::{self, Read},
     path::{Path, PathBuf},
-    time::{Duration, SystemTime},
 };
 
 use anyhow::{Result, bail, ensure};
@@ -85,8 +84,7 @@ pub(super) fn discard_stale(copy: &Bot) -> Result<()> {
 
 /// Makes `file` older than any source, so that `make` builds it again if it can.
 pub(super) fn mark_as_outdated(file: &Path) -> io::Result<()> {
-    let long_ago = SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 29);
-    File::options().write(true).open(file)?.set_modified(long_ago)
+    File::options().write(true).open(file)?.set_modified(files::long_ago())
 }
 
 /// Says whether `file` is a program, or a part of one that a compiler has made.

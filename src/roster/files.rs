@@ -4,6 +4,7 @@ use std::{
     fs::{self, File, Metadata},
     io,
     path::{Path, PathBuf},
+    time::{Duration, SystemTime},
 };
 
 use anyhow::{Context, Result, ensure};
@@ -69,8 +70,15 @@ fn list_where(
     Ok(files)
 }
 
-/// Copies what [`list`] finds in `folder` to `target`.
+/// Returns a time before that of any file that [`copy`] writes.
+pub(super) fn long_ago() -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::from_secs(1 << 29)
+}
+
+/// Copies what [`list`] finds in `folder` to `target`. The files keep their times, from which `make`
+/// tells what is out of date, unless those are long ago or in the future.
 pub(super) fn copy(folder: &Path, skipped: &[PathBuf], target: &Path) -> Result<()> {
+    let (earliest, now) = (long_ago() + Duration::from_secs(60), SystemTime::now());
     fs::create_dir_all(target).map_err(|error| CannotWrite(target.to_owned(), error))?;
     for file in list(folder, skipped)? {
         let unreadable = || format!("cannot read {}", file.display());
@@ -79,7 +87,9 @@ pub(super) fn copy(folder: &Path, skipped: &[PathBuf], target: &Path) -> Result<
         let mut write = || {
             fs::create_dir_all(copy.parent().unwrap_or(target))?;
             let mut copy = create_like(&source, &copy)?;
-            io::copy(&mut source, &mut copy)
+            io::copy(&mut source, &mut copy)?;
+            let modified = source.metadata()?.modified()?;
+            copy.set_modified(modified.max(earliest).min(now))
         };
         write().map_err(|error| CannotWrite(copy.clone(), error))?;
     }

@@ -6,6 +6,7 @@ use std::{
     fs::{self, File},
     io::{self, BufReader, Read, Seek},
     path::Path,
+    time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
@@ -113,11 +114,13 @@ impl Unpacker {
                 ensure!(!member.is_symlink(), "{}", link_refusal(&path));
                 ensure!(!member.encrypted(), "it needs a password");
                 self.count(member.size())?;
-                wanted.push((*index, path, member.size(), member.unix_mode().unwrap_or(0)));
+                let (size, mode) = (member.size(), member.unix_mode().unwrap_or(0));
+                let modified = member.last_modified().map_or(UNIX_EPOCH, time_in_zip);
+                wanted.push((*index, path, MemberHeader { size, mode, modified }));
             }
         }
-        for (index, path, size, mode) in wanted {
-            write(&mut zip.by_index(index)?, size, mode, &path, target)?;
+        for (index, path, header) in wanted {
+            write(&mut zip.by_index(index)?, header, &path, target)?;
         }
         Ok(())
     }
@@ -137,7 +140,9 @@ impl Unpacker {
                 EntryType::Directory | EntryType::XGlobalHeader => {}
                 EntryType::Regular | EntryType::Continuous | EntryType::GNUSparse => {
                     let mode = member.header().mode().unwrap_or(0);
-                    write(&mut member, size, mode, &path, target)?;
+                    let seconds = member.header().mtime().unwrap_or(0).min(u32::MAX.into());
+                    let modified = UNIX_EPOCH + Duration::from_secs(seconds);
+                    write(&mut member, MemberHeader { size, mode, modified }, &path, target)?;
                 }
                 EntryType::Symlink | EntryType::Link => bail!("{}", link_refusal(&path)),
                 _ => bail!("{path} is neither a file nor a folder"),
@@ -154,10 +159,11 @@ impl Unpacker {
         }
         ensure!(!source.is_symlink(), "{}", link_refusal(&path));
         let mut file = File::open(source).with_context(|| format!("cannot read {path}"))?;
-        let size = file.metadata()?.len();
+        let metadata = file.metadata()?;
+        let (size, modified) = (metadata.len(), metadata.modified()?);
         self.count(size)?;
         let mode = if crate::process::is_executable(source) { 0o100 } else { 0 };
-        write(&mut file, size, mode, &path, target)
+        write(&mut file, MemberHeader { size, mode, modified }, &path, target)
     }
 
     fn count(&mut self, bytes: u64) -> Result<()> {
@@ -172,14 +178,33 @@ fn link_refusal(path: &MemberPath) -> String {
     format!("{path} is a link, and links are not followed; hand in the file itself")
 }
 
-/// Writes one file, which must have the `size` that its archive has stated.
-fn write(from: &mut dyn Read, size: u64, mode: u32, path: &MemberPath, top: &Path) -> Result<()> {
+/// What an archive states of one file.
+struct MemberHeader {
+    size: u64,
+    mode: u32,
+    /// From this, `make` tells whether a file that it has generated is out of date.
+    modified: SystemTime,
+}
+
+/// Only the order of these times matters. They come out some years early, so that no time zone puts
+/// one in the future.
+fn time_in_zip(time: zip::DateTime) -> SystemTime {
+    let months = u64::from(time.year() - 1980) * 12 + u64::from(time.month());
+    let hours = (months * 31 + u64::from(time.day())) * 24 + u64::from(time.hour());
+    let seconds = (hours * 60 + u64::from(time.minute())) * 60 + u64::from(time.second());
+    UNIX_EPOCH + Duration::from_secs(seconds)
+}
+
+/// Writes one file, which must have the size that its archive has stated.
+fn write(from: &mut dyn Read, header: MemberHeader, path: &MemberPath, top: &Path) -> Result<()> {
+    let MemberHeader { size, mode, modified } = header;
     let target = path.below(top);
     let mut write = || {
         file_system::check_names(&path.below(Path::new("")))?;
         fs::create_dir_all(target.parent().unwrap_or(top))?;
         let mut file = file_system::create_new(&target, mode & 0o100 != 0)?;
-        io::copy(&mut from.take(size + 1), &mut file)
+        let written = io::copy(&mut from.take(size + 1), &mut file)?;
+        file.set_modified(modified).map(|()| written)
     };
     match write() {
         Ok(written) if written == size => Ok(()),

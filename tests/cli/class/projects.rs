@@ -1,6 +1,13 @@
 //! Ordinary projects build and play in the sandbox, with no `bot.toml`.
 
-use std::{fs, process::Command};
+use std::{
+    fs,
+    io::{Cursor, Write},
+    process::Command,
+    time::{Duration, SystemTime},
+};
+
+use zip::{ZipWriter, write::SimpleFileOptions};
 
 use super::{
     Files, OPEN_LEAGUE, assert_played_cleanly, contest,
@@ -329,4 +336,27 @@ fn no_stale_library_or_precompiled_header_plays() {
     let book = contest(&folder, OPEN_LEAGUE);
     assert!(book["loads"]["problem"].contains("think.so, which may be older"), "{book:?}");
     assert_played_cleanly(&book["header"]);
+}
+
+#[test]
+fn a_build_sees_which_file_is_newer_in_a_folder_a_zip_and_a_tar() {
+    let folder = Folder::new();
+    let recipe = "build = ['sh', '-c', 'find a -newer z | grep a']\ncommand = 'sh bot.sh'";
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, text, day) in
+        [("a", "", 2), ("z", "", 1), ("bot.toml", recipe, 1), ("bot.sh", &SOUND.text(), 1)]
+    {
+        let path = folder.write(&format!("class/folder/{name}"), text);
+        let time = SystemTime::now() - Duration::from_secs(86_400 * u64::from(3 - day));
+        fs::File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
+        let time = zip::DateTime::from_date_and_time(2020, 1, day, 0, 0, 0).unwrap();
+        zip.start_file(name, SimpleFileOptions::default().last_modified_time(time)).unwrap();
+        zip.write_all(text.as_bytes()).unwrap();
+    }
+    folder.write("class/zip.zip", zip.finish().unwrap().into_inner());
+    let mut tar = tar::Builder::new(Vec::new());
+    tar.append_dir_all("bot", folder.path("class/folder")).unwrap();
+    folder.write("class/tar.tar", tar.into_inner().unwrap());
+    let book = contest(&folder, OPEN_LEAGUE);
+    ["folder", "zip", "tar"].iter().for_each(|name| assert_played_cleanly(&book[*name]));
 }
