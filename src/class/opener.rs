@@ -9,7 +9,7 @@ use super::{
     download::{Download, HandIn, Item},
     project::Recipe,
     starter_files::StarterFiles,
-    unpacking::{Unpacked, reworded},
+    unpacking::{FoundBot, Unpacked, reworded},
 };
 use crate::{
     file_system::{RealPath, private_temporary_folder},
@@ -110,7 +110,8 @@ impl<'a> Opener<'a> {
         Ok(in_parallel(&unpacked, |unpacked| {
             let unpacked =
                 unpacked.as_ref().map_err(|error| reworded(error, format!("{error:#}")))?;
-            let (recipe, file, is_starter) = unpacked.recipe(self.is_download, &starter_files)?;
+            let FoundBot { recipe, file, is_starter } =
+                unpacked.recipe(self.is_download, &starter_files)?;
             let bot =
                 Bot { environment: self.environment.clone(), ..submitted(recipe, self.limits) };
             Ok(OpenedEntry { bot, file, is_starter })

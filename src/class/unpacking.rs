@@ -29,6 +29,13 @@ pub(super) struct Unpacked {
     from_archives: Vec<PathBuf>,
 }
 
+pub(super) struct FoundBot {
+    pub recipe: Recipe,
+    pub file: ChosenFile,
+    /// Its author has changed nothing in the teacher's starter.
+    pub is_starter: bool,
+}
+
 impl Unpacked {
     /// A folder on the disk that needs no unpacking is used where it is. Otherwise the files go to
     /// `target`. In a course system's download, an archive beside a bot is unpacked too.
@@ -98,12 +105,8 @@ impl Unpacked {
         }
     }
 
-    /// Finds out how the entry is built and run, and whether it is only the teacher's starter.
-    pub fn recipe(
-        &self,
-        is_download: bool,
-        starter_files: &StarterFiles,
-    ) -> Result<(Recipe, ChosenFile, bool)> {
+    /// Finds out how the entry is built and run.
+    pub fn recipe(&self, is_download: bool, starter_files: &StarterFiles) -> Result<FoundBot> {
         let find = || {
             let project = Project::read(&self.folder)?;
             let choice = Choice {
@@ -121,9 +124,10 @@ impl Unpacked {
             let passed_over = project.passed_over(main, &choice).into_iter().take(MAX_PASSED_OVER);
             let chosen =
                 ChosenFile { path: shown(main), passed_over: passed_over.map(shown).collect() };
-            let is_starter =
-                project.sources.iter().all(|source| project.is_untouched_starter(source, &choice));
-            Ok((Recipe::of(&project, main)?, chosen, is_starter && !project.sources.is_empty()))
+            let is_starter = !project.sources.is_empty()
+                && project.sources.iter().all(|it| project.is_untouched_starter(it, &choice))
+                && project.recipes().all(|file| choice.starter_files.contains(file));
+            Ok(FoundBot { recipe: Recipe::of(&project, main)?, file: chosen, is_starter })
         };
         find().map_err(|error| as_its_author_sees(error, &self.folder))
     }

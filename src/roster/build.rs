@@ -53,6 +53,10 @@ pub(super) fn build_listed(
     until_settled(bot, access.private(), || {
         clear(&copy.dir)?;
         files::copy(&folder, &hidden, &copy.dir.join(place))?;
+        // The programs that came along were made by some other build.
+        for file in files::list(&copy.dir, &[])?.iter().filter(|it| binaries::is_compiled(it)) {
+            binaries::mark_as_outdated(file)?;
+        }
         build(bot, &copy, &copy.dir, access)
     })?;
     Ok((Bot { origin: Origin::OwnFolder, ..copy }, BuildLock::default()))
@@ -60,12 +64,14 @@ pub(super) fn build_listed(
 
 /// Looks for two of the `built` bots that have different builds and yet run the same program. Only
 /// one of the builds has made it, even if the other found nothing to do, as `make` would. If they
-/// name other files too, their builds may be for those, so that is only a warning.
+/// differ in the other files that they name, their builds may be for those, so that is only a warning.
 pub(super) fn check_own_programs<'a>(built: impl Iterator<Item = &'a Bot>) -> Result<()> {
     let mut by_program = BTreeMap::new();
     for bot in built.filter(|bot| bot.build.is_some() && bot.origin != Origin::Submitted) {
-        let program = bot.script().and_then(|script| script.real_path().ok());
-        let Some(program) = program.filter(|it| binaries::is_compiled(it)) else { continue };
+        let named = |bot: &Bot| bot.command.named_files(&bot.dir);
+        let mut files = bot.script().into_iter().chain(named(bot));
+        let program = files.find(|file| binaries::is_compiled(file));
+        let Some(program) = program.and_then(|it| it.real_path().ok()) else { continue };
         let first = *by_program.entry(program.clone()).or_insert(bot);
         if (&first.build, &first.env) == (&bot.build, &bot.env) {
             continue;
@@ -77,9 +83,8 @@ pub(super) fn check_own_programs<'a>(built: impl Iterator<Item = &'a Bot>) -> Re
             bot.name,
             program.display()
         );
-        let has_other_files = |bot: &Bot| bot.command.named_files(&bot.dir).len() > 1;
         let is_class_path = bot.command.is_java() && first.command != bot.command;
-        ensure!(has_other_files(first) || has_other_files(bot) || is_class_path, problem);
+        ensure!(named(first) != named(bot) || is_class_path, problem);
         tracing::warn!("{problem}");
     }
     Ok(())

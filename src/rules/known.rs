@@ -17,12 +17,14 @@ use crate::{
 /// This many setups are kept, because making one is slow.
 const KEPT_SETUPS: usize = 32;
 
+/// Hashes the data files that a log lists, for a program that was named without them.
+type HashData = fn(&[PathBuf]) -> String;
+
 /// Palestra's own games, together with the rules programs that the user has named.
 #[derive(Default)]
 pub(crate) struct KnownRules {
     programs: Vec<Rules>,
-    /// This hashes the data files that a log lists, for a program that was named without them.
-    hash_data: Option<fn(&[PathBuf]) -> String>,
+    hash_data: Option<HashData>,
     setups: Mutex<Vec<(SetupKey, Setup)>>,
     missing: Mutex<BTreeSet<String>>,
     /// The user has been told that these games were logged with other rules.
@@ -46,7 +48,7 @@ impl KnownRules {
         Self { programs, ..Self::default() }
     }
 
-    pub fn checking_data_with(self, hash_data: fn(&[PathBuf]) -> String) -> Self {
+    pub fn checking_data_with(self, hash_data: HashData) -> Self {
         Self { hash_data: Some(hash_data), ..self }
     }
 
@@ -131,7 +133,16 @@ impl KnownRules {
     fn has_same_data(&self, own: &RulesIdentity, logged: &RulesIdentity) -> bool {
         let Some(then) = &logged.data else { return true };
         let paths = Vec::from_iter(then.files.iter().map(PathBuf::from));
-        let now = own.data.as_ref().map(|data| data.hash.clone());
-        now.or_else(|| Some(self.hash_data?(&paths))).is_none_or(|now| now == then.hash)
+        if let Some(now) = &own.data {
+            return now.hash == then.hash;
+        }
+        if let Some(missing) = paths.iter().find(|path| !path.exists()) {
+            tracing::warn!(
+                "{} is not in this folder, so it is not known whether the rules' data has changed",
+                printable(&missing.to_string_lossy())
+            );
+            return true;
+        }
+        self.hash_data.is_none_or(|hash| hash(&paths) == then.hash)
     }
 }

@@ -104,7 +104,7 @@ fn two_builds_may_not_share_a_program_even_if_one_does_nothing() {
     };
     run("command = 'sh bot.jar'\nbuild = 'true -O0'").refused("both run").says("bot.jar");
     run("command = 'sh bot.jar'\nbuild = 'true'\nenv = { CFLAGS = '-O0' }").refused("both run");
-    run("command = 'sh bot.jar tag.sh'\nbuild = 'true -O0'").ok().says("both run");
+    run("command = 'sh template.sh bot.jar'\nbuild = 'true -O0'").ok().says("both run");
     assert!(!run("command = 'sh bot.jar'\nenv = { DEPTH = 2 }").ok().stderr.contains("both run"));
 }
 
@@ -142,4 +142,15 @@ fn one_build_command_runs_once_for_each_set_of_variables() {
     folder.run("run t.toml").ok();
     assert_eq!(tags(&folder), ["ana tag1", "ben tag2", "cy tag2"]);
     assert_eq!(folder.read("runs"), "\n\n");
+}
+
+#[test]
+#[ignore = "needs Landlock"]
+fn a_build_in_a_copy_takes_no_program_for_up_to_date() {
+    let folder = workshop();
+    folder.write("zz.o", "");
+    let build = "['sh', '-c', 'find template.sh -newer zz.o | grep sh']";
+    let bot = format!("[[bots]]\ncommand = 'sh template.sh'\nbuild = {build}\n");
+    folder.write("t.toml", format!("sandbox = true\n{GAME}{bot}{OPPONENT}"));
+    folder.run("run t.toml").ok();
 }

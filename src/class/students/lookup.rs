@@ -66,10 +66,12 @@ impl<'a> Lookup<'a> {
                 _ => false,
             };
         let mut rows = if is_group { self.by_group.find(name()) } else { BTreeSet::new() };
-        // The systems drop some punctuation, so that counts only where it parts two numbers.
+        // The systems drop some punctuation, so that counts only where it tells two groups apart.
         let groups = BTreeSet::from_iter(rows.iter().map(|&row| &self.rows[row].group));
-        if BTreeSet::from_iter(groups.iter().map(|group| numbers(group))).len() > 1 {
-            rows.retain(|&row| numbers(&self.rows[row].group) == numbers(&student.name));
+        if BTreeSet::from_iter(groups.iter().map(|group| numbers_and_symbols(group))).len() > 1 {
+            rows.retain(|&row| {
+                numbers_and_symbols(&self.rows[row].group) == numbers_and_symbols(&student.name)
+            });
             ensure!(
                 !rows.is_empty(),
                 "the hand-in of {student} fits the groups {} on the roster; spell its group there \
@@ -169,9 +171,11 @@ fn name_orders(name: &str) -> Vec<String> {
     (0..words.len()).map(|at| [&words[at..], &words[..at]].concat().concat()).collect()
 }
 
-/// Returns the numbers in a name, which tell `Lab 1-12` from `Lab 11-2`.
-fn numbers(name: &str) -> Vec<&str> {
-    name.split(|c: char| !c.is_numeric()).filter(|part| !part.is_empty()).collect()
+/// Returns what tells `Lab 1-12` from `Lab 11-2` and `C#` from `C++`, but not `Team 1` from `team1`.
+fn numbers_and_symbols(name: &str) -> Vec<&str> {
+    name.split(|c: char| c.is_alphabetic() || c.is_whitespace() || "-_.,".contains(c))
+        .filter(|part| !part.is_empty())
+        .collect()
 }
 
 /// Keeps only the letters and the digits, in lower case and without accents.

@@ -168,4 +168,9 @@ fn a_starters_recipe_is_doubted_and_a_teammates_untouched_clone_is_no_other_bot(
     let ran = folder.run("run t.toml --dry-run").ok();
     let ran = ran.prints("a, b\n  run:   python3 bot.py\nc");
     ran.prints("bot.toml is taken for the bot, and not agent.py");
+
+    folder.write("clones/hw-a/bot.toml", "command = 'python3 bot.py --depth 9'");
+    folder.write("clones/hw-d/.git/HEAD", "");
+    folder.write("clones/hw-d/bot.py", own_bot("d"));
+    folder.run("run t.toml --dry-run").ok().prints("handed in different bots");
 }

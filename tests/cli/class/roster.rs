@@ -140,10 +140,12 @@ fn a_team_may_be_a_moodle_group_and_a_member_may_hand_in_only_a_report() {
 }
 
 #[test]
-fn only_their_numbers_tell_groups_of_like_names_apart() {
+fn numbers_and_symbols_tell_groups_of_like_names_apart() {
     let roster = "id,name,group\n1,Cy Dee,Lab 1-12\n2,Quim Vu,Lab 11-2";
     let of = |group: &str| format!("{group}_assignsubmission_file/bot.sh");
     assert_eq!(listed(&[&of("Lab 11-2_7")], roster), "Quim Vu (2)\nCy Dee (1): none");
+    let symbols = "id,name,group\n1,Cy Dee,C#\n2,Quim Vu,C++";
+    assert_eq!(listed(&[&of("C++_7")], symbols), "Quim Vu (2)\nCy Dee (1): none");
     let loosely = "id,name,group\n1,Cy Dee,Team 1\n2,Quim Vu,Team1";
     assert_eq!(listed(&[&of("Team 1_7")], loosely), "Cy Dee (1), Quim Vu (2)");
 

@@ -161,4 +161,6 @@ fn changed_data_is_warned_of_and_its_analysis_is_not_kept() {
     let (has_warned, in_all) = analyse();
     assert!(!has_warned && in_all > with_other_rules);
     assert_eq!(analyse(), (false, in_all));
+    std::fs::remove_file(folder.path("words.txt")).unwrap();
+    folder.run(&format!("verify results/t {rules}")).ok().says("words.txt is not in this folder");
 }
