@@ -14,7 +14,7 @@ use super::{
     project::{Choice, NoBot, Project, Recipe},
     starter_files::StarterFiles,
 };
-use crate::{file_system::portable_bytes, roster::CannotWrite, tournament::ChosenFile};
+use crate::{file_system::portable_name, roster::CannotWrite, tournament::ChosenFile};
 
 /// An archive may hold an archive that holds an archive, and no more.
 const MAX_NESTING: usize = 3;
@@ -115,18 +115,11 @@ impl Unpacked {
                 starter_files: starter_files.in_project(&project),
             };
             let main = project.main_file(&choice)?;
-            let shown = |path: &Path| {
-                String::from_utf8_lossy(&portable_bytes(
-                    path.strip_prefix(&self.folder).unwrap_or(path),
-                ))
-                .into_owned()
-            };
+            let shown = |path: &Path| portable_name(path, &self.folder);
             let passed_over = project.passed_over(main, &choice).into_iter().take(MAX_PASSED_OVER);
             let chosen =
                 ChosenFile { path: shown(main), passed_over: passed_over.map(shown).collect() };
-            let is_starter = !project.sources.is_empty()
-                && project.sources.iter().all(|it| project.is_untouched_starter(it, &choice))
-                && project.recipes().all(|file| choice.starter_files.contains(file));
+            let is_starter = project.is_only_starter(&choice);
             Ok(FoundBot { recipe: Recipe::of(&project, main)?, file: chosen, is_starter })
         };
         find().map_err(|error| as_its_author_sees(error, &self.folder))

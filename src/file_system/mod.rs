@@ -46,6 +46,11 @@ pub(crate) fn portable_bytes(path: &Path) -> Vec<u8> {
     bytes.map(|&byte| if byte == MAIN_SEPARATOR as u8 { b'/' } else { byte }).collect()
 }
 
+/// Returns the name by which `path` is stored and shown: from `dir` if it lies there, and with `/`.
+pub(crate) fn portable_name(path: &Path, dir: &Path) -> String {
+    String::from_utf8_lossy(&portable_bytes(path.strip_prefix(dir).unwrap_or(path))).into_owned()
+}
+
 /// Says whether Windows reserves this file name for a device.
 pub(crate) fn is_device_name(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default().trim_end().to_lowercase();

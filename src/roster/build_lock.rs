@@ -145,10 +145,10 @@ fn is_built_from_same_files(bot: &Bot, private: &[PathBuf], mut lock: &File) -> 
         return Ok(false);
     };
     let built_at = lock.metadata()?.modified()?;
-    let since_the_build = built_at..SystemTime::now() + CLOCK_SKEW;
+    let far_future = SystemTime::now() + CLOCK_SKEW;
     let is_unwritten = |path: &Path| {
         let written = path.metadata().and_then(|it| it.modified());
-        written.is_ok_and(|time| time == built_at || !since_the_build.contains(&time))
+        written.is_ok_and(|time| time <= built_at || time >= far_future)
     };
     let is_unchanged = |file: &HashedFile| {
         let unlisted = || is_unwritten(&file.path) || binaries::is_compiled(&file.path);

@@ -14,7 +14,7 @@ use super::{
     neighbours::{self, Neighbours},
 };
 use crate::{
-    file_system::{RealPath, portable_bytes},
+    file_system::{RealPath, portable_name},
     process,
     seed::Seed,
     text::listed,
@@ -151,11 +151,7 @@ impl FileHashes {
     }
 
     fn entry(file: &HashedFile, dir: &Path) -> (String, String) {
-        let name = file.path.strip_prefix(dir).unwrap_or(&file.path);
-        (
-            String::from_utf8_lossy(&portable_bytes(name)).into_owned(),
-            Seed::from(0).derive("file", &[&file.digest]).label(),
-        )
+        (portable_name(&file.path, dir), Seed::from(0).derive("file", &[&file.digest]).label())
     }
 }
 

@@ -18,7 +18,7 @@ use super::{
     fingerprint::HashedFile,
 };
 use crate::{
-    file_system::{RealPath, portable_bytes},
+    file_system::{RealPath, portable_name},
     games::GameKind,
     process::{self, Program, StartError},
     record::{Limits, RulesData, RulesIdentity},
@@ -77,9 +77,7 @@ impl GameName {
         let FoundProgram { program, fingerprint, files_hash, files } =
             found.with_context(|| format!("game `{self}`"))?;
         let (command, version, roles) = (self.to_string(), None, Vec::new());
-        let name = |path: &PathBuf| {
-            String::from_utf8_lossy(&portable_bytes(path.strip_prefix(dir).unwrap_or(path))).into()
-        };
+        let name = |path: &PathBuf| portable_name(path, dir);
         let data = (!data.is_empty())
             .then(|| RulesData { files: data.iter().map(name).collect(), hash: hash_data(data) });
         let identity = RulesIdentity { command, version, fingerprint, files_hash, data, roles };

@@ -132,10 +132,10 @@ impl KnownRules {
 
     fn has_same_data(&self, own: &RulesIdentity, logged: &RulesIdentity) -> bool {
         let Some(then) = &logged.data else { return true };
-        let paths = Vec::from_iter(then.files.iter().map(PathBuf::from));
         if let Some(now) = &own.data {
             return now.hash == then.hash;
         }
+        let paths = Vec::from_iter(then.files.iter().map(PathBuf::from));
         if let Some(missing) = paths.iter().find(|path| !path.exists()) {
             tracing::warn!(
                 "{} is not in this folder, so it is not known whether the rules' data has changed",

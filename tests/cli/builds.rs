@@ -1,7 +1,6 @@
 //! A listed bot plays what its own build has made from the code that the log names.
 
 use std::{
-    collections::BTreeSet,
     fs,
     time::{Duration, SystemTime},
 };
@@ -9,7 +8,7 @@ use std::{
 use rustix::process::Signal;
 
 use crate::{
-    scripted::{LOG, names, on_turn, until},
+    scripted::{LOG, on_turn, said_in_info, until},
     support::Folder,
 };
 
@@ -31,13 +30,6 @@ fn workshop() -> Folder {
     folder
 }
 
-/// Returns each bot that has said a tag in the first seat, with that tag.
-fn tags(folder: &Folder) -> Vec<String> {
-    let log = folder.log();
-    let said = log.iter().filter_map(|it| Some((names(it)[0], it["info"]["0"].as_str()?)));
-    BTreeSet::from_iter(said.map(|(name, tag)| format!("{name} {tag}"))).into_iter().collect()
-}
-
 fn until_logged(folder: &Folder, text: &str) {
     until(|| fs::read_to_string(folder.path(LOG)).is_ok_and(|log| log.contains(text)));
 }
@@ -54,7 +46,7 @@ fn a_running_ladder_builds_each_new_version() {
     until_logged(&folder, r#""bots":["ana@3","#);
     run.signal(Signal::INT);
     run.wait().exits(130);
-    assert_eq!(tags(&folder), ["ana one", "ana@2 two", "ana@3 three"]);
+    assert_eq!(said_in_info(&folder.log()), ["ana one", "ana@2 two", "ana@3 three"]);
 }
 
 #[test]
@@ -114,7 +106,7 @@ fn an_edit_during_the_build_is_built_too() {
     folder.write("build.sh", folder.read("build.sh") + "echo tag=two >tag.sh\n");
     folder.write("t.toml", format!("{GAME}{BUILT_BOT}{OPPONENT}"));
     folder.run("run t.toml").ok();
-    assert_eq!(tags(&folder), ["ana two"]);
+    assert_eq!(said_in_info(&folder.log()), ["ana two"]);
 }
 
 #[test]
@@ -140,7 +132,7 @@ fn one_build_command_runs_once_for_each_set_of_variables() {
     };
     folder.write("t.toml", [GAME, &bot("ana", "1"), &bot("ben", "2"), &bot("cy", "2")].concat());
     folder.run("run t.toml").ok();
-    assert_eq!(tags(&folder), ["ana tag1", "ben tag2", "cy tag2"]);
+    assert_eq!(said_in_info(&folder.log()), ["ana tag1", "ben tag2", "cy tag2"]);
     assert_eq!(folder.read("runs"), "\n\n");
 }
 

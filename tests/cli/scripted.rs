@@ -1,6 +1,7 @@
 //! Writes bots in plain shell that do what a test tells them to, and leagues to put them in.
 
 use std::{
+    collections::BTreeSet,
     process::{Child, Stdio},
     thread,
     time::{Duration, Instant},
@@ -175,4 +176,11 @@ pub fn forfeited<'a>(record: &'a Value, kind: &str, words: &[&str]) -> &'a str {
 #[track_caller]
 pub fn no_forfeit(record: &Value) {
     assert_eq!(record["forfeits"], serde_json::json!([]));
+}
+
+/// Returns each bot that said something in its `info`, with what it said.
+pub fn said_in_info(log: &[Value]) -> Vec<String> {
+    let said =
+        |record: &Value| Some(format!("{} {}", names(record)[0], record["info"]["0"].as_str()?));
+    BTreeSet::from_iter(log.iter().filter_map(said)).into_iter().collect()
 }

@@ -1,6 +1,9 @@
 //! Reads a folder that is from no course system. Each folder or archive in it is an entry.
 
-use std::{collections::HashSet, path::Path};
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
 
 use super::{HandIn, Item};
 use crate::{
@@ -40,14 +43,13 @@ pub(super) fn read(items: &[Item]) -> Vec<HandIn> {
             refusal: refusal.map(String::from),
         })
     };
-    let mut hand_ins = Vec::<HandIn>::new();
-    let is_archive = |hand_in: &HandIn| !hand_in.items[0].0.is_folder && hand_in.refusal.is_none();
+    let (mut hand_ins, mut archive_places) = (Vec::<HandIn>::new(), HashMap::new());
     for next in items.iter().filter(|item| is_entry(item)).filter_map(hand_in) {
+        let is_archive = !next.items[0].0.is_folder && next.refusal.is_none();
         // `ana.zip` and `ana.tar.gz` are one student's.
-        match hand_ins
-            .iter_mut()
-            .find(|it| it.key == next.key && is_archive(it) && is_archive(&next))
-        {
+        let place =
+            is_archive.then(|| *archive_places.entry(next.key.clone()).or_insert(hand_ins.len()));
+        match place.and_then(|place| hand_ins.get_mut(place)) {
             Some(first) => first.items.extend(next.items),
             None => hand_ins.push(next),
         }

@@ -112,8 +112,17 @@ impl Project {
         own.map(|source| source.path.as_path()).collect()
     }
 
+    /// Says whether all the sources, the files that they name and `bot.toml` are the teacher's.
+    pub(in crate::class) fn is_only_starter(&self, choice: &Choice) -> bool {
+        let is_starter = |file: &PathBuf| choice.starter_files.contains(file);
+        let sources = Vec::from_iter(&self.sources);
+        !sources.is_empty()
+            && sources.iter().all(|source| is_starter(&source.path))
+            && self.files_named_by(&sources).chain(self.recipes()).all(is_starter)
+    }
+
     /// Says whether `source`, and all that it leads to, is as the teacher gave it out.
-    pub(in crate::class) fn is_untouched_starter(&self, source: &Source, choice: &Choice) -> bool {
+    fn is_untouched_starter(&self, source: &Source, choice: &Choice) -> bool {
         let (mut reached, mut next) = (vec![source], 0);
         while let Some(&user) = reached.get(next) {
             if !choice.starter_files.contains(&user.path) {

@@ -97,10 +97,8 @@ impl<'a> Lookup<'a> {
             !student.system_id.is_empty() && it.system_id == student.system_id
         });
         let by_both = Vec::from_iter(same_id.intersection(&same_name).copied());
-        let is_another_user = |it: &Student| {
-            let [own, listed] = [student, it].map(|it| id_key(&it.system_id));
-            !own.is_empty() && !listed.is_empty() && own != listed
-        };
+        let is_another_user =
+            |it: &Student| are_two_ids(&id_key(&student.system_id), &id_key(&it.system_id));
         let by_id = among(&same_id, &|it| !may_be_chance && !is_another_user(it));
         let by_name = among(&same_name, &|it| !has_other_ids(student, it));
         let by_number = among(&same_id, &|it| {
@@ -124,9 +122,12 @@ impl<'a> Lookup<'a> {
 
 /// Says whether an id that both have shows them to be two people.
 fn has_other_ids(student: &Student, listed: &Student) -> bool {
-    let differ =
-        |(own, listed): (String, String)| !own.is_empty() && !listed.is_empty() && own != listed;
-    ids(student).into_iter().zip(ids(listed)).any(differ)
+    ids(student).iter().zip(ids(listed)).any(|(own, listed)| are_two_ids(own, &listed))
+}
+
+/// An empty id is not known, so it differs from none.
+fn are_two_ids(one: &str, other: &str) -> bool {
+    !one.is_empty() && !other.is_empty() && one != other
 }
 
 /// Says whether the two share a part of their names, or the roster has no name to tell by.

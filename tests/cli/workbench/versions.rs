@@ -2,10 +2,8 @@
 
 use std::{collections::BTreeSet, fs, os::unix::fs::MetadataExt, path::PathBuf, process::Command};
 
-use serde_json::Value;
-
 use crate::{
-    scripted::{names, on_turn},
+    scripted::{on_turn, said_in_info},
     support::{Folder, Ran},
 };
 
@@ -31,13 +29,6 @@ fn git(folder: &Folder, arguments: &str) {
     Ran::from(git.current_dir(folder.path("")).output().unwrap()).ok();
 }
 
-/// Returns each bot that said something in its `info`, with what it said.
-fn weights(log: &[Value]) -> Vec<String> {
-    let said =
-        |record: &Value| Some(format!("{} {}", names(record)[0], record["info"]["0"].as_str()?));
-    BTreeSet::from_iter(log.iter().filter_map(said)).into_iter().collect()
-}
-
 fn snapshots(folder: &Folder) -> Vec<PathBuf> {
     let text = folder.read("t.toml");
     let ids = text.lines().filter_map(|line| line.strip_prefix("snapshot = "));
@@ -59,7 +50,7 @@ fn later_edits_cannot_touch_an_added_version() {
     in_ana(&folder, &absolute).ok();
     fs::remove_dir_all(folder.path("ana")).unwrap();
     folder.run("run t.toml").ok();
-    assert_eq!(weights(&folder.log()), ["v\"2 two", "v1 one"]);
+    assert_eq!(said_in_info(&folder.log()), ["v\"2 two", "v1 one"]);
     assert!(folder.read("results/t/report/index.html").contains("Strength by version"));
 
     let after = folder.read("t.toml");
@@ -106,7 +97,7 @@ fn a_build_runs_once_and_cannot_spoil_the_files_that_versions_share() {
     in_ana(&folder, "add ../t.toml plain 'sh bot.sh'").ok();
     in_ana(&folder, "add ../t.toml built 'sh made.sh' --build \"sh -c 'cp bot.sh made.sh; echo built >weights'\"").ok();
     assert!(!folder.run("run t.toml").ok().stderr.contains("building"));
-    assert_eq!(weights(&folder.log()), ["built built", "plain one"]);
+    assert_eq!(said_in_info(&folder.log()), ["built built", "plain one"]);
     assert!(!folder.path("ana/made.sh").exists());
 }
 
@@ -160,7 +151,7 @@ fn each_side_of_a_test_has_its_own_folder() {
         let test =
             "sprt musketeers 'sh bot.sh' 'sh bot.sh' --old-dir ../old --max-matches 2 --json";
         let dir = in_ana(&folder, test).exits(3).json()["results"].as_str().unwrap().to_owned();
-        (weights(&folder.lines(&format!("ana/{dir}/matches.jsonl"))), dir)
+        (said_in_info(&folder.lines(&format!("ana/{dir}/matches.jsonl"))), dir)
     };
     let first = test();
     assert_eq!(first.0, ["new one", "old old"]);
@@ -197,7 +188,7 @@ fn git_gives_the_revision_and_the_ignored_files() {
     let test =
         "sprt cartagena 'sh bot.sh' 'sh bot.sh' --old-rev first --players 3 --set max_turns=3";
     in_ana(&folder, &format!("{test} --max-matches 6 --out ../test")).exits(3);
-    let said = weights(&folder.lines("test/matches.jsonl"));
+    let said = said_in_info(&folder.lines("test/matches.jsonl"));
     assert_eq!(said, ["new two", "old one", "old#2 one", "old#3 one"]);
     assert_eq!(folder.read("ana/weights"), "two\n");
 }
